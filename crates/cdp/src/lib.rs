@@ -1,0 +1,1 @@
+//! Transport and session router for Chromium's debugging protocol.

@@ -1,0 +1,1 @@
+//! What a page shows and hides, and the views of it.

@@ -1,0 +1,1 @@
+//! Host and address rules.

@@ -1,0 +1,1 @@
+//! Steplight runs: steps, detectors and the store.

@@ -1,0 +1,1 @@
+//! The napi binding: handles, conversion and cancellation. It decides nothing.
