@@ -1,0 +1,79 @@
+// Builds lib/ into dist/: each module once as ESM (.js) and once as CommonJS (.cjs). Modules stay
+// separate files, so all entry points of one format share one copy of each class.
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import ts from "typescript";
+import { PAGE_SCRIPT, pageScriptModule } from "./page-script.mjs";
+import { root } from "./shell.mjs";
+
+const lib = join(root, "lib");
+const dist = join(root, "dist");
+
+/** The modules of lib/ that hold code, relative to it and with forward slashes. */
+function modules() {
+  return readdirSync(lib, { recursive: true, encoding: "utf8" })
+    .map((file) => file.replaceAll("\\", "/"))
+    .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts") && !file.startsWith("generated/"));
+}
+
+/**
+ * @param {"esm" | "cjs"} format
+ * @param {string[]} files
+ */
+function compile(format, files) {
+  const extension = format === "esm" ? ".js" : ".cjs";
+  return build({
+    entryPoints: files.map((file) => join(lib, file)),
+    outbase: lib,
+    outdir: dist,
+    outExtension: { ".js": extension },
+    format,
+    platform: "node",
+    target: "node20",
+    bundle: true,
+    define: format === "cjs" ? { "import.meta.url": "__filename" } : {},
+    logLevel: "warning",
+    plugins: [
+      {
+        name: "one-file-each",
+        setup(plugin) {
+          plugin.onResolve({ filter: /./ }, ({ path, kind }) => {
+            if (kind === "entry-point") return null;
+            if (path === PAGE_SCRIPT) return { path, namespace: "page-script" };
+            return { path: path.replace(/^(\..*)\.js$/, `$1${extension}`), external: true };
+          });
+          plugin.onLoad({ filter: /./, namespace: "page-script" }, async () => ({
+            contents: await pageScriptModule(),
+          }));
+        },
+      },
+    ],
+  });
+}
+
+/**
+ * The main entry's declarations are the rolled-up index.d.ts; the other entries import from it.
+ * @param {string[]} files
+ */
+function declare(files) {
+  for (const name of ["index.d.ts", "index.d.cts"]) copyFileSync(join(root, "index.d.ts"), join(dist, name));
+  for (const file of files) {
+    const { outputText } = ts.transpileDeclaration(readFileSync(join(lib, file), "utf8"), {});
+    const stem = join(dist, file.replace(/\.ts$/, ""));
+    mkdirSync(dirname(stem), { recursive: true });
+    writeFileSync(`${stem}.d.ts`, outputText);
+    writeFileSync(`${stem}.d.cts`, outputText.replaceAll(/(from "\.[^"]*)\.js"/g, '$1.cjs"'));
+  }
+}
+
+export async function buildLibrary() {
+  rmSync(dist, { recursive: true, force: true });
+  const files = modules();
+  await compile("esm", files);
+  await compile(
+    "cjs",
+    files.filter((file) => !file.startsWith("cli/")),
+  );
+  declare(files.filter((file) => /^(testing|vitest)\.ts$/.test(file)));
+}

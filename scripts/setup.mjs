@@ -1,0 +1,6 @@
+// Readies a fresh clone for the tests.
+import { ensurePython } from "./lib/python.mjs";
+import { setUp } from "./lib/setup.mjs";
+
+setUp();
+ensurePython();
