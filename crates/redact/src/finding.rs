@@ -1,0 +1,158 @@
+//! What a scanner reports, and how reports become text.
+
+use std::ops::Range;
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// A kind of secret. Where two start at the same byte, the one listed first names the marker.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kind { $($(#[$doc])* $variant,)* }
+
+        impl Kind {
+            const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name in the run format, such as `api_key`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// What stands in its place, such as `[REDACTED:api_key]`.
+            pub fn marker(self) -> &'static str {
+                match self { $(Self::$variant => concat!("[REDACTED:", $name, "]"),)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    PrivateKey = "private_key",
+    /// Base64 that hides one of the other kinds.
+    Encoded = "encoded",
+    Jwt = "jwt",
+    ApiKey = "api_key",
+    Bearer = "bearer",
+    Password = "password",
+    UrlParam = "url_param",
+    Email = "email",
+    Iban = "iban",
+    Ssn = "ssn",
+    Card = "card",
+    Aadhaar = "aadhaar",
+    /// An Indian tax id.
+    Pan = "pan",
+    Phone = "phone",
+    /// A match of an organisation's own pattern.
+    Custom = "custom",
+    /// Text that was dropped because it could not be redacted.
+    Error = "error",
+}
+
+const MARKER_OPENING: &str = "[REDACTED:";
+
+impl Kind {
+    /// The kind whose marker opens `text`.
+    pub(crate) fn of_marker(text: &str) -> Option<Self> {
+        text.strip_prefix(MARKER_OPENING)?;
+        Self::ALL.iter().copied().find(|kind| text.starts_with(kind.marker()))
+    }
+}
+
+/// One secret, by its byte range in the text that was searched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub range: Range<usize>,
+    pub kind: Kind,
+}
+
+impl Finding {
+    pub(crate) fn new(range: Range<usize>, kind: Kind) -> Self {
+        Self { range, kind }
+    }
+
+    /// The markers that an earlier redaction left in `text`.
+    pub fn markers(text: &str) -> impl Iterator<Item = Self> {
+        text.match_indices(MARKER_OPENING).filter_map(|(at, _)| {
+            Kind::of_marker(&text[at..]).map(|kind| Self::new(at..at + kind.marker().len(), kind))
+        })
+    }
+}
+
+/// Sorts findings and joins those that overlap under the kind of the earliest.
+pub(crate) fn merge(text: &str, found: &mut Vec<Finding>) {
+    // Each scanner reports in order, and the stable sort merges such runs in linear time.
+    found.sort_by_key(|f| (f.range.start, f.kind));
+    found.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        // In `https://user:pass@example.com` the host is no part of an email address.
+        let is_host = next.kind == Kind::Email
+            && kept.kind == Kind::Password
+            && text[..kept.range.start].ends_with("://");
+        if overlaps && !is_host {
+            kept.range.end = kept.range.end.max(next.range.end);
+        }
+        overlaps
+    });
+}
+
+/// Grows ordered findings over the letters and digits that touch them.
+pub(crate) fn widen_to_words(text: &str, found: &mut Vec<Finding>) {
+    let bytes = text.as_bytes();
+    let mut reached = 0;
+    for Finding { range, .. } in found.iter_mut() {
+        if range.end > reached {
+            range.start -=
+                run_back(&bytes[reached.min(range.start)..range.start], |b| b.is_ascii_alphanumeric());
+            range.end += run(&bytes[range.end..], |b| b.is_ascii_alphanumeric());
+            reached = range.end;
+        }
+    }
+    merge(text, found);
+}
+
+/// `text` with each of the ordered, disjoint ranges replaced.
+pub(crate) fn splice<'a>(text: &str, edits: impl Iterator<Item = (Range<usize>, &'a str)>) -> String {
+    let mut out = String::with_capacity(text.len() + 32);
+    let mut copied = 0;
+    for (range, replacement) in edits {
+        out.push_str(&text[copied..range.start]);
+        out.push_str(replacement);
+        copied = range.end;
+    }
+    out.push_str(&text[copied..]);
+    out
+}
+
+/// How many leading bytes pass `test`.
+pub(crate) fn run(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&b| !test(b)).unwrap_or(bytes.len())
+}
+
+/// How many trailing bytes pass `test`.
+pub(crate) fn run_back(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().rev().position(|&b| !test(b)).unwrap_or(bytes.len())
+}
+
+/// A set of bytes that is tested with one load.
+pub(crate) struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    /// The ASCII letters and digits, and `others`.
+    pub(crate) const fn alphanumeric_and(others: &[u8]) -> Self {
+        let mut set = [false; 256];
+        let mut byte = 0_u8;
+        while byte < 128 {
+            set[byte as usize] = byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        let mut i = 0;
+        while i < others.len() {
+            set[others[i] as usize] = true;
+            i += 1;
+        }
+        Self(set)
+    }
+
+    pub(crate) fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+}

@@ -1,0 +1,229 @@
+//! Strikes values that are known to be secret, however a page spells them.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use crate::encoded::ALPHABET;
+use crate::escapes::Unescaped;
+use crate::finding::{run, run_back, splice};
+
+/// Shorter values are struck only where they stand as a whole word.
+const MIN_INSIDE_WORDS: usize = 4;
+/// Shorter values are not looked for in another case or grouping, where they would match by chance.
+const MIN_RESPELLED: usize = 6;
+/// What pages put between the groups of a number.
+const SEPARATORS: [char; 9] = [' ', '-', '.', '/', '+', '\u{a0}', '\u{2009}', '\u{202f}', '\u{2011}'];
+
+/// Known values, and what stands in the place of each.
+///
+/// A value is found as it is, percent-, JSON-, HTML- or base64-encoded, in upper or lower case, and, if it is
+/// a number, with its digits grouped in any way.
+#[derive(Clone, Default)]
+pub struct Literals {
+    replacements: HashMap<String, Arc<str>>,
+    /// Built on first use, since values arrive in bursts.
+    index: OnceLock<Arc<Index>>,
+}
+
+impl std::fmt::Debug for Literals {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Literals({} values)", self.replacements.len())
+    }
+}
+
+impl Literals {
+    /// Strikes `value` from now on. A blank value is ignored, and the first replacement given for a value stays.
+    pub fn add(&mut self, value: &str, replacement: &str) {
+        let value = value.trim();
+        if !value.is_empty() && !self.replacements.contains_key(value) {
+            self.replacements.insert(value.to_owned(), replacement.into());
+            self.index.take();
+        }
+    }
+
+    /// Stops striking `value`.
+    pub fn remove(&mut self, value: &str) {
+        if self.replacements.remove(value.trim()).is_some() {
+            self.index.take();
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.replacements.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.replacements.is_empty()
+    }
+
+    /// `text` with every known value replaced.
+    pub fn strike<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        let index = self.index.get_or_init(|| Arc::new(Index::new(&self.replacements)));
+        let mut hits = index.find(text);
+        if let Some(plain) = Unescaped::of(text) {
+            hits.extend(
+                index.find(plain.text()).into_iter().map(|(range, with)| (plain.source(range), with)),
+            );
+        }
+        if hits.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        hits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+        hits.dedup_by(|(next, _), (kept, _)| {
+            let overlaps = next.start < kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
+        Cow::Owned(splice(text, hits.into_iter()))
+    }
+}
+
+/// How far a match of one spelling reaches.
+#[derive(Clone, Copy)]
+enum Reach {
+    Anywhere,
+    WholeWord,
+    /// The whole base64 run around it, since the bytes at its edges share characters with their neighbours.
+    Base64Run,
+}
+
+struct Index {
+    spellings: AhoCorasick,
+    /// By pattern of `spellings`.
+    meanings: Vec<(Reach, Arc<str>)>,
+    /// The digits of each value that is a number.
+    numbers: Vec<(String, Arc<str>)>,
+}
+
+impl Index {
+    fn new(replacements: &HashMap<String, Arc<str>>) -> Self {
+        let (mut patterns, mut meanings, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+        let mut values: Vec<_> = replacements.iter().collect();
+        values.sort();
+        for (value, replacement) in values {
+            for (spelling, reach) in spellings(value) {
+                patterns.push(spelling);
+                meanings.push((reach, Arc::clone(replacement)));
+            }
+            let digits = value.replace(SEPARATORS, "");
+            if digits.len() >= MIN_RESPELLED && digits.bytes().all(|b| b.is_ascii_digit()) {
+                numbers.push((digits, Arc::clone(replacement)));
+            }
+        }
+        let spellings = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns);
+        Self { spellings: spellings.expect("typed values fit in an automaton"), meanings, numbers }
+    }
+
+    fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        let bytes = text.as_bytes();
+        let mut hits = Vec::new();
+        let mut from = 0;
+        while let Some(hit) = self.spellings.find(aho_corasick::Input::new(text).range(from..)) {
+            let (reach, replacement) = &self.meanings[hit.pattern()];
+            let mut range = hit.range();
+            match reach {
+                Reach::Anywhere => {}
+                Reach::WholeWord => {
+                    let mut beside = text[..range.start]
+                        .chars()
+                        .next_back()
+                        .into_iter()
+                        .chain(text[range.end..].chars().next());
+                    if beside.any(char::is_alphanumeric) {
+                        from = range.start + 1;
+                        continue;
+                    }
+                }
+                Reach::Base64Run => {
+                    range.start -= run_back(&bytes[from..range.start], |b| ALPHABET.has(b));
+                    range.end += run(&bytes[range.end..], |b| ALPHABET.has(b));
+                    range.end += run(&bytes[range.end..], |b| b == b'=').min(2);
+                }
+            }
+            from = range.end;
+            hits.push((range, &**replacement));
+        }
+        if !self.numbers.is_empty() {
+            self.find_regrouped(text, &mut hits);
+        }
+        hits
+    }
+
+    fn find_regrouped<'a>(&'a self, text: &str, hits: &mut Vec<(Range<usize>, &'a str)>) {
+        // The text's digits, with a break wherever more than separators stands between two, and their places.
+        let (mut digits, mut places) = (String::new(), Vec::new());
+        let mut previous_end = 0;
+        for (at, byte) in text.bytes().enumerate().filter(|(_, b)| b.is_ascii_digit()) {
+            let between = &text[previous_end..at];
+            if between.len() > 3 || !between.chars().all(|c| SEPARATORS.contains(&c)) {
+                digits.push(' ');
+                places.push(at);
+            }
+            digits.push(char::from(byte));
+            places.push(at);
+            previous_end = at + 1;
+        }
+        for (number, replacement) in &self.numbers {
+            let found = digits.match_indices(number.as_str());
+            hits.extend(found.map(|(i, _)| (places[i]..places[i + number.len() - 1] + 1, &**replacement)));
+        }
+    }
+}
+
+/// The spellings of `value` that decoding the text's escapes does not reduce to `value` itself.
+fn spellings(value: &str) -> Vec<(String, Reach)> {
+    let length = value.chars().count();
+    let quoted = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t")];
+    let marked_up = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
+    let respell =
+        |table: &[(&str, &str)]| table.iter().fold(value.to_owned(), |v, (from, to)| v.replace(from, to));
+    let mut plain = vec![
+        value.to_owned(),
+        respell(&quoted),
+        respell(&marked_up),
+        // As forms send it, and as pages show it.
+        respell(&[("\n", "\r\n"), (" ", "+")]),
+        respell(&[("\n", "\r\n")]),
+        value.split_whitespace().collect::<Vec<_>>().join(" "),
+    ];
+    if length >= MIN_RESPELLED {
+        plain.extend([value.to_uppercase(), value.to_lowercase()]);
+    }
+    plain.sort();
+    plain.dedup();
+    let reach = if length < MIN_INSIDE_WORDS { Reach::WholeWord } else { Reach::Anywhere };
+    let mut all: Vec<_> = plain.into_iter().map(|spelling| (spelling, reach)).collect();
+
+    let mut encoded = Vec::new();
+    if value.len() >= MIN_RESPELLED {
+        // Inside longer data the value starts at any of three places in a base64 block. Only the characters
+        // that it alone decides are searched for.
+        for shift in 0..3_usize {
+            let block = STANDARD_NO_PAD.encode([&[0, 0][..shift], value.as_bytes()].concat());
+            encoded.push((
+                block[(shift * 4).div_ceil(3)..(shift + value.len()) * 4 / 3].to_owned(),
+                Reach::Base64Run,
+            ));
+        }
+    } else {
+        encoded.push((STANDARD_NO_PAD.encode(value), Reach::WholeWord));
+    }
+    for (standard, reach) in encoded.into_iter().filter(|(spelling, _)| spelling.len() >= MIN_INSIDE_WORDS) {
+        if standard.contains(['+', '/']) {
+            all.push((standard.replace('+', "-").replace('/', "_"), reach));
+        }
+        all.push((standard, reach));
+    }
+    all
+}
