@@ -13,11 +13,16 @@ export function native(): Native {
   return (binding ??= load());
 }
 
+/** A `require` that bundlers leave alone. They follow a plain one, and try to parse the binary as source. */
+export function runtimeRequire(): NodeJS.Require {
+  // In an application's CommonJS bundle there is no `import.meta.url`.
+  return Reflect.apply(Module.createRequire, Module, [import.meta.url ?? __filename]);
+}
+
 function load(): Native {
-  // Bundlers follow a plain `createRequire(...)` and then try to parse the binary as source. Going by the
-  // package's name finds it both from here and from a bundle that this module was copied into.
-  const require: NodeJS.Require = Reflect.apply(Module.createRequire, Module, [import.meta.url]);
+  const require = runtimeRequire();
   try {
+    // Going by the package's name finds it both from here and from a bundle that this module was copied into.
     return require(join(dirname(require.resolve("followspot/package.json")), "native", "index.cjs"));
   } catch (error) {
     throw new Error(explainLoadFailure(error), { cause: error });

@@ -34,6 +34,8 @@ export class FixtureServer implements AsyncDisposable {
   readonly #events = new EventEmitter();
   #pages = 0;
   port = 0;
+  /** Answers the paths that have no route. */
+  fallback: Reply | Handler = { status: 404, body: "Not found" };
 
   static async start(): Promise<FixtureServer> {
     const server = new FixtureServer();
@@ -116,7 +118,7 @@ export class FixtureServer implements AsyncDisposable {
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     // A browser that navigates away abandons its uploads.
     const seen = this.#log(request, String(await buffer(request).catch(() => "")));
-    const reply = this.#routes.get(seen.path) ?? { status: 404, body: "Not found" };
+    const reply = this.#routes.get(seen.path) ?? this.fallback;
     if (typeof reply === "function") return void (await reply(request, response, seen));
     const {
       status = 200,

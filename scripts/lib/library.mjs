@@ -25,6 +25,7 @@ function compile(format, files) {
   const extension = format === "esm" ? ".js" : ".cjs";
   return build({
     entryPoints: files.map((file) => join(lib, file)),
+    absWorkingDir: root,
     outbase: lib,
     outdir: dist,
     outExtension: { ".js": extension },
@@ -34,6 +35,7 @@ function compile(format, files) {
     bundle: true,
     define: format === "cjs" ? { "import.meta.url": "__filename" } : {},
     logLevel: "warning",
+    metafile: true,
     plugins: [
       {
         name: "one-file-each",
@@ -67,13 +69,41 @@ function declare(files) {
   }
 }
 
+/**
+ * Node links all of a module's imports before it runs any code, so a missing or old `openai` would fail
+ * with a bare "Cannot find module". Node is sent to these wrappers, which catch that and name the fix.
+ * Bundlers, some of which refuse top-level await, take the `module` condition and pass them by.
+ * @param {string} name
+ * @param {string[]} exported
+ */
+function writeEntry(name, exported) {
+  mkdirSync(join(dist, "entry"), { recursive: true });
+  writeFileSync(
+    join(dist, "entry", `${name}.js`),
+    `export const { ${exported.join(", ")} } = await import("../${name}.js").catch(async (error) => {
+  throw (await import("../sdk-version.js")).explainImportFailure(error);
+});\n`,
+  );
+  writeFileSync(
+    join(dist, "entry", `${name}.cjs`),
+    `try {
+  module.exports = require("../${name}.cjs");
+} catch (error) {
+  throw require("../sdk-version.cjs").explainImportFailure(error);
+}\n`,
+  );
+}
+
 export async function buildLibrary() {
   rmSync(dist, { recursive: true, force: true });
   const files = modules();
-  await compile("esm", files);
+  const { metafile } = await compile("esm", files);
   await compile(
     "cjs",
     files.filter((file) => !file.startsWith("cli/")),
   );
+  for (const name of ["index", "testing", "vitest"]) {
+    writeEntry(name, metafile.outputs[`dist/${name}.js`]?.exports ?? []);
+  }
   declare(files.filter((file) => /^(testing|vitest)\.ts$/.test(file)));
 }
