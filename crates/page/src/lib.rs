@@ -1,1 +1,4 @@
 //! What a page shows and hides, and the views of it.
+
+pub mod activity;
+pub mod orders;
