@@ -1,1 +1,4 @@
 //! Launches and drives Chromium.
+
+mod gate;
+pub mod host;

@@ -1,0 +1,81 @@
+//! From a name to its addresses.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use followspot_policy::{is_loopback, is_within};
+use url::{Host, Url};
+
+use super::route::{Failure, Target};
+
+/// The system's resolver, behind rules in the syntax of Chromium's `--host-resolver-rules`. A
+/// browser behind a proxy resolves nothing itself, so the gate has to honour that flag in its place.
+#[derive(Debug, Clone, Default)]
+pub struct Resolver {
+    rules: Vec<(String, Action)>,
+}
+
+#[derive(Debug, Clone)]
+enum Action {
+    Exclude,
+    NotFound,
+    Map(Host, Option<u16>),
+}
+
+impl Resolver {
+    /// Reads rules such as `MAP *.test 127.0.0.1:8080, MAP * ~NOTFOUND, EXCLUDE localhost`. A
+    /// pattern is a name, with at most one `*`. The error is the rule that could not be read.
+    pub fn parse(rules: &str) -> Result<Self, String> {
+        let parse = |rule: &str| {
+            let rule = rule.to_lowercase();
+            let (pattern, action) = match rule.split_whitespace().collect::<Vec<_>>()[..] {
+                ["exclude", pattern] => (pattern, Action::Exclude),
+                ["map", pattern, "~notfound" | "^notfound"] => (pattern, Action::NotFound),
+                ["map", pattern, target] => {
+                    let target = Url::parse(&format!("map://{target}")).ok()?;
+                    (pattern, Action::Map(Host::parse(target.host_str()?).ok()?, target.port()))
+                }
+                _ => return None,
+            };
+            (pattern.matches('*').count() < 2).then(|| (pattern.to_owned(), action))
+        };
+        let rules = rules.split(',').map(str::trim).filter(|rule| !rule.is_empty());
+        let mut rules = rules.map(|rule| parse(rule).ok_or(rule)).collect::<Result<Vec<_>, _>>()?;
+        // An exclusion wins wherever it stands.
+        rules.sort_by_key(|(_, action)| !matches!(action, Action::Exclude));
+        Ok(Self { rules })
+    }
+
+    pub(super) async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+        let (host, port) = match self.action(target) {
+            Some(Action::NotFound) => return Err(Failure::Dns),
+            Some(Action::Map(host, port)) => (host, port.unwrap_or(target.port)),
+            Some(Action::Exclude) | None => (&target.host, target.port),
+        };
+        match host {
+            Host::Ipv4(address) => Ok(vec![(*address, port).into()]),
+            Host::Ipv6(address) => Ok(vec![(*address, port).into()]),
+            // RFC 6761: neither `localhost` nor `invalid` is ever asked of DNS.
+            Host::Domain(_) if is_loopback(host) => {
+                Ok(vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()])
+            }
+            Host::Domain(name) if is_within(name.trim_end_matches('.'), "invalid") => Err(Failure::Dns),
+            Host::Domain(name) => {
+                Ok(tokio::net::lookup_host((name.as_str(), port)).await.map_err(|_| Failure::Dns)?.collect())
+            }
+        }
+    }
+
+    /// Rules apply to names only, and a bare `*` leaves `localhost` alone.
+    fn action(&self, target: &Target) -> Option<&Action> {
+        let Host::Domain(name) = &target.host else { return None };
+        let with_port = target.to_string();
+        let matches = |pattern: &str, text: &str| match pattern.split_once('*') {
+            Some(("", "")) => !is_loopback(&target.host),
+            Some((start, end)) => text.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            None => pattern == text,
+        };
+        let rule =
+            self.rules.iter().find(|(pattern, _)| matches(pattern, name) || matches(pattern, &with_port));
+        rule.map(|(_, action)| action)
+    }
+}

@@ -1,0 +1,181 @@
+//! The browser's command line and environment.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+use super::network::Network;
+use super::{Error, LaunchOptions};
+use crate::gate::Resolver;
+
+const ALWAYS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    // Nothing that a page did not ask for.
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-search-engine-choice-screen",
+    "--disable-sync",
+    "--metrics-recording-only",
+    // These two services call home despite all of the above, so they are sent nowhere.
+    "--component-updater=url-source=https://updates.invalid",
+    "--gaia-url=https://accounts.invalid",
+    // Nothing that goes round the gate: no exception for loopback, no UDP, no look-ups. Full
+    // Chromium reads the first WebRTC flag, and the headless shell the second.
+    "--proxy-bypass-list=<-loopback>",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    // A tab behind another keeps running.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    // No prompt that only a person could answer, and no page restored without its events.
+    "--disable-back-forward-cache",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // A container's 64 MB of shared memory is too little for a large page.
+    "--disable-dev-shm-usage",
+    "--force-color-profile=srgb",
+];
+
+const HEADLESS: &[&str] = &[
+    "--headless",
+    "--hide-scrollbars",
+    "--mute-audio",
+    // With no display the browser would tell pages that there is no mouse, and get touch layouts.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+/// Features that slow the start, call a service of their own, or hold back a page's input.
+const DISABLED_FEATURES: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,\
+    WebUIReloadButton,PreloadTopChromeWebUI,AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,\
+    CertificateTransparencyComponentUpdater,DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades,\
+    HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
+    PaintHolding,Translate";
+
+/// Flags that would undo the gate or the pipe, with what to use in their place.
+const RESERVED: &[(&str, &str)] = &[
+    ("proxy-server", "use the proxy option"),
+    ("proxy-bypass-list", "use the proxy option"),
+    ("proxy-pac-url", "use the proxy option"),
+    ("proxy-auto-detect", "use the proxy option"),
+    ("no-proxy-server", "set NO_PROXY=* instead"),
+    ("host-rules", "use --host-resolver-rules"),
+    ("user-data-dir", "use the userDataDir option"),
+    ("remote-debugging-pipe", "the driver sets it"),
+    ("remote-debugging-io-pipes", "the driver sets it"),
+    ("webrtc-ip-handling-policy", "the domain lists depend on it"),
+    ("force-webrtc-ip-handling-policy", "the domain lists depend on it"),
+];
+
+/// The browser gets only these variables, and those that start with one of [`VARIABLE_FAMILIES`], so
+/// that a page which breaks into it finds no API key.
+const VARIABLES: &[&str] = &[
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "LANG",
+    "LANGUAGE",
+    "TZ",
+    "TMPDIR",
+    "DISPLAY",
+    "XAUTHORITY",
+    "WAYLAND_DISPLAY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "LD_LIBRARY_PATH",
+    "CHROME_DEVEL_SANDBOX",
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "WINDIR",
+    "TEMP",
+    "TMP",
+    "USERPROFILE",
+    "USERNAME",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "PROGRAMDATA",
+    "HOMEDRIVE",
+    "HOMEPATH",
+];
+const VARIABLE_FAMILIES: &[&str] = &["LC_", "XDG_", "FONTCONFIG_", "PROGRAMFILES"];
+
+/// The user's `args`, sorted into what is passed on and what is merged or honoured here.
+#[derive(Default)]
+pub(super) struct Flags {
+    passed_on: Vec<String>,
+    disabled_features: String,
+    pub resolver: Option<Resolver>,
+}
+
+impl Flags {
+    pub fn new(options: &LaunchOptions) -> Result<Self, Error> {
+        let mut flags = Self::default();
+        for (index, arg) in options.args.iter().flatten().enumerate() {
+            let fail = |problem: String| Error::option(&format!("args[{index}]"), problem);
+            let (name, value) = arg.trim().split_once('=').unwrap_or((arg.trim(), ""));
+            let bare = name.trim_start_matches('-').to_ascii_lowercase();
+            if !name.starts_with('-') || bare.is_empty() || arg.contains('\0') {
+                return Err(fail("must be a flag, such as --name or --name=value".into()));
+            }
+            if let Some((_, advice)) = RESERVED.iter().find(|(reserved, _)| *reserved == bare) {
+                return Err(fail(format!("cannot be --{bare}: {advice}")));
+            }
+            match bare.as_str() {
+                // The browser reads only the last of a repeated flag.
+                "disable-features" => flags.disabled_features.extend([",", value]),
+                "host-resolver-rules" => {
+                    let rules = Resolver::parse(value);
+                    flags.resolver =
+                        Some(rules.map_err(|rule| fail(format!("has an invalid rule: {rule:?}")))?);
+                }
+                _ => flags.passed_on.push(arg.clone()),
+            }
+        }
+        Ok(flags)
+    }
+
+    pub fn command(
+        &self,
+        program: &Path,
+        headless: bool,
+        profile: &Path,
+        gate: &str,
+        network: &Network,
+    ) -> Command {
+        let mut command = Command::new(program);
+        let mut profile_flag = OsString::from("--user-data-dir=");
+        profile_flag.push(profile);
+        command
+            .args(ALWAYS)
+            .args(if headless { HEADLESS } else { &[] })
+            .args(super::process::is_root().then_some("--no-sandbox"))
+            .arg(profile_flag)
+            .arg(format!("--proxy-server={gate}"))
+            .arg(format!("--disable-features={DISABLED_FEATURES}{}", self.disabled_features))
+            // The browser fetches a service worker's script before there is a target to set these on.
+            .args(network.user_agent.as_ref().map(|text| format!("--user-agent={text}")))
+            .args(network.languages().map(|languages| format!("--accept-lang={languages}")))
+            .args(&self.passed_on)
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| {
+                let name = name.to_string_lossy().to_ascii_uppercase();
+                VARIABLES.contains(&name.as_str())
+                    || VARIABLE_FAMILIES.iter().any(|start| name.starts_with(start))
+            }));
+        command
+    }
+}

@@ -1,0 +1,135 @@
+//! Requests that the browser pauses for us: to refuse them, add headers, or log in to a proxy.
+//!
+//! Each pause costs a round trip, so only what needs one is paused. Behind the gate that is
+//! documents: the gate would refuse them too, but by then the tab has left its page for an error.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use followspot_cdp::{Event, Session};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::setup::{Guard, Place};
+
+/// Wider than the link-local ranges, since a pattern is only a wildcard over the whole URL.
+const LINK_LOCAL_PATTERNS: &[&str] = &["*://169.254.*", "*://*@169.254.*", "*://[*", "*://*@[*"];
+const REMEMBERED_CHALLENGES: usize = 64;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Paused {
+    pub request_id: String,
+    request: Request,
+    #[serde(default)]
+    frame_id: String,
+    #[serde(default)]
+    resource_type: String,
+    auth_challenge: Option<Challenge>,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    url: String,
+    #[serde(default)]
+    headers: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct Challenge {
+    source: Option<String>,
+}
+
+/// Asks a target to pause what the place has to see.
+pub(super) fn enable(place: &Place, session: &Session, kind: &str) {
+    // A dedicated worker's requests are paused in its page's session.
+    if kind != "worker" {
+        session.post(
+            "Fetch.enable",
+            json!({ "patterns": patterns(place), "handleAuthRequests": place.login.is_some() }),
+        );
+    }
+}
+
+fn patterns(place: &Place) -> Vec<Value> {
+    let (has_lists, headers) = (place.network.route.policy.has_lists(), &place.network.headers);
+    let pattern = |text: &str| json!({ "urlPattern": text });
+    if place.login.is_some()
+        || (has_lists && place.guard == Guard::Interception)
+        || headers.iter().any(|(domain, _)| !domain.ranges().is_empty())
+    {
+        return vec![pattern("*")];
+    }
+    let names = headers.iter().flat_map(|(domain, _)| domain.names());
+    let mut patterns: Vec<_> = names.map(|name| pattern(&format!("*{name}*"))).collect();
+    if has_lists {
+        patterns.push(json!({ "resourceType": "Document" }));
+    } else if place.guard == Guard::Interception {
+        patterns.extend(LINK_LOCAL_PATTERNS.iter().copied().map(pattern));
+    } else {
+        let document = |text| json!({ "urlPattern": text, "resourceType": "Document" });
+        patterns.extend(LINK_LOCAL_PATTERNS.iter().map(document));
+    }
+    patterns
+}
+
+pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
+    let Some(Paused { request_id, request, frame_id, resource_type, .. }) = event.parse() else { return };
+    // The verdict may need a look-up, which the reader task cannot wait for.
+    tokio::spawn(async move {
+        let fail = |reason| {
+            session.post("Fetch.failRequest", json!({ "requestId": request_id, "errorReason": reason }))
+        };
+        // What we cannot read we cannot judge.
+        let Ok(url) = Url::parse(&request.url) else { return fail("BlockedByClient") };
+        let is_document = resource_type == "Document";
+        let is_judged = is_document || place.guard == Guard::Interception;
+        match if is_judged { place.network.route.refusal(&url).await } else { None } {
+            Some(why) if is_document => {
+                if let Some(sink) = place.sink() {
+                    sink.refused(&frame_id, &url, &why);
+                }
+                // This reason alone shows no error page, and leaves the current one in place.
+                fail("Aborted");
+            }
+            Some(_) => fail("BlockedByClient"),
+            None => {
+                let mut params = json!({ "requestId": request_id });
+                if let Some(headers) = with_extra_headers(&place, &url, request.headers) {
+                    params["headers"] = headers;
+                }
+                session.post("Fetch.continueRequest", params);
+            }
+        }
+    });
+}
+
+/// The request's headers with the extra ones, if there are any. They hold for this hop only: a
+/// redirect is paused again, and starts from the page's own headers.
+fn with_extra_headers(place: &Place, url: &Url, mut headers: BTreeMap<String, String>) -> Option<Value> {
+    let mut extra = place.network.headers_for(url).peekable();
+    extra.peek()?;
+    for (name, value) in extra {
+        headers.retain(|known, _| !known.eq_ignore_ascii_case(name));
+        headers.insert(name.clone(), value.clone());
+    }
+    Some(headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect())
+}
+
+/// Gives the proxy's login to the proxy, once a request, and never to a site.
+pub(super) fn on_challenge(place: &Place, session: &Session, event: &Event) {
+    let Some(Paused { request_id, auth_challenge, .. }) = event.parse() else { return };
+    let from_proxy = auth_challenge.is_some_and(|challenge| challenge.source.as_deref() == Some("Proxy"));
+    let mut challenged = place.challenged.lock();
+    let answer = match &place.login {
+        Some((name, password)) if from_proxy && !challenged.contains(&request_id) => {
+            challenged.push_front(request_id.clone());
+            challenged.truncate(REMEMBERED_CHALLENGES);
+            json!({ "response": "ProvideCredentials", "username": name, "password": password })
+        }
+        _ => json!({ "response": "CancelAuth" }),
+    };
+    session
+        .post("Fetch.continueWithAuth", json!({ "requestId": request_id, "authChallengeResponse": answer }));
+}

@@ -1,0 +1,86 @@
+//! Private temporary folders that do not pile up when their owner is killed.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const PREFIX: &str = "followspot-tmp-";
+const LOCK: &str = "owner";
+
+/// A folder with no lock file is being made or half removed; at this age it is the latter.
+const UNCLAIMED_AGE: Duration = Duration::from_secs(60);
+
+/// A temporary folder that only this user can open. It is removed when dropped, or else by the next
+/// launch after this process has ended.
+///
+/// Its owner holds a file lock, which the system releases however the process ends. A process id
+/// would not do: ids are reused, and containers that share a folder do not share them.
+#[derive(Debug)]
+pub struct Scratch {
+    root: PathBuf,
+    path: PathBuf,
+    lock: Option<File>,
+}
+
+impl Scratch {
+    /// Makes a folder in the system's temporary folder.
+    pub fn new() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let root = builder.prefix(PREFIX).tempdir()?;
+        // The lock gets its name only once it is held, so that a sweep never finds it free.
+        let unnamed = root.path().join("new");
+        let lock = File::create(&unnamed)?;
+        lock.lock()?;
+        fs::rename(unnamed, root.path().join(LOCK))?;
+        let path = root.path().join("d");
+        fs::create_dir(&path)?;
+        Ok(Self { root: root.keep(), path, lock: Some(lock) })
+    }
+
+    /// The folder, empty at first.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Removes this user's folders whose owners have ended.
+    pub(super) fn sweep() {
+        for entry in std::env::temp_dir().read_dir().into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(PREFIX)
+                && is_abandoned(&entry).unwrap_or(false)
+            {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+}
+
+fn is_abandoned(entry: &fs::DirEntry) -> io::Result<bool> {
+    let folder = entry.metadata()?;
+    if !folder.is_dir() || !super::process::is_ours(&folder) {
+        return Ok(false);
+    }
+    Ok(match File::options().write(true).open(entry.path().join(LOCK)) {
+        Ok(lock) => lock.try_lock().is_ok(),
+        Err(error) => {
+            error.kind() == io::ErrorKind::NotFound
+                && folder.modified()?.elapsed().is_ok_and(|age| age > UNCLAIMED_AGE)
+        }
+    })
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // A process that has just been killed may finish a write, or on Windows still hold a file.
+        for _ in 0..20 {
+            if fs::remove_dir_all(&self.path).is_ok() || !self.path.exists() {
+                self.lock = None;
+                let _ = fs::remove_dir_all(&self.root);
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
