@@ -79,6 +79,16 @@ impl Place {
         }
     }
 
+    /// Makes a tab paint, run its timers and take keys even while it is behind another.
+    ///
+    /// The tab's renderer must be running. Full Chromium 156 crashes it, more often than not, if this
+    /// is still unanswered when the first navigation starts.
+    pub fn keep_in_front(&self, session: &Session) {
+        if self.guard != Guard::None {
+            session.post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        }
+    }
+
     /// Sends a target its settings. `kind` is the protocol's target type. All of them end with the
     /// session, so that leaving a connected browser undoes them.
     pub fn set_up(&self, session: &Session, kind: &str) {
@@ -86,10 +96,6 @@ impl Place {
             return;
         }
         intercept::enable(self, session, kind);
-        if kind == "page" {
-            // A tab behind another then still paints, runs its timers and takes keys.
-            session.post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        }
         let Network { user_agent, locale, .. } = &self.network;
         if user_agent.is_some() || locale.is_some() {
             let mut params = json!({ "userAgent": user_agent.as_deref().unwrap_or_default() });

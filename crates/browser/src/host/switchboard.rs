@@ -65,6 +65,8 @@ struct Info {
     url: String,
     title: String,
     opener_id: Option<String>,
+    /// A tab that can is in its opener's renderer.
+    can_access_opener: bool,
     browser_context_id: Option<String>,
 }
 
@@ -75,6 +77,17 @@ struct Subject {
     session_id: String,
     target_id: String,
     target_info: Info,
+}
+
+#[derive(Deserialize)]
+struct Navigated {
+    frame: Frame,
+}
+
+#[derive(Deserialize)]
+struct Frame {
+    id: String,
+    url: String,
 }
 
 impl Switchboard {
@@ -212,6 +225,9 @@ impl Switchboard {
         place.set_up(&session, &info.r#type);
         if role == Role::Page {
             place.note_origin(&info.url);
+            if !waiting || info.can_access_opener {
+                place.keep_in_front(&session);
+            }
         }
         if let Some(sink) = place.sink().filter(|_| role != Role::Worker) {
             let Info { target_id: id, url, title, opener_id, .. } = info;
@@ -273,6 +289,16 @@ impl Handler for Switchboard {
             ("Fetch.authRequired", Some(line)) => {
                 intercept::on_challenge(&line.place, &self.root.with_id(event.session), event)
             }
+            // Frames in another process are of another site, and their storage is partitioned.
+            ("Page.frameNavigated", Some(line @ Line { role: Role::Page, .. })) => {
+                if let Some(Navigated { frame }) = event.parse() {
+                    line.place.note_origin(&frame.url);
+                    if frame.id == *line.target {
+                        line.place.keep_in_front(&self.root.with_id(event.session));
+                    }
+                }
+                line.tell(event);
+            }
             (_, Some(line)) => line.tell(event),
             (_, None) if event.session.is_empty() => self.on_root_event(event),
             (_, None) => {}
@@ -287,18 +313,6 @@ impl Handler for Switchboard {
 
 impl Line {
     fn tell(&self, event: &Event) {
-        #[derive(Deserialize)]
-        struct Navigated {
-            frame: Info,
-        }
-
-        // Frames in another process are of another site, and their storage is partitioned.
-        if self.role == Role::Page
-            && event.method == "Page.frameNavigated"
-            && let Some(Navigated { frame }) = event.parse()
-        {
-            self.place.note_origin(&frame.url);
-        }
         if let Some(sink) = self.place.sink().filter(|_| matches!(self.role, Role::Page | Role::Frame)) {
             sink.event(event);
         }
