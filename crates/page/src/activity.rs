@@ -20,17 +20,21 @@ pub fn now() -> u64 {
 
 /// Whoever consumes events, in the order in which their places were reserved.
 pub trait Feed: Send + Sync {
-    /// Queues a place. It yields one event, or none if its [`Slot`] is dropped.
-    fn enqueue(&self, place: Receiver<Event>);
-
-    /// Whether a place for something that the page did unasked can be had. A refusal is counted.
-    fn has_room(&self) -> bool;
+    /// Queues a place, which yields one event, or none if its [`Slot`] is dropped. A place with a `weight`
+    /// in bytes is refused, and counted, while too much is waiting.
+    fn enqueue(&self, place: Receiver<Event>, weight: Option<usize>) -> bool;
 
     /// Takes the next place for an event that begins now, during or after the tool call `call`.
     fn reserve(&self, call: Option<String>) -> Slot {
         let (sender, place) = sync_channel(1);
-        self.enqueue(place);
+        self.enqueue(place, None);
         Slot { sender, at: now(), call }
+    }
+
+    /// The same for an event that a page can raise at will, and that holds about `weight` bytes.
+    fn try_reserve(&self, call: Option<String>, weight: usize) -> Option<Slot> {
+        let (sender, place) = sync_channel(1);
+        self.enqueue(place, Some(weight)).then(|| Slot { sender, at: now(), call })
     }
 }
 
@@ -45,6 +49,11 @@ impl Slot {
     /// Milliseconds since the place was taken.
     pub fn age(&self) -> u64 {
         now().saturating_sub(self.at)
+    }
+
+    /// Dates the event now, though it keeps its place.
+    pub fn restamp(&mut self) {
+        self.at = now();
     }
 
     pub fn fill(self, place: Place, activity: Activity) {

@@ -57,7 +57,7 @@ pub fn is_invisible(c: char) -> bool {
 }
 
 /// What a model makes of `c`. Unicode's tag characters are an invisible copy of ASCII.
-fn as_read(c: char) -> Option<char> {
+pub fn as_read(c: char) -> Option<char> {
     match c {
         '\u{e0020}'..='\u{e007e}' => char::from_u32(u32::from(c) - 0xe0000),
         '\u{2019}' => Some('\''),

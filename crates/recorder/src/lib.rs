@@ -1,1 +1,39 @@
 //! Steplight runs: steps, detectors and the store.
+//!
+//! A [`Recorder`] consumes [`followspot_page::activity`] on a thread of its own, so that neither detection nor
+//! the disk is on the agent's path. Each event becomes a draft step that still holds raw values. The detectors
+//! judge that draft; the scrubber then shapes it to the capture level and redacts it; and the run's folder,
+//! which accepts only what the scrubber has made, stores it.
+//!
+//! [`read_run`] and [`analyze`] work on stored runs, whichever SDK wrote them. Nothing here knows a browser or
+//! opens a connection.
+
+mod budget;
+mod crypto;
+mod deferred;
+mod detect;
+mod diagnosis;
+mod draft;
+mod error;
+mod folder;
+mod format;
+mod options;
+mod otlp;
+mod patterns;
+mod policy;
+mod recorder;
+mod run;
+mod runs;
+mod scrub;
+mod snapshot;
+mod text;
+mod trace;
+
+pub use deferred::{Analysis, analyze};
+pub use error::Error;
+pub use format::{CaptureLevel, Flag, FlagType, RunHeader, RunStatus, Severity, Step, StepKind};
+pub use options::{AnalyzeOptions, Environment, ReadOptions, RecordOptions};
+pub use policy::{PolicyReport, policy_in_force};
+pub use recorder::{Notice, Recorder};
+pub use runs::{StoredRun, read_run, read_snapshot};
+pub use trace::Turn;

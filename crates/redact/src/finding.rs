@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::Edit;
+
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// A kind of secret. Where two start at the same byte, the one listed first names the marker.
@@ -109,11 +111,28 @@ pub(crate) fn widen_to_words(text: &str, found: &mut Vec<Finding>) {
     merge(text, found);
 }
 
-/// `text` with each of the ordered, disjoint ranges replaced.
-pub(crate) fn splice<'a>(text: &str, edits: impl Iterator<Item = (Range<usize>, &'a str)>) -> String {
-    let mut out = String::with_capacity(text.len() + 32);
+/// Drops the edits that lie inside a marker, as those of a password that is "password" would.
+pub(crate) fn spare_markers(text: &str, edits: &mut Vec<Edit>) {
+    if !edits.is_empty() {
+        let markers: Vec<_> = Finding::markers(text).map(|marker| marker.range).collect();
+        edits.retain(|(range, _)| {
+            let next = markers.partition_point(|marker| marker.end < range.end);
+            markers.get(next).is_none_or(|marker| marker.start > range.start)
+        });
+    }
+}
+
+/// `text` with the edits made, which leaves `edits` empty. Edits that overlap become one, under the
+/// replacement of the earliest and longest.
+pub(crate) fn splice(text: &str, edits: &mut Vec<Edit>) -> String {
+    edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+    let mut out = String::with_capacity(text.len() + edits.len() * 16);
     let mut copied = 0;
-    for (range, replacement) in edits {
+    for (range, replacement) in edits.drain(..) {
+        if range.start < copied {
+            copied = copied.max(range.end);
+            continue;
+        }
         out.push_str(&text[copied..range.start]);
         out.push_str(replacement);
         copied = range.end;

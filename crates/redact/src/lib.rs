@@ -19,6 +19,7 @@ mod numbers;
 mod pairs;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use escapes::Unescaped;
 pub use finding::{Finding, Kind};
@@ -28,21 +29,41 @@ pub use literals::Literals;
 /// found. From the second round on it takes whole words, which ends any chain that real text holds.
 const MAX_ROUNDS: usize = 6;
 
+/// A range of bytes, and what takes its place.
+pub type Edit<'a> = (Range<usize>, &'a str);
+
 /// Replaces every secret in `text` with `[REDACTED:<kind>]`. Redacting the result changes nothing.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    redact_with(text, Vec::new())
+}
+
+/// [`redact`], together with edits of the caller's own.
+///
+/// Made one after the other, either could break up a secret that the other would have found whole.
+pub fn redact_with<'a>(text: &'a str, mut edits: Vec<Edit>) -> Cow<'a, str> {
+    finding::spare_markers(text, &mut edits);
     let mut text = Cow::Borrowed(text);
     for round in 0..MAX_ROUNDS {
         let mut found = find(&text);
-        if found.is_empty() {
-            return text;
-        }
         if round > 0 {
             finding::widen_to_words(&text, &mut found);
         }
-        let markers = found.into_iter().map(|f| (f.range, f.kind.marker()));
-        text = Cow::Owned(finding::splice(&text, markers));
+        edits.extend(found.into_iter().map(|f| (f.range, f.kind.marker())));
+        if edits.is_empty() {
+            return text;
+        }
+        text = Cow::Owned(finding::splice(&text, &mut edits));
     }
     Cow::Borrowed(Kind::Error.marker())
+}
+
+/// What `search` finds in `text`, as it stands and with its escapes decoded.
+pub fn through_escapes<'a>(text: &str, mut search: impl FnMut(&str) -> Vec<Edit<'a>>) -> Vec<Edit<'a>> {
+    let mut edits = search(text);
+    if let Some(plain) = Unescaped::of(text) {
+        edits.extend(search(plain.text()).into_iter().map(|(range, with)| (plain.source(range), with)));
+    }
+    edits
 }
 
 /// The secrets in `text`, in order and without overlaps. Markers of earlier redactions are not among them.

@@ -2,16 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use crate::encoded::ALPHABET;
-use crate::escapes::Unescaped;
-use crate::finding::{run, run_back, splice};
+use crate::finding::{run, run_back, spare_markers, splice};
+use crate::{Edit, through_escapes};
 
 /// Shorter values are struck only where they stand as a whole word.
 const MIN_INSIDE_WORDS: usize = 4;
@@ -64,28 +63,18 @@ impl Literals {
 
     /// `text` with every known value replaced.
     pub fn strike<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut edits = self.find(text);
+        spare_markers(text, &mut edits);
+        if edits.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(splice(text, &mut edits)) }
+    }
+
+    /// Where `text` holds a known value, in no order.
+    pub fn find(&self, text: &str) -> Vec<Edit<'_>> {
         if self.is_empty() {
-            return Cow::Borrowed(text);
+            return Vec::new();
         }
         let index = self.index.get_or_init(|| Arc::new(Index::new(&self.replacements)));
-        let mut hits = index.find(text);
-        if let Some(plain) = Unescaped::of(text) {
-            hits.extend(
-                index.find(plain.text()).into_iter().map(|(range, with)| (plain.source(range), with)),
-            );
-        }
-        if hits.is_empty() {
-            return Cow::Borrowed(text);
-        }
-        hits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-        hits.dedup_by(|(next, _), (kept, _)| {
-            let overlaps = next.start < kept.end;
-            if overlaps {
-                kept.end = kept.end.max(next.end);
-            }
-            overlaps
-        });
-        Cow::Owned(splice(text, hits.into_iter()))
+        through_escapes(text, |text| index.find(text))
     }
 }
 
@@ -121,11 +110,14 @@ impl Index {
                 numbers.push((digits, Arc::clone(replacement)));
             }
         }
-        let spellings = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns);
+        let spellings = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(patterns);
         Self { spellings: spellings.expect("typed values fit in an automaton"), meanings, numbers }
     }
 
-    fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+    fn find(&self, text: &str) -> Vec<Edit<'_>> {
         let bytes = text.as_bytes();
         let mut hits = Vec::new();
         let mut from = 0;
@@ -160,7 +152,7 @@ impl Index {
         hits
     }
 
-    fn find_regrouped<'a>(&'a self, text: &str, hits: &mut Vec<(Range<usize>, &'a str)>) {
+    fn find_regrouped<'a>(&'a self, text: &str, hits: &mut Vec<Edit<'a>>) {
         // The text's digits, with a break wherever more than separators stands between two, and their places.
         let (mut digits, mut places) = (String::new(), Vec::new());
         let mut previous_end = 0;

@@ -50,7 +50,7 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
             chain.groups.push(Group { bytes: at..at + len, offset, gap });
             at += len;
             offset += len;
-            let Some((next, width)) = gap_at(&bytes[at..]) else { break };
+            let Some((next, width)) = gap_at(&bytes[at..], len) else { break };
             gap = next;
             at += width;
         }
@@ -71,9 +71,11 @@ fn next_digit(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The gap that opens `bytes` and its width, if more digits follow it.
-fn gap_at(bytes: &[u8]) -> Option<(Gap, usize)> {
+fn gap_at(bytes: &[u8], digits_before: usize) -> Option<(Gap, usize)> {
     let single = match bytes {
         [b' ', ..] => (Gap::Space, 1),
+        // The space in a card number, as a form sends it.
+        [b'+', ..] if matches!(digits_before, 4 | 6) => (Gap::Space, 1),
         [b'-', ..] => (Gap::Dash, 1),
         [b'.', ..] => (Gap::Dot, 1),
         [b'(' | b')', ..] => (Gap::Loose, 1),

@@ -37,6 +37,7 @@ fn replaces_each_kind_and_only_the_secret() {
         "pay «card 4242 4242 4242 4242».",
         "pay «card 4242\u{a0}4242\u{a0}4242\u{a0}4242».",
         "«card 378282246310005»",
+        "?n=«card 4242+4242+4242+4242»&a=1+2",
         "«iban GB82 WEST 1234 5698 7654 32» EUR",
         "«iban DE89370400440532013000»",
         "«ssn 123-45-6789»",

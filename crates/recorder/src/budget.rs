@@ -1,0 +1,42 @@
+//! Bounds the steps that a page can add to a run unasked.
+
+use std::collections::HashMap;
+
+use crate::format::{Severity, Step, StepKind};
+
+const BURST: f64 = 5000.0;
+const PER_SECOND: f64 = 50.0;
+/// What each of the agent's own actions can always bring about, whatever was spent before it.
+const PER_ACTION: f64 = 20.0;
+
+/// A token bucket for each kind of step and severity, so that noise cannot crowd out a flagged request.
+#[derive(Default)]
+pub(crate) struct Budget {
+    /// The tokens left, and when they were counted.
+    buckets: HashMap<(StepKind, Option<Severity>), (f64, f64)>,
+    call: Option<String>,
+}
+
+impl Budget {
+    pub(crate) fn admits(&mut self, step: &Step, call: Option<&str>) -> bool {
+        let is_own =
+            matches!(step.kind, StepKind::Click | StepKind::Type | StepKind::AgentNote | StepKind::Error);
+        let is_new_call = call.is_some() && self.call.as_deref() != call;
+        if is_new_call {
+            self.call = call.map(str::to_owned);
+        }
+        if is_own || is_new_call {
+            self.buckets.values_mut().for_each(|(left, _)| *left = left.max(PER_ACTION));
+        }
+        if is_own {
+            return true;
+        }
+        let severity = step.flags.iter().map(|flag| flag.severity).max();
+        let (left, counted) = self.buckets.entry((step.kind, severity)).or_insert((BURST, step.at()));
+        *left = BURST.min(*left + (step.at() - *counted).max(0.0) * PER_SECOND / 1000.0);
+        *counted = counted.max(step.at());
+        let admitted = *left >= 1.0;
+        *left -= f64::from(admitted);
+        admitted
+    }
+}

@@ -1,0 +1,285 @@
+//! One run as it is recorded: which events become steps, in what order, and how they reach the folder.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use followspot_page::activity::{Activity, Event, Occasion, Place, Scan, now};
+
+use crate::budget::Budget;
+use crate::deferred::Input;
+use crate::detect::Detectors;
+use crate::folder::{ANALYSIS_INPUT, Folder, STEPS};
+use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, Step, StepKind};
+use crate::recorder::Notice;
+use crate::runs::read_steps;
+use crate::scrub::Scrubber;
+use crate::text::random_hex;
+use crate::trace::{Decisions, Turn};
+use crate::{Error, draft, otlp, snapshot};
+
+/// A re-read that raised no flag. It waits until the model looks or acts, and a newer one replaces it, so that
+/// the number of reads does not depend on when a changing page happened to be scanned.
+struct Held {
+    tab: String,
+    step: Step,
+    scan: Scan,
+    digest: u64,
+}
+
+pub(crate) struct Run {
+    /// Raw: it is scrubbed each time that it is written, since secrets become known as the run goes.
+    header: RunHeader,
+    /// `None` once the disk has failed. Detection goes on, for those who listen.
+    folder: Option<Folder>,
+    scrubber: Scrubber,
+    listener: Box<dyn Fn(Notice) + Send>,
+    detectors: Detectors,
+    decisions: Decisions,
+    budget: Budget,
+    count: usize,
+    dropped: usize,
+    held: Vec<Held>,
+    /// The digest of each tab's last stored read.
+    digests: HashMap<String, u64>,
+    /// The agent is on a page that policy keeps out of the run, so its words may be about that page.
+    off_record: bool,
+}
+
+impl Run {
+    pub(crate) fn new(
+        header: RunHeader,
+        folder: Option<Folder>,
+        scrubber: Scrubber,
+        listener: Box<dyn Fn(Notice) + Send>,
+    ) -> Self {
+        Self {
+            header,
+            folder,
+            scrubber,
+            listener,
+            detectors: Detectors::default(),
+            decisions: Decisions::default(),
+            budget: Budget::default(),
+            count: 0,
+            dropped: 0,
+            held: Vec::new(),
+            digests: HashMap::new(),
+            off_record: false,
+        }
+    }
+
+    pub(crate) fn event(&mut self, Event { at, call, place, activity }: Event) {
+        self.learn_secrets(&activity);
+        let sites = &self.scrubber.sites;
+        if matches!(activity, Activity::Navigated | Activity::Looked) {
+            self.off_record = !sites.permits(&place.url);
+        }
+        let is_permitted = place.frames.iter().chain([&place.url]).all(|url| sites.permits(url));
+        if matches!(activity, Activity::Scanned(_) | Activity::Requested(_)) {
+            if !is_permitted {
+                return;
+            }
+        } else {
+            self.release();
+        }
+        let mut step = match activity {
+            _ if !is_permitted => return,
+            Activity::Looked | Activity::Secrets(_) => return,
+            Activity::Scanned(scan) => return self.scanned(at, place, scan),
+            Activity::Navigated => {
+                self.scrubber.learn_path(&place.url);
+                Step::new(StepKind::Navigate, at)
+            }
+            Activity::Clicked(target) => draft::click(at, target),
+            Activity::Typed(typing) => draft::typing(at, typing.target),
+            Activity::Submitted(submission) => draft::submission(at, submission),
+            Activity::Requested(request) => draft::request(at, request),
+            Activity::Downloaded { url, name } => draft::download(at, url, name),
+            Activity::Failed(failure) => draft::failure(at, failure),
+        };
+        step.url = step.url.or(Some(place.url)).filter(|url| !url.is_empty());
+        let sites = &self.scrubber.sites;
+        if step.url.iter().all(|url| sites.permits(url)) && !step.request.iter().any(|r| sites.denies(&r.url))
+        {
+            self.add(&place.tab, step, None, call.as_deref());
+        }
+    }
+
+    pub(crate) fn note(&mut self, at: u64, text: &str) {
+        self.add("", draft::note(at, self.scrubber.prose(text)), None, None);
+    }
+
+    pub(crate) fn turn(&mut self, at: u64, turn: &Turn) {
+        if turn.is_final {
+            self.release();
+        }
+        let notes = turn.notes(&mut self.scrubber, self.off_record);
+        let ids: Vec<_> =
+            notes.into_iter().filter_map(|note| self.add("", draft::note(at, note), None, None)).collect();
+        self.decisions.turn(turn, ids.first().map_or("", String::as_str));
+        // Each correction rewrites the whole file, so a long run gathers several.
+        if self.decisions.corrections.len() * 16 >= self.count {
+            self.rewrite(false);
+        }
+    }
+
+    /// Counts events that were refused, and says so in the run the first time.
+    pub(crate) fn drop_events(&mut self, count: usize) {
+        let is_first = self.dropped == 0 && count > 0;
+        self.dropped += count;
+        if is_first {
+            let text = "A page raises more events than can be recorded, so some of its own are left out. \
+                        The count is in the run's droppedEvents.";
+            self.add("", draft::note(now(), text.to_owned()), None, None);
+        }
+    }
+
+    /// Ends the run. With `export`, returns what was stored as OTLP spans.
+    pub(crate) fn end(&mut self, status: RunStatus, export: bool) -> Option<String> {
+        self.release();
+        if !self.decisions.corrections.is_empty() {
+            self.rewrite(false);
+        }
+        if self.dropped > 0 {
+            self.header.meta.insert("droppedEvents".to_owned(), MetaValue::Text(self.dropped.to_string()));
+        }
+        (self.header.status, self.header.ended_at) = (status, Some(now().into()));
+        let header = self.scrubber.header(self.header.clone());
+        let mut spans = None;
+        self.store(|folder, _| {
+            folder.write_header(&header)?;
+            spans =
+                export.then(|| read_steps(folder)).transpose()?.map(|steps| otlp::traces(&header, &steps));
+            Ok(())
+        });
+        spans
+    }
+
+    pub(crate) fn warn(&self, message: String) {
+        (self.listener)(Notice::Warning(message));
+    }
+
+    /// Whatever the policy says of the page, since a secret typed there may be echoed anywhere.
+    fn learn_secrets(&mut self, activity: &Activity) {
+        let learned = match activity {
+            Activity::Typed(typing) => self.scrubber.learn_typing(&typing.values, typing.private),
+            Activity::Secrets(values) => {
+                values.iter().filter(|value| self.scrubber.learn_secret(value)).count() > 0
+            }
+            Activity::Scanned(scan) => {
+                self.scrubber.learn_prefilled(&scan.private_values);
+                false
+            }
+            _ => false,
+        };
+        // The task, a note or an earlier page may have held it before it was known for a secret.
+        if learned {
+            self.rewrite(true);
+        }
+    }
+
+    fn scanned(&mut self, at: u64, Place { tab, url, .. }: Place, mut scan: Scan) {
+        let sites = &self.scrubber.sites;
+        if !sites.is_open() {
+            let permitted: Vec<_> =
+                scan.frames.iter().map(|chain| chain.iter().all(|url| sites.permits(url))).collect();
+            scan.passages.retain(|passage| permitted.get(passage.frame) == Some(&true));
+        }
+        let mut hasher = DefaultHasher::new();
+        scan.passages.iter().for_each(|passage| passage.text.hash(&mut hasher));
+        let digest = hasher.finish();
+        if let Some(index) = self.held.iter().position(|held| held.tab == tab) {
+            let replaced = self.held.remove(index);
+            if scan.occasion == Occasion::Change {
+                scan.occasion = replaced.scan.occasion;
+            }
+        }
+        let flags = self.detectors.scan(&tab, &url, &scan, &self.scrubber);
+        let is_due = scan.occasion == Occasion::Load || !flags.is_empty();
+        if is_due || self.digests.get(&tab) != Some(&digest) {
+            let step = Step { url: Some(url), flags, ..draft::read(at, &scan) };
+            let read = Held { tab, step, scan, digest };
+            if is_due { self.add_read(read) } else { self.held.push(read) }
+        }
+    }
+
+    fn release(&mut self) {
+        for read in std::mem::take(&mut self.held) {
+            self.add_read(read);
+        }
+    }
+
+    fn add_read(&mut self, Held { tab, step, scan, digest }: Held) {
+        self.add(&tab, step, Some(&scan), None);
+        self.digests.insert(tab, digest);
+    }
+
+    /// Judges, scrubs and stores a step. Returns its id, unless it is over the page's budget.
+    fn add(&mut self, tab: &str, mut step: Step, scan: Option<&Scan>, call: Option<&str>) -> Option<String> {
+        step.id = format!("s{:04}-{}", self.count, random_hex::<2>());
+        (step.run_id, step.index) = (self.header.id.clone(), self.count);
+        self.detectors.judge(tab, &mut step, &self.scrubber);
+        if !self.budget.admits(&step, call) {
+            self.drop_events(1);
+            return None;
+        }
+        if !matches!(step.kind, StepKind::AgentNote | StepKind::PageRead | StepKind::Error) {
+            step.decided_by = self.decisions.link(step.index, call);
+        }
+        let mut input = None;
+        if self.header.meta.get("analyzed") == Some(&MetaValue::Switch(false)) {
+            (step.flags, step.caused_by) = (Vec::new(), None);
+            input = Input::of(&step, scan).map(|input| self.scrubber.analysis_input(input));
+        }
+        let scan = scan.filter(|_| self.scrubber.level > CaptureLevel::Minimal);
+        step.snapshot_ref = scan.map(|_| format!("snapshots/{}.txt", step.id));
+        let step = self.scrubber.step(step);
+        // What a step refers to is written before it.
+        self.store(|folder, scrubber| {
+            if let Some((file, scan)) = step.snapshot_ref.as_ref().zip(scan) {
+                folder.write_snapshot(file, scrubber.snapshot(&snapshot::text_of(&scan.passages)))?;
+            }
+            input.map_or(Ok(()), |input| folder.append(ANALYSIS_INPUT, &input))?;
+            folder.append(STEPS, &step)
+        });
+        self.count += 1;
+        let id = step.id.clone();
+        (self.listener)(Notice::Step(Box::new(step.into_inner())));
+        Some(id)
+    }
+
+    /// Stores the steps again with their links corrected and, if `everything`, all else that holds text.
+    fn rewrite(&mut self, everything: bool) {
+        let mut corrections = std::mem::take(&mut self.decisions.corrections);
+        let header = everything.then(|| self.scrubber.header(self.header.clone()));
+        self.store(|folder, scrubber| {
+            let mut steps = Vec::new();
+            for mut step in read_steps(folder)? {
+                step.decided_by = corrections.remove(&step.index).or(step.decided_by);
+                if let Some(file) = step.snapshot_ref.as_ref().filter(|_| everything)
+                    && let Some(text) = folder.read_snapshot(file)?
+                    && scrubber.mark_secrets(&text) != text
+                {
+                    folder.write_snapshot(file, scrubber.snapshot(&text))?;
+                }
+                steps.push(scrubber.stored_step(step));
+            }
+            folder.write_lines(STEPS, &steps)?;
+            let Some(header) = header else { return Ok(()) };
+            let inputs = folder.read_lines(ANALYSIS_INPUT)?.into_iter();
+            let inputs: Vec<_> = inputs.map(|input| scrubber.analysis_input(input)).collect();
+            if !inputs.is_empty() {
+                folder.write_lines(ANALYSIS_INPUT, &inputs)?;
+            }
+            folder.write_header(&header)
+        });
+    }
+
+    /// After one failure nothing more is written, which leaves the run without a gap.
+    fn store(&mut self, write: impl FnOnce(&Folder, &Scrubber) -> Result<(), Error>) {
+        if let Some(Err(error)) = self.folder.as_ref().map(|folder| write(folder, &self.scrubber)) {
+            self.folder = None;
+            (self.listener)(Notice::Stopped(format!("run {} is no longer stored: {error}", self.header.id)));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Small measures of text and addresses. Steplight counts lengths in UTF-16 code units.
+
+use std::fmt::Write;
+
+use url::Url;
+
+pub(crate) fn units(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+/// The longest prefix of at most `max` units.
+pub(crate) fn prefix(text: &str, max: usize) -> &str {
+    if text.len() <= max {
+        return text;
+    }
+    let mut used = 0;
+    let past = text.char_indices().find(|(_, c)| {
+        used += c.len_utf16();
+        used > max
+    });
+    past.map_or(text, |(at, _)| &text[..at])
+}
+
+/// `text` in at most `max` units, ending in `mark` if some was cut.
+pub(crate) fn cut(mut text: String, max: usize, mark: &str) -> String {
+    if prefix(&text, max).len() < text.len() {
+        text.truncate(prefix(&text, max - units(mark)).len());
+        text.push_str(mark);
+    }
+    text
+}
+
+pub(crate) fn collapse(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// What is stored in place of typed text.
+pub(crate) fn length_of(text: &str) -> String {
+    format!("<{} chars>", units(text))
+}
+
+pub(crate) fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
+}
+
+/// The registrable domain. On `localhost` and on an IP address, each port is a site of its own.
+pub(crate) fn site_of(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok()?;
+    let site = followspot_policy::site(&url)?;
+    Some(match url.port().filter(|_| url.domain().is_none_or(|name| name == "localhost")) {
+        Some(port) => format!("{site}:{port}"),
+        None => site,
+    })
+}
+
+pub(crate) fn random<const BYTES: usize>() -> [u8; BYTES] {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    bytes
+}
+
+pub(crate) fn random_hex<const BYTES: usize>() -> String {
+    random::<BYTES>().iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
