@@ -1,6 +1,7 @@
 //! Opening a byte stream to a server that the user named by URL.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -17,8 +18,7 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
 /// A connection, with or without TLS.
 pub type Stream = Box<dyn Duplex>;
 
-/// Connects to the URL's host and port. For `https` and `wss` it adds TLS, checked against the
-/// system's trust store, or `SSL_CERT_FILE` where that is set.
+/// Connects to the URL's host and port. For `https` and `wss` it adds TLS.
 pub async fn dial(server: &Url) -> io::Result<Stream> {
     let (host, port) =
         server.host_str().zip(server.port_or_known_default()).ok_or(io::ErrorKind::InvalidInput)?;
@@ -29,11 +29,11 @@ pub async fn dial(server: &Url) -> io::Result<Stream> {
     if !matches!(server.scheme(), "https" | "wss") {
         return Ok(Box::new(stream));
     }
-    let mut roots = rustls::RootCertStore::empty();
-    roots.add_parsable_certificates(
-        tokio::task::spawn_blocking(rustls_native_certs::load_native_certs).await?.certs,
-    );
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds on every target with cc alone")]
+    let roots = tokio::task::spawn_blocking(trusted_roots).await?;
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds on every target with cc alone"
+    )]
     let provider = rustls::crypto::ring::default_provider();
     let config = rustls::ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
@@ -42,6 +42,15 @@ pub async fn dial(server: &Url) -> io::Result<Stream> {
         .with_no_client_auth();
     let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
     Ok(Box::new(tokio_rustls::TlsConnector::from(Arc::new(config)).connect(name, stream).await?))
+}
+
+/// The system's certificates (or `SSL_CERT_FILE`, where that is set), and those that Node adds.
+fn trusted_roots() -> rustls::RootCertStore {
+    let extra = std::env::var_os("NODE_EXTRA_CA_CERTS").map(PathBuf::from);
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    roots.add_parsable_certificates(rustls_native_certs::load_certs_from_paths(extra.as_deref(), None).certs);
+    roots
 }
 
 /// The user name and password in a URL, decoded.

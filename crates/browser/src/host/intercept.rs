@@ -79,7 +79,7 @@ pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
     // The verdict may need a look-up, which the reader task cannot wait for.
     tokio::spawn(async move {
         let fail = |reason| {
-            session.post("Fetch.failRequest", json!({ "requestId": request_id, "errorReason": reason }))
+            session.post("Fetch.failRequest", json!({ "requestId": request_id, "errorReason": reason }));
         };
         // What we cannot read we cannot judge.
         let Ok(url) = Url::parse(&request.url) else { return fail("BlockedByClient") };

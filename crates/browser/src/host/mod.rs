@@ -17,6 +17,7 @@ mod process;
 mod scratch;
 mod seat;
 mod setup;
+mod sockets;
 mod state;
 mod storage;
 mod switchboard;

@@ -25,12 +25,14 @@ const RESERVED_HEADERS: &[&str] = &[
     "upgrade",
 ];
 
+type DomainHeaders = (DomainList, BTreeMap<String, String>);
+
 pub(super) struct Network {
     pub route: Arc<Route>,
     pub user_agent: Option<String>,
     pub locale: Option<String>,
     /// From the widest domain to the narrowest.
-    pub headers: Vec<(DomainList, BTreeMap<String, String>)>,
+    pub headers: Vec<DomainHeaders>,
 }
 
 impl Network {
@@ -106,7 +108,7 @@ fn proxy(option: &ProxyOption) -> Result<Proxy, Error> {
     Ok(proxy)
 }
 
-fn headers(options: &NetworkOptions) -> Result<Vec<(DomainList, BTreeMap<String, String>)>, Error> {
+fn headers(options: &NetworkOptions) -> Result<Vec<DomainHeaders>, Error> {
     let mut all = Vec::new();
     for (domain, headers) in options.extra_headers.iter().flatten() {
         let fail = |problem: &str| Error::option(&format!("extraHeaders[{domain:?}]"), problem);
@@ -129,7 +131,10 @@ fn headers(options: &NetworkOptions) -> Result<Vec<(DomainList, BTreeMap<String,
         all.push((list, headers.clone()));
     }
     all.sort_by_key(|(list, _)| {
-        (list.names().next().map(str::len), list.ranges().first().map(|range| range.prefix_len()))
+        (
+            list.names().next().map(str::len),
+            list.ranges().iter().map(|range| u32::from(range.prefix_len())).max(),
+        )
     });
     Ok(all)
 }

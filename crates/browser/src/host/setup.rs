@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::network::Network;
-use super::{Sink, intercept};
+use super::{Sink, intercept, sockets};
 
 /// The most origins whose local storage is saved.
 const MAX_ORIGINS: usize = 1000;
@@ -96,6 +96,10 @@ impl Place {
             return;
         }
         intercept::enable(self, session, kind);
+        let policy = &self.network.route.policy;
+        if self.guard == Guard::Interception && policy.has_lists() {
+            sockets::restrict(policy, session, kind);
+        }
         let Network { user_agent, locale, .. } = &self.network;
         if user_agent.is_some() || locale.is_some() {
             let mut params = json!({ "userAgent": user_agent.as_deref().unwrap_or_default() });

@@ -45,7 +45,9 @@ pub(super) async fn restore(
     };
     let origins: Vec<_> =
         state.origins.into_iter().filter(|storage| !storage.local_storage.is_empty()).collect();
-    origins.iter().for_each(|storage| place.note_origin(&storage.origin));
+    for storage in &origins {
+        place.note_origin(&storage.origin);
+    }
     exchange(switchboard, place, origins).await.map(drop)
 }
 

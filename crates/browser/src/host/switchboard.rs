@@ -180,7 +180,7 @@ impl Switchboard {
         };
         match place.filter(|_| !is_internal) {
             Some(place) if parent.is_none() && !is_ready(&place, &state.holds) => {
-                state.parked.push((place, attached))
+                state.parked.push((place, attached));
             }
             Some(place) => {
                 drop(state);
@@ -284,10 +284,10 @@ impl Handler for Switchboard {
                 storage::answer_with_empty_page(&self.root.with_id(event.session), event);
             }
             ("Fetch.requestPaused", Some(line)) => {
-                intercept::on_request(line.place, self.root.with_id(event.session), event)
+                intercept::on_request(line.place, self.root.with_id(event.session), event);
             }
             ("Fetch.authRequired", Some(line)) => {
-                intercept::on_challenge(&line.place, &self.root.with_id(event.session), event)
+                intercept::on_challenge(&line.place, &self.root.with_id(event.session), event);
             }
             // Frames in another process are of another site, and their storage is partitioned.
             ("Page.frameNavigated", Some(line @ Line { role: Role::Page, .. })) => {
@@ -307,7 +307,9 @@ impl Handler for Switchboard {
 
     fn disconnected(&self) {
         let State { places, .. } = std::mem::take(&mut *self.state.lock());
-        places.iter().for_each(|place| place.dismiss_sink());
+        for place in places {
+            place.dismiss_sink();
+        }
     }
 }
 
