@@ -151,6 +151,15 @@ pub(crate) fn run_back(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
     bytes.iter().rev().position(|&b| !test(b)).unwrap_or(bytes.len())
 }
 
+/// The places of the bits that are set, lowest first.
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then_some(mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// A set of bytes that is tested with one load.
 pub(crate) struct ByteSet([bool; 256]);
 

@@ -3,9 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
-use crate::finding::{ByteSet, Finding, Kind, run, run_back};
+use crate::finding::{ByteSet, Finding, Kind, bits, run, run_back};
 
 static ALPHANUMERIC: ByteSet = ByteSet::alphanumeric_and(b"");
 static WORD: ByteSet = ByteSet::alphanumeric_and(b"_");
@@ -42,25 +40,52 @@ static ANCHORS: &[(&[&str], Shape)] = &[
     (&["BEGIN "], Shape::Pem),
 ];
 
-static SEARCH: LazyLock<(AhoCorasick, Vec<Shape>)> = LazyLock::new(|| {
-    let (anchors, shapes): (Vec<&str>, _) =
-        ANCHORS.iter().flat_map(|(anchors, shape)| anchors.iter().map(|a| (*a, *shape))).unzip();
-    let search = AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .kind(Some(AhoCorasickKind::DFA))
-        .build(anchors);
-    (search.expect("a few short anchors fit in an automaton"), shapes)
+/// Finds anchors by their first three bytes. A general matcher is quicker between hits, but text that is
+/// made of anchors pays for restarting it.
+struct Search {
+    anchors: Vec<(&'static [u8], Shape)>,
+    /// For each of the three places and each byte, a bit for every anchor that has it there.
+    candidates: [[u64; 256]; 3],
+}
+
+static SEARCH: LazyLock<Search> = LazyLock::new(|| {
+    let anchors: Vec<_> =
+        ANCHORS.iter().flat_map(|(anchors, shape)| anchors.iter().map(|a| (a.as_bytes(), *shape))).collect();
+    let mut candidates = [[0; 256]; 3];
+    for (index, (anchor, _)) in anchors.iter().enumerate() {
+        for (table, &byte) in candidates.iter_mut().zip(*anchor) {
+            table[usize::from(byte)] |= 1 << index;
+        }
+    }
+    Search { anchors, candidates }
 });
 
+impl Search {
+    fn next(&self, bytes: &[u8], mut from: usize) -> Option<(Range<usize>, Shape)> {
+        let [first, second, third] = &self.candidates;
+        let fitting =
+            |w: &[u8]| first[usize::from(w[0])] & second[usize::from(w[1])] & third[usize::from(w[2])];
+        loop {
+            let at = from + bytes[from..].windows(3).position(|w| fitting(w) != 0)?;
+            let opens = |(anchor, _): &&(&[u8], Shape)| {
+                bytes.len() - at >= anchor.len()
+                    && anchor.iter().zip(&bytes[at..]).skip(3).all(|(a, b)| a == b)
+            };
+            if let Some((anchor, shape)) = bits(fitting(&bytes[at..])).map(|i| &self.anchors[i]).find(opens) {
+                return Some((at..at + anchor.len(), *shape));
+            }
+            from = at + 1;
+        }
+    }
+}
+
 pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
-    let (search, shapes) = &*SEARCH;
-    let bytes = text.as_bytes();
+    let (search, bytes) = (&*SEARCH, text.as_bytes());
     let (mut from, mut last_end) = (0, 0);
-    while let Some(hit) = search.find(aho_corasick::Input::new(bytes).range(from..)) {
-        let (start, end) = (hit.start(), hit.end());
+    while let Some((Range { start, end }, shape)) = search.next(bytes, from) {
         let opens_word = |at: usize| at == last_end || !bytes[at - 1].is_ascii_alphanumeric();
         let key = |len: usize, min: usize| (len >= min).then(|| Finding::new(start..end + len, Kind::ApiKey));
-        let finding = match shapes[hit.pattern()] {
+        let finding = match shape {
             Shape::Key(set, min) if opens_word(start) => key(run(&bytes[end..], |b| set.has(b)), min),
             Shape::AwsId if opens_word(start) => {
                 key(run(&bytes[end..], |b| b.is_ascii_uppercase() || b.is_ascii_digit()), 16)

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::checksums::{mod97, verhoeff};
+use crate::checksums::{append_code, verhoeff};
 use crate::finding::{Finding, Kind, run, run_back};
+
+/// The longest card number, and so the longest of all these.
+const MAX_DIGITS: usize = 19;
 
 /// What stands between a group of digits and the one before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,8 +50,11 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
         let (mut gap, mut offset) = (Gap::Start, 0);
         loop {
             let len = run(&bytes[at..], |b| b.is_ascii_digit());
-            chain.groups.push(Group { bytes: at..at + len, offset, gap });
             at += len;
+            if len > MAX_DIGITS {
+                break;
+            }
+            chain.groups.push(Group { bytes: at - len..at, offset, gap });
             offset += len;
             let Some((next, width)) = gap_at(&bytes[at..], len) else { break };
             gap = next;
@@ -101,9 +107,17 @@ impl Chain {
         if self.digits.len() >= 13 {
             self.cards(found);
         }
-        for first in 0..self.groups.len() {
-            found.extend(self.national_id(text, first));
-            found.extend(self.phone(text.as_bytes(), first));
+        let mut phone_end = 0;
+        for (first, group) in self.groups.iter().enumerate() {
+            if matches!(group.bytes.len(), 3 | 4 | 12) {
+                found.extend(self.national_id(text, first));
+            }
+            if group.bytes.start >= phone_end
+                && let Some(phone) = self.phone(text.as_bytes(), first)
+            {
+                phone_end = phone.range.end;
+                found.push(phone);
+            }
         }
     }
 
@@ -136,7 +150,7 @@ impl Chain {
                 earliest = index;
             }
             let end = last.offset + last.bytes.len();
-            while earliest <= index && end - self.groups[earliest].offset > 19 {
+            while earliest <= index && end - self.groups[earliest].offset > MAX_DIGITS {
                 earliest += 1;
             }
             let parity = (end - 1) % 2;
@@ -238,20 +252,25 @@ fn iban(bytes: &[u8], start: usize) -> Option<Finding> {
         return None;
     }
     // The head counts last, as six digits; 10^6 is 27 modulo 97.
-    let head = head.iter().copied().fold(0, mod97);
-    let (mut at, mut remainder, mut end) = (start + 4, 0, None);
-    for len in 4..34 {
-        if len % 4 == 0 {
-            at += [&b" "[..], b"\xc2\xa0"]
-                .iter()
-                .find(|gap| bytes[at..].starts_with(gap))
-                .map_or(0, |gap| gap.len());
-        }
-        let Some(&byte) = bytes.get(at).filter(|&&b| is_code(b)) else { break };
-        remainder = mod97(remainder, byte);
-        at += 1;
-        if len >= 14 && !bytes.get(at).is_some_and(|&b| is_code(b)) && (remainder * 27 + head) % 97 == 1 {
+    let head = head.iter().copied().fold(0, append_code);
+    let (mut at, mut len, mut remainder, mut end) = (start + 4, 4, 0, None);
+    while len < 34 {
+        at += match bytes[at..] {
+            [b' ', ..] => 1,
+            [0xc2, 0xa0, ..] => 2,
+            _ => 0,
+        };
+        let group = &bytes[at..bytes.len().min(at + 4)];
+        let group = &group[..run(group, is_code)];
+        remainder = group.iter().copied().fold(remainder, append_code) % 97;
+        at += group.len();
+        len += group.len();
+        let is_whole = !group.is_empty() && len >= 15 && !bytes.get(at).is_some_and(|&b| is_code(b));
+        if is_whole && (remainder * 27 + head) % 97 == 1 {
             end = Some(at);
+        }
+        if group.len() < 4 {
+            break;
         }
     }
     Some(Finding::new(start..end?, Kind::Iban))

@@ -1,37 +1,47 @@
 //! Values that their name gives away: `password: …`, `?token=…`, `"cvv": …`, and a URL's user and password.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use crate::finding::{ByteSet, Finding, Kind, run, run_back};
+use crate::finding::{ByteSet, Finding, Kind, bits, run, run_back};
 
 static NAME: ByteSet = ByteSet::alphanumeric_and(b"_.-");
 
-/// Last words of a name whose value is a secret wherever it stands. A space is an optional `_` or `-`.
-const PASSWORDS: &[&str] = &[
-    "pass",
-    "password",
-    "passwd",
-    "passphrase",
-    "pwd",
-    "secret",
-    "api key",
-    "access token",
-    "auth token",
-    "refresh token",
-    "client secret",
-    "private key",
-    "credential",
+/// The name's last word, or its plural, makes the value a secret wherever it stands.
+const PASSWORD: u8 = 1;
+/// The same for a word that no prose puts before a value, which may also be the end of a camel-case name.
+const CODE: u8 = 2;
+/// Prose uses the word too, so it counts only at the end of a quoted key.
+const KEY: u8 = 4;
+/// Any ending of a URL parameter's name.
+const PARAM_ENDING: u8 = 8;
+/// The whole name of a URL parameter.
+const PARAM: u8 = 16;
+
+/// Telling words, and where each tells. A space is an optional `_` or `-`.
+#[rustfmt::skip]
+const WORDS: &[(&str, u8)] = &[
+    ("password", PASSWORD | CODE | PARAM_ENDING), ("passwd", PASSWORD | PARAM_ENDING), ("pwd", PASSWORD | PARAM_ENDING),
+    ("pass", PASSWORD), ("passphrase", PASSWORD), ("credential", PASSWORD | PARAM_ENDING),
+    ("secret", PASSWORD | KEY | PARAM_ENDING), ("api key", PASSWORD | KEY | PARAM_ENDING), ("private key", PASSWORD),
+    ("access token", PASSWORD), ("auth token", PASSWORD), ("refresh token", PASSWORD), ("client secret", PASSWORD),
+    ("passcode", CODE), ("cvv", CODE), ("cvv2", CODE), ("cvc", CODE), ("cvc2", CODE), ("security code", CODE),
+    ("token", KEY | PARAM_ENDING), ("csc", KEY), ("pin", KEY), ("otp", KEY | PARAM), ("jwt", KEY | PARAM),
+    ("sessionid", KEY | PARAM), ("session_id", KEY), ("signature", PARAM_ENDING), ("key", PARAM), ("code", PARAM), ("session", PARAM),
+    ("sid", PARAM), ("auth", PARAM), ("authorization", PARAM), ("sig", PARAM),
 ];
-/// Endings of a URL parameter's name.
-const PARAM_ENDINGS: &[&str] =
-    &["token", "secret", "password", "passwd", "pwd", "signature", "credential", "api key"];
-/// Whole names of URL parameters.
-const PARAMS: &[&str] =
-    &["key", "code", "session", "sessionid", "sid", "auth", "authorization", "sig", "otp", "jwt"];
-/// Last words, camel case included, that no prose puts before a value.
-const CODES: &[&str] = &["password", "passcode", "cvv", "cvv2", "cvc", "cvc2", "security code"];
-/// Last words, camel case included, that are secret as a quoted key, though prose uses them too.
-const KEYS: &[&str] = &["token", "secret", "api key", "csc", "otp", "pin", "jwt", "session id"];
+
+/// For each of a name's last three bytes, a bit for every word that has it there.
+static ENDINGS: LazyLock<[[u64; 256]; 3]> = LazyLock::new(|| {
+    let mut endings = [[0; 256]; 3];
+    for (index, (word, _)) in WORDS.iter().enumerate() {
+        for (table, byte) in endings.iter_mut().zip(word.bytes().rev()) {
+            table[usize::from(byte)] |= 1 << index;
+            table[usize::from(byte.to_ascii_uppercase())] |= 1 << index;
+        }
+    }
+    endings
+});
 
 pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
     let bytes = text.as_bytes();
@@ -80,61 +90,56 @@ fn pair(text: &str, sign: usize) -> Option<Finding> {
         head = &head[..head.len() - 1];
         head = head.strip_suffix(b"\\").unwrap_or(head);
     }
-    if !could_end_name(head) {
+    let mut roles = roles_of(head);
+    if let [singular @ .., b's' | b'S'] = head {
+        roles |= roles_of(singular) & PASSWORD;
+    }
+    if roles == 0 {
         return None;
     }
-    let (lead, name) = head.split_at(head.len() - run_back(head, |b| NAME.has(b)));
-    let in_query = matches!(lead.last(), Some(b'?' | b'&' | b'#'));
-    let is_param = head.len() == sign
+    let lead = &text[..head.len() - run_back(head, |b| NAME.has(b))];
+    let in_query = lead.ends_with(['?', '&', '#']);
+    let is_param = roles & (PARAM | PARAM_ENDING) != 0
+        && head.len() == sign
         && bytes[sign] == b'='
-        && (in_query || text[..lead.len()].chars().next_back().is_none_or(|c| c == ';' || c.is_whitespace()));
+        && (in_query || lead.chars().next_back().is_none_or(|c| c == ';' || c.is_whitespace()));
+    let param = || is_param.then(|| param_value(text, sign + 1)).flatten();
 
-    let after_break = |rest: &[u8]| rest.last().is_none_or(|b| !b.is_ascii_alphanumeric());
-    let singular = strip_words(name, "s").unwrap_or(name);
-    let is_password = [name, singular]
-        .iter()
-        .any(|name| PASSWORDS.iter().any(|w| strip_words(name, w).is_some_and(after_break)));
-    let ends_in = |words: &[&str]| {
-        let at_word = |rest: &[u8]| after_break(rest) || name[rest.len()].is_ascii_uppercase();
-        words.iter().any(|w| strip_words(name, w).is_some_and(at_word))
-    };
-    let secret_param = || {
-        let named = PARAM_ENDINGS.iter().any(|w| strip_words(name, w).is_some())
-            || PARAMS.iter().any(|w| name.eq_ignore_ascii_case(w.as_bytes()));
-        (is_param && named).then(|| param_value(text, sign + 1)).flatten()
-    };
-
-    if is_password && let Some(mut range) = value(text, sign + 1) {
-        if in_query && let Some(whole) = secret_param() {
+    if roles & PASSWORD != 0
+        && let Some(mut range) = value(text, sign + 1)
+    {
+        if in_query && let Some(whole) = param() {
             range.end = range.end.max(whole.end);
         }
         return Some(Finding::new(range, Kind::Password));
     }
-    if let Some(range) = secret_param() {
+    if let Some(range) = param() {
         return Some(Finding::new(range, Kind::UrlParam));
     }
-    let is_secret = ends_in(CODES) || (quoted && ends_in(KEYS));
+    let is_secret = roles & CODE != 0 || (quoted && roles & KEY != 0);
     let range = is_secret.then(|| value(text, sign + 1)).flatten()?;
     let is_syntax = matches!(&text[range.clone()], "null" | "true" | "false");
     (!is_syntax).then(|| Finding::new(range, Kind::Password))
 }
 
-/// Whether the last two letters of `head` end any listed name. This dismisses nearly every colon in prose.
-fn could_end_name(head: &[u8]) -> bool {
-    const fn slot(a: u8, b: u8) -> usize {
-        (a & 31) as usize * 32 + (b & 31) as usize
-    }
-    static ENDINGS: std::sync::LazyLock<[bool; 1024]> = std::sync::LazyLock::new(|| {
-        let mut endings = [false; 1024];
-        for word in [PASSWORDS, PARAM_ENDINGS, PARAMS, CODES, KEYS].concat() {
-            if let [.., a, b] = *word.as_bytes() {
-                endings[slot(a, b)] = true;
-                endings[slot(b, b's')] = true;
+/// The ways in which the name that ends `head` is telling.
+fn roles_of(head: &[u8]) -> u8 {
+    let [.., a, b, c] = *head else { return 0 };
+    let [last, second, third] = &*ENDINGS;
+    let candidates = last[usize::from(c)] & second[usize::from(b)] & third[usize::from(a)];
+    bits(candidates).fold(0, |found, index| {
+        let (word, roles) = WORDS[index];
+        let Some(rest) = strip_words(head, word) else { return found };
+        let holding = match rest.last() {
+            Some(b) if b.is_ascii_alphanumeric() && head[rest.len()].is_ascii_uppercase() => {
+                CODE | KEY | PARAM_ENDING
             }
-        }
-        endings
-    });
-    matches!(*head, [.., a, b] if ENDINGS[slot(a, b)])
+            Some(b) if b.is_ascii_alphanumeric() => PARAM_ENDING,
+            Some(&b) if NAME.has(b) => !PARAM,
+            _ => u8::MAX,
+        };
+        found | roles & holding
+    })
 }
 
 /// `name` without the `words` that end it, in any case.
