@@ -13,6 +13,9 @@ pub const MAX_ENTRIES: usize = 1_000_000;
 
 const MAX_ENTRY_BYTES: usize = 2048;
 
+/// The longest name in DNS. It counts after conversion to punycode, which can lengthen a name.
+const MAX_NAME_BYTES: usize = 253;
+
 /// Why a list was not accepted.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ListError {
@@ -125,6 +128,7 @@ impl DomainList {
                 .ok_or(MALFORMED)?,
         };
         match Subject::of(&host) {
+            Subject::Name(name) if name.len() > MAX_NAME_BYTES => return Err("is too long"),
             Subject::Name(name) if name.contains('*') => {
                 return Err("may have a wildcard only as a leading \"*.\"");
             }

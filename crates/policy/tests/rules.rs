@@ -90,6 +90,12 @@ fn a_malformed_entry_is_named_with_its_option_and_position() {
 }
 
 #[test]
+fn a_name_that_outgrows_dns_in_punycode_is_refused() {
+    let error = DomainList::parse(&["\u{3033}\u{440}k.".repeat(30)]).unwrap_err();
+    assert!(error.to_string().ends_with("is too long"));
+}
+
+#[test]
 fn the_block_list_wins() {
     let policy = policy("example.com 10.0.0.0/8", "ads.example.com 10.0.0.7");
     assert_eq!(policy.check_url(&url("www.example.com")), Ok(()));
