@@ -1,0 +1,273 @@
+//! `find`: ranks the controls and texts of a page against a query.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use crate::control::{Control, Value};
+use crate::facts::Display;
+use crate::markers::reference;
+use crate::model::Kind;
+use crate::outline::{heading_level, region};
+use crate::query::{Query, words};
+use crate::reading::Reading;
+use crate::refs::{Refs, Use};
+use crate::unicode::shorten;
+
+const MAX_HITS: usize = 20;
+/// An ancestor with more text than this is no longer "around" a control.
+const MAX_CONTEXT_BYTES: u32 = 400;
+const CONTEXT_CHARS: usize = 100;
+const SNIPPET_CHARS: usize = 160;
+
+struct Hit {
+    index: usize,
+    control: Option<Control>,
+    text: String,
+    context: String,
+    heading: Option<usize>,
+    score: f32,
+    /// Every term is in it or around it.
+    complete: bool,
+}
+
+fn holds_run(words: &[String], run: &[String]) -> bool {
+    !run.is_empty() && words.windows(run.len()).any(|window| window == run)
+}
+
+/// The part of a long text that holds the query's first term.
+fn snippet(text: &str, query: &Query) -> String {
+    let parts: Vec<_> = text.split(' ').collect();
+    let first =
+        parts.iter().position(|part| query.matches(&words(part)).iter().any(|quality| *quality > 0.0));
+    match first.filter(|first| *first > 8 && text.len() > SNIPPET_CHARS) {
+        Some(first) => shorten(&format!("…{}", parts[first - 6..].join(" ")), SNIPPET_CHARS).into_owned(),
+        None => shorten(text, SNIPPET_CHARS).into_owned(),
+    }
+}
+
+impl Reading {
+    /// The text of the row, item or card that a node is in; or else the text just before it.
+    fn context(&self, index: usize) -> String {
+        let own = self.page.subtree(index);
+        let near = self.page.ancestors(index).take_while(|&at| self.tallies[at].chars <= MAX_CONTEXT_BYTES);
+        let mut around = None;
+        for at in near {
+            let is_row = self
+                .page
+                .element(at)
+                .is_some_and(|element| element.display == Display::Row || &*element.tag == "li");
+            let has_more = self.tallies[at].chars > self.tallies[index].chars;
+            let in_cell = self.page.element(at).is_some_and(|element| element.display == Display::Cell);
+            if has_more
+                && !in_cell
+                && (is_row
+                    || self.tallies[at].free_chars
+                        > self.tallies[index].free_chars * u32::from(self.role(index).is_none()))
+            {
+                around = Some(self.page.subtree(at));
+                break;
+            }
+        }
+        let twins = |nodes: &Range<usize>| {
+            self.controls(nodes.clone()).filter(|(_, role)| Some(*role) == self.role(index)).count()
+        };
+        match around.filter(|nodes| twins(nodes) <= 4) {
+            Some(nodes) => {
+                [self.text(nodes.start..own.start), self.text(own.end..nodes.end)].join(" ").trim().to_owned()
+            }
+            None => self.clean(&self.caption(index)),
+        }
+    }
+
+    fn score(&self, query: &Query, hit: &mut Hit, role: &str) -> bool {
+        let own = words(&hit.text);
+        let mut qualities = query.matches(&own);
+        let wanted = query.roles.contains(&role);
+        let literal =
+            query.terms.is_empty() && !query.literal.is_empty() && hit.text.contains(&query.literal);
+        let unnamed = hit.control.as_ref().is_some_and(|control| control.name.text.is_empty());
+        let found: f32 = qualities.iter().sum();
+        if found == 0.0 && !wanted && !literal && !unnamed {
+            return false;
+        }
+        hit.context = self.context(hit.index);
+        let mut around = words(&hit.context);
+        around.extend(hit.heading.iter().flat_map(|&heading| words(&self.text(self.page.subtree(heading)))));
+        // To a person, the text beside an unnamed field is its name.
+        let weight = if unnamed { 0.95 } else { 0.55 };
+        for (quality, nearby) in qualities.iter_mut().zip(query.matches(&around)) {
+            *quality = quality.max(nearby * weight);
+        }
+        if unnamed && hit.control.as_ref().is_some_and(|control| control.role != "clickable") {
+            let caption = query.matches(&words(&self.caption(hit.index)));
+            qualities
+                .iter_mut()
+                .zip(caption)
+                .for_each(|(quality, beside)| *quality = quality.max(beside * 1.2));
+        }
+        let only_kinds = query.terms == query.phrase && wanted && query.terms.len() <= 2 && found == 0.0;
+        let total: f32 = qualities.iter().sum();
+        if total == 0.0 && !only_kinds && !literal {
+            return false;
+        }
+        hit.complete = only_kinds || qualities.iter().all(|quality| *quality > 0.0);
+        let in_nav = self
+            .page
+            .ancestors(hit.index)
+            .filter_map(|at| self.page.element(at))
+            .any(|element| region(element) == Some("nav"));
+        let bonuses = [
+            (holds_run(&own, &query.phrase) || holds_run(&own, &query.terms), 15.0),
+            (own == query.phrase || own == query.terms, 20.0),
+            (hit.text == query.literal, 3.0),
+            (holds_run(&around, query.terms.get(1..).unwrap_or_default()), 2.0),
+            (wanted, 40.0),
+            (hit.control.is_some(), 25.0),
+            (role == "heading", 8.0),
+            (self.page.nodes[hit.index].on_screen(), 1.0),
+            (hit.control.as_ref().is_some_and(|control| control.disabled), -2.0),
+            (in_nav, -6.0),
+            (self.is_blocked(hit.index), -70.0),
+        ];
+        #[expect(clippy::cast_precision_loss, reason = "counts of words")]
+        let (terms, length) = (query.terms.len().max(1) as f32, own.len() as f32);
+        let bonus: f32 = bonuses.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).sum();
+        hit.score = 100.0 * total / terms + bonus - 3.0 * (1.0 + length).ln();
+        true
+    }
+
+    /// Each control, and each stretch of text between blocks that has text outside controls.
+    fn hits(&self, query: &Query) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        let mut consider = |index: usize,
+                            control: Option<Control>,
+                            text: String,
+                            heading: Option<usize>,
+                            role: &str| {
+            let mut hit =
+                Hit { index, control, text, context: String::new(), heading, score: 0.0, complete: false };
+            if self.score(query, &mut hit, role) {
+                hits.push(hit);
+            }
+        };
+        let (mut heading, mut named_until) = (None, 0);
+        let mut labels = Vec::new();
+        let mut passage: Option<(usize, usize)> = None;
+        let mut passages = Vec::new();
+        let mut block_end = vec![self.page.nodes.len()];
+        let mut start = 0;
+        for (index, node) in self.page.nodes.iter().enumerate() {
+            let element = self.page.element(index);
+            let is_block = element.is_some_and(|element| {
+                !matches!(element.display, Display::Inline | Display::Chip) || &*element.tag == "br"
+            });
+            let long = matches!(&node.kind, Kind::Text(text) if text.0.len() > 400);
+            let mut boundary = is_block || long || matches!(node.kind, Kind::Gap(..));
+            while block_end.pop_if(|end| *end <= index).is_some() {
+                boundary = true;
+            }
+            if boundary {
+                passages.extend(passage.take().map(|(first, from)| (first, from..index, heading)));
+                start = index;
+            }
+            if is_block {
+                block_end.push(node.end as usize);
+            }
+            if element.and_then(heading_level).is_some() && self.tallies[index].chars > 0 {
+                heading = Some(index);
+            }
+            if let Some(role) = self.role(index) {
+                let control = self.control(index);
+                let value = if let Value::Shown(value) = &control.value { value.as_str() } else { "" };
+                let placeholder = control
+                    .states
+                    .iter()
+                    .find_map(|state| state.strip_prefix("placeholder: "))
+                    .unwrap_or_default();
+                let option = control
+                    .options
+                    .iter()
+                    .find(|option| query.matches(&words(option)).iter().all(|quality| *quality > 0.0));
+                let name = &control.name;
+                let mut text =
+                    [&name.text, &name.shows, &name.hint].map(String::as_str).join(" ").trim().to_owned();
+                let own = query.matches(&words(&text));
+                if own.contains(&0.0) {
+                    text = [text.as_str(), placeholder, value, option.map_or("", String::as_str)]
+                        .join(" ")
+                        .trim()
+                        .to_owned();
+                }
+                if !name.text.is_empty()
+                    && self.tallies[index].controls == 0
+                    && self.tallies[index].chars <= crate::names::MAX_OWN_CHARS
+                {
+                    named_until = named_until.max(node.end as usize);
+                }
+                labels.extend(name.labels.iter().map(|&label| self.page.subtree(label)));
+                consider(index, Some(control), text, heading, role);
+            } else if let Some(alt) = element
+                .map(|element| self.alt(index, element))
+                .filter(|alt| !alt.is_empty() && index >= named_until)
+            {
+                consider(index, None, alt, heading, "image");
+            } else if self.tallies[index].shows && element.is_none() && index >= named_until {
+                passage.get_or_insert((index, start));
+            }
+        }
+        passages.extend(passage.map(|(first, from)| (first, from..self.page.nodes.len(), heading)));
+        for (first, nodes, heading) in passages {
+            if labels.iter().any(|label| label.contains(&first)) {
+                continue;
+            }
+            let is_heading = heading.is_some_and(|heading| self.page.subtree(heading).contains(&first));
+            consider(
+                first,
+                None,
+                self.text(nodes),
+                heading.filter(|_| !is_heading),
+                if is_heading { "heading" } else { "text" },
+            );
+        }
+        hits
+    }
+
+    /// The best matches, best first, as a draft.
+    pub fn find(&self, refs: &mut Refs, query: &Query) -> String {
+        let mut hits = self.hits(query);
+        hits.retain(|hit| self.page.target(hit.index).is_some());
+        let complete = hits.iter().any(|hit| hit.complete);
+        hits.retain(|hit| hit.complete == complete);
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.index.cmp(&b.index)));
+        let mut text = match (hits.len(), complete) {
+            (0, _) => "Nothing visible matches. Try other words, or read the page.".to_owned(),
+            (_, false) => "Nothing matches every word. The closest:".to_owned(),
+            (count, true) if count > MAX_HITS => format!("The best {MAX_HITS} of many matches:"),
+            (1, true) => "1 match:".to_owned(),
+            (count, true) => format!("{count} matches, best first:"),
+        };
+        for hit in hits.iter().take(MAX_HITS) {
+            let Some(target) = self.page.target(hit.index) else { continue };
+            let name = refs.of(target, Use::Action);
+            let _ = if let Some(control) = &hit.control {
+                refs.show(name, control.identity());
+                write!(text, "\n{}", control.describe(name, true))
+            } else {
+                write!(text, "\n{} text \"{}\"", reference(name), snippet(&hit.text, query))
+            };
+            if !hit.context.is_empty() && (hit.control.is_some() || hit.text.len() < 40) {
+                let _ = write!(text, " near \"{}\"", shorten(&hit.context, CONTEXT_CHARS));
+            }
+            if let Some(heading) = hit.heading {
+                let _ = write!(text, " under \"{}\"", shorten(&self.text(self.page.subtree(heading)), 60));
+            }
+            if self.is_blocked(hit.index) {
+                text.push_str(" (behind a dialog)");
+            }
+        }
+        for omission in self.omissions(0..self.page.nodes.len()) {
+            let _ = write!(text, "\n{omission}");
+        }
+        text
+    }
+}

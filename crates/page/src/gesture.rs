@@ -1,0 +1,79 @@
+//! What the page script reports while it prepares and checks an action.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(export, export_to = "facts.ts")]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+/// Where the pointer can reach an element.
+#[derive(Debug, Clone, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[ts(export, export_to = "facts.ts")]
+pub enum Aim {
+    /// It has left the document.
+    Gone,
+    /// It has no box, or none that scrolling brings on screen.
+    Unseen,
+    /// An animation is carrying it.
+    Moving,
+    /// Every point of it hits something else. `near` is something of the same widget, such as a
+    /// placeholder drawn over a field.
+    Covered {
+        by: u32,
+        near: bool,
+        point: Point,
+    },
+    Clear {
+        point: Point,
+    },
+}
+
+/// Whether the press that followed an [`Aim`] reached its element.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export, export_to = "facts.ts")]
+pub enum Landing {
+    Hit,
+    /// It was about to hit something else, and was stopped.
+    Stopped,
+    /// It never reached the document.
+    Lost,
+    /// The document runs no listeners.
+    Unknown,
+}
+
+/// What the document did in answer to an input.
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[ts(export, export_to = "facts.ts")]
+pub struct Reaction {
+    pub landing: Landing,
+    pub mutations: u32,
+    /// Something with content is fading or sliding.
+    pub animating: bool,
+    /// It has added elements, whose listeners are not known yet.
+    pub grew: bool,
+}
+
+/// The outcome of scrolling within one document.
+#[derive(Debug, Clone, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[ts(export, export_to = "facts.ts")]
+pub enum Scrolled {
+    /// `pane` is absent for the document itself. `range` is the greatest `position`.
+    Moved {
+        by: f64,
+        position: f64,
+        range: f64,
+        pane: Option<u32>,
+    },
+    /// The frame with this id should be tried first.
+    Frame {
+        frame: String,
+    },
+    Stuck,
+}

@@ -1,0 +1,278 @@
+//! Gathers page text and the driver's own pieces into lines.
+
+use crate::model::{Side, Target};
+use crate::reading::Reading;
+use crate::sight::Place;
+use crate::{Ref, unicode};
+
+/// A longer line is split at its next text, so that a read can be cut there.
+const SOFT_LIMIT: usize = 600;
+const FENCE: &str = "```";
+
+#[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts about a line")]
+pub(crate) struct Line {
+    /// A draft, for [`crate::markers::seal`].
+    pub text: String,
+    /// Set when this is no text, but something that the walk skipped.
+    pub gap: Option<Side>,
+    /// Where to scroll to read on from here.
+    pub anchor: Option<Target>,
+    pub on_screen: bool,
+    /// It has been scrolled past.
+    pub above: bool,
+    pub blocked: bool,
+    /// It goes on from the line before, with no break.
+    pub continues: bool,
+    /// It only opens or closes a region or a fence.
+    pub frames: bool,
+    /// The controls in it, each with its identity.
+    pub controls: Vec<(Ref, u32)>,
+}
+
+pub(crate) struct Lines<'a> {
+    reading: &'a Reading,
+    done: Vec<Line>,
+    line: Line,
+    /// Page text that is not in `line` yet: secrets are struck from it as a whole.
+    run: String,
+    /// A bullet or a heading's mark, which waits for the first content.
+    prefix: String,
+    space: bool,
+    started: bool,
+    row: bool,
+    fenced: bool,
+    pending: Option<(Ref, u32)>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(reading: &'a Reading) -> Self {
+        Self {
+            reading,
+            done: Vec::new(),
+            line: Line::default(),
+            run: String::new(),
+            prefix: String::new(),
+            space: false,
+            started: false,
+            row: false,
+            fenced: false,
+            pending: None,
+        }
+    }
+
+    pub fn in_row(&self) -> bool {
+        self.row
+    }
+
+    pub fn is_fenced(&self) -> bool {
+        self.fenced
+    }
+
+    pub fn ends_with(&self, text: &str) -> bool {
+        self.run.ends_with(text)
+    }
+
+    pub fn space(&mut self) {
+        self.space = self.started;
+    }
+
+    pub fn prefix(&mut self, prefix: String) {
+        if !self.row && !self.started {
+            self.prefix = prefix;
+        }
+    }
+
+    /// Notes that the next piece shows this control.
+    pub fn shows(&mut self, name: Ref, identity: u32) {
+        self.pending = Some((name, identity));
+    }
+
+    fn flush(&mut self) {
+        if self.reading.has_secrets() {
+            self.run = self.reading.struck(&self.run);
+        }
+        if self.row && self.run.contains('|') {
+            self.run = self.run.replace('|', "\\|");
+        }
+        self.line.text.push_str(&self.run);
+        self.run.clear();
+    }
+
+    /// Readies the line for content from this node.
+    fn begin(&mut self, index: usize) {
+        if !self.started {
+            self.started = true;
+            self.line.text.push_str(&std::mem::take(&mut self.prefix));
+        }
+        if self.line.anchor.is_none() {
+            self.line.anchor = self.reading.page.target(index);
+        }
+        let place = self.reading.page.nodes[index].place;
+        self.line.on_screen |= place == Place::OnScreen;
+        self.line.above |= place == Place::Above;
+        self.line.blocked = self.reading.is_blocked(index);
+        if std::mem::take(&mut self.space) {
+            self.run.push(' ');
+        }
+    }
+
+    fn split_if_long(&mut self, next: &str) {
+        if self.line.text.len() + self.run.len() < SOFT_LIMIT {
+            return;
+        }
+        if self.reading.has_secrets() {
+            let (run, gap) = (&self.run, if self.space { " " } else { "" });
+            let apart = self.reading.struck(run) + gap + &self.reading.struck(next);
+            if self.reading.struck(&format!("{run}{gap}{next}")) != apart {
+                return;
+            }
+        }
+        self.flush();
+        self.done.push(std::mem::replace(&mut self.line, Line { continues: true, ..Line::default() }));
+    }
+
+    pub fn text(&mut self, index: usize, text: &str, pre: bool) {
+        let (text, message) = unicode::visible(text);
+        self.reading.withheld.set(self.reading.withheld.get() || message);
+        self.split_if_long(&text);
+        if pre && !self.row {
+            for (number, part) in text.split('\n').enumerate() {
+                if number > 0 {
+                    self.line_break(index);
+                }
+                if !part.is_empty() {
+                    self.begin(index);
+                    self.run.push_str(part.trim_end_matches('\r'));
+                }
+            }
+            return;
+        }
+        for (number, word) in text.split(char::is_whitespace).enumerate() {
+            if number > 0 {
+                self.space();
+            }
+            if !word.is_empty() {
+                self.begin(index);
+                self.run.push_str(word);
+            }
+        }
+    }
+
+    /// Adds something of the driver's own, with spaces around it if `apart`.
+    pub fn piece(&mut self, index: usize, piece: &str, apart: bool) {
+        self.split_if_long("");
+        if apart {
+            self.space();
+        }
+        self.begin(index);
+        self.append(piece);
+        self.line.controls.extend(self.pending.take());
+        self.space = apart;
+    }
+
+    pub fn append(&mut self, text: &str) {
+        self.flush();
+        self.line.text.push_str(text);
+    }
+
+    /// A `<br>` or a kept line break. In code, an empty line counts.
+    pub fn line_break(&mut self, index: usize) {
+        if self.fenced && !self.started {
+            self.begin(index);
+            (self.line.on_screen, self.line.above) =
+                self.done.last().map_or((false, false), |line| (line.on_screen, line.above));
+        }
+        self.end_line();
+    }
+
+    pub fn end_line(&mut self) {
+        if self.row {
+            return self.space();
+        }
+        if std::mem::take(&mut self.started) {
+            self.flush();
+            if self.fenced || !self.line.text.trim().is_empty() {
+                self.done.push(std::mem::take(&mut self.line));
+            }
+            self.line = Line::default();
+        }
+        self.space = false;
+    }
+
+    /// Drops a prefix that no content has claimed.
+    pub fn drop_prefix(&mut self) {
+        self.prefix.clear();
+    }
+
+    /// Adds a whole line, and returns how many there are after it.
+    pub fn own_line(&mut self, index: usize, text: &str) -> usize {
+        self.end_line();
+        let prefix = std::mem::take(&mut self.prefix);
+        self.piece(index, text, true);
+        self.line.frames = text.starts_with('<');
+        self.end_line();
+        self.prefix = prefix;
+        self.done.len()
+    }
+
+    fn closing_line(&mut self, text: String) {
+        let (on_screen, above, blocked) =
+            self.done.last().map_or((false, false, false), |line| (line.on_screen, line.above, line.blocked));
+        self.done.push(Line { text, on_screen, above, blocked, frames: true, ..Line::default() });
+    }
+
+    /// Closes a region whose opening line left `opened` lines, or takes that back if none followed.
+    pub fn close_region(&mut self, name: &str, opened: usize) {
+        self.end_line();
+        if self.done.len() == opened {
+            self.done.pop();
+        } else {
+            self.closing_line(format!("</{name}>"));
+        }
+    }
+
+    pub fn fence(&mut self, open: bool) {
+        self.end_line();
+        self.fenced = open;
+        self.closing_line(FENCE.to_owned());
+    }
+
+    pub fn start_row(&mut self, index: usize) {
+        self.end_line();
+        self.prefix.clear();
+        self.piece(index, "|", true);
+        self.row = true;
+    }
+
+    pub fn end_cell(&mut self) {
+        self.append(" |");
+        self.space = true;
+    }
+
+    pub fn end_row(&mut self) {
+        self.row = false;
+        self.end_line();
+    }
+
+    pub fn gap(&mut self, index: usize, side: Side) {
+        if self.row {
+            return self.piece(index, "…", true);
+        }
+        self.end_line();
+        self.prefix.clear();
+        let (anchor, blocked) = (self.reading.page.target(index), self.reading.is_blocked(index));
+        self.done.push(Line {
+            gap: Some(side),
+            above: side == Side::Above,
+            anchor,
+            blocked,
+            ..Line::default()
+        });
+    }
+
+    pub fn finish(mut self) -> Vec<Line> {
+        self.end_row();
+        self.done
+    }
+}

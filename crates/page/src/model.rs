@@ -1,0 +1,213 @@
+//! One flat tree over every frame of a page, with a verdict on what a person can see of it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::facts::{Element, Facts, Ink, Text, View};
+use crate::sight::{self, Hidden, Place, Sight};
+
+/// Names one document for its whole life. The driver never gives a number twice.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DocumentId(pub u32);
+
+/// An element or a text: its document, and the id that the page script gave it there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub document: DocumentId,
+    pub id: u32,
+}
+
+/// The walk of one frame.
+#[derive(Debug, Clone, Default)]
+pub struct Walked {
+    pub document: DocumentId,
+    pub facts: Facts,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub id: DocumentId,
+    pub view: View,
+    pub inks: Vec<Ink>,
+    /// Its nodes, with those of the frames in it.
+    pub nodes: Range<usize>,
+}
+
+/// Where a skipped stretch of the document lies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Above,
+    Below,
+    Anywhere,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Element(Box<Element>),
+    Text(Text),
+    Comment(String),
+    /// Collapsible white space.
+    Space,
+    /// Something that the walk skipped, with the id of its first node or 0.
+    Gap(Side, u32),
+}
+
+/// Nodes stand in document order, each before all that is in it. A frame's are in its element.
+#[derive(Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub parent: Option<u32>,
+    /// The index just past its last descendant.
+    pub end: u32,
+    /// An index into [`Page::documents`].
+    pub document: u16,
+    /// For an element this is about its own box; what is in it has verdicts of its own.
+    pub hidden: Hidden,
+    pub place: Place,
+}
+
+impl Node {
+    pub fn on_screen(&self) -> bool {
+        self.place == Place::OnScreen
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub nodes: Vec<Node>,
+    /// The top document comes first.
+    pub documents: Vec<Document>,
+}
+
+/// Deeper than the page script ever goes, frames included.
+const MAX_DEPTH: usize = 4000;
+
+impl Page {
+    /// Joins the top document with its frames, which are keyed by the protocol's frame id.
+    pub fn new(top: Walked, mut frames: HashMap<String, Walked>) -> Self {
+        let mut page = Self::default();
+        page.nodes.reserve(top.facts.order.len().saturating_sub(top.facts.elements.len()));
+        page.append(top, None, 0, &mut frames);
+        sight::rescue(&mut page);
+        page
+    }
+
+    fn append(
+        &mut self,
+        walked: Walked,
+        owner: Option<(u32, &Sight)>,
+        depth: usize,
+        frames: &mut HashMap<String, Walked>,
+    ) {
+        let Ok(document) = u16::try_from(self.documents.len()) else { return };
+        let Facts { view, order, elements, texts, inks, gaps, .. } = walked.facts;
+        let root = Sight::of_document(&view, owner.map(|(_, sight)| sight));
+        let pens: Vec<_> = inks.iter().map(sight::Pen::new).collect();
+        let start = self.nodes.len();
+        self.documents.push(Document { id: walked.document, view, inks, nodes: start..start });
+
+        let (mut elements, mut texts, mut gaps) = (elements.into_iter(), texts.into_iter(), gaps.into_iter());
+        let mut open: Vec<(u32, Sight)> = Vec::new();
+        for step in order.bytes() {
+            let Ok(index) = u32::try_from(self.nodes.len()) else { break };
+            let (parent, sight) = match open.last() {
+                Some((parent, sight)) => (Some(*parent), sight),
+                None => (owner.map(|(parent, _)| parent), &root),
+            };
+            let node = |kind, (hidden, place)| Node { kind, parent, end: index + 1, document, hidden, place };
+            match step {
+                b'(' if depth + open.len() < MAX_DEPTH => {
+                    let Some(element) = elements.next() else { break };
+                    let inner = sight.enter(&element);
+                    let frame = element.frame.as_deref().and_then(|id| frames.remove(id));
+                    let verdict = sight.judge_box(&element, &inner);
+                    self.nodes.push(node(Kind::Element(element), verdict));
+                    if let Some(frame) = frame {
+                        let through = inner.through_frame(verdict);
+                        self.append(frame, Some((index, &through)), depth + open.len() + 40, frames);
+                    }
+                    open.push((index, inner));
+                }
+                b')' => self.close(open.pop()),
+                b't' => {
+                    let Some(text) = texts.next() else { break };
+                    let verdict = sight.judge_text(&text, pens.get(text.2 as usize));
+                    self.nodes.push(node(Kind::Text(text), verdict));
+                }
+                b'c' => {
+                    let Some(Text(comment, ..)) = texts.next() else { break };
+                    self.nodes.push(node(Kind::Comment(comment), (Hidden::UNRENDERED, Place::Elsewhere)));
+                }
+                b' ' => self.nodes.push(node(Kind::Space, (sight.hidden(), Place::Elsewhere))),
+                b'^' | b'v' | b'?' => {
+                    let side = match step {
+                        b'^' => Side::Above,
+                        b'v' => Side::Below,
+                        _ => Side::Anywhere,
+                    };
+                    self.nodes.push(node(
+                        Kind::Gap(side, gaps.next().unwrap_or(0)),
+                        (sight.hidden(), Place::Elsewhere),
+                    ));
+                }
+                _ => break,
+            }
+        }
+        while !open.is_empty() {
+            self.close(open.pop());
+        }
+        self.documents[usize::from(document)].nodes.end = self.nodes.len();
+    }
+
+    fn close(&mut self, open: Option<(u32, Sight)>) {
+        if let Some((index, _)) = open {
+            self.nodes[index as usize].end = u32::try_from(self.nodes.len()).unwrap_or(u32::MAX);
+        }
+    }
+
+    pub fn element(&self, index: usize) -> Option<&Element> {
+        match &self.nodes.get(index)?.kind {
+            Kind::Element(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    pub fn elements(&self) -> impl DoubleEndedIterator<Item = (usize, &Element)> {
+        (0..self.nodes.len()).filter_map(|index| Some((index, self.element(index)?)))
+    }
+
+    /// The node and all that is in it.
+    pub fn subtree(&self, index: usize) -> Range<usize> {
+        index..self.nodes[index].end as usize
+    }
+
+    /// The elements above a node, nearest first, through frames.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        let parent = |index: usize| self.nodes[index].parent.map(|parent| parent as usize);
+        std::iter::successors(parent(index), move |&at| parent(at))
+    }
+
+    pub fn document_of(&self, index: usize) -> &Document {
+        &self.documents[usize::from(self.nodes[index].document)]
+    }
+
+    pub fn ink_of(&self, index: usize, ink: u32) -> Option<&Ink> {
+        self.document_of(index).inks.get(ink as usize)
+    }
+
+    /// What names this node to the page script, if it has an id.
+    pub fn target(&self, index: usize) -> Option<Target> {
+        let id = match &self.nodes[index].kind {
+            Kind::Element(element) => element.id?,
+            Kind::Text(Text(_, _, _, id)) | Kind::Gap(_, id) => *id,
+            Kind::Comment(_) | Kind::Space => return None,
+        };
+        (id != 0).then(|| Target { document: self.document_of(index).id, id })
+    }
+
+    /// The document that a frame element holds, if it was walked.
+    pub fn framed(&self, index: usize) -> Option<&Document> {
+        let inner = self.nodes.get(index + 1).filter(|_| self.subtree(index).len() > 1)?;
+        (inner.document != self.nodes[index].document).then(|| self.document_of(index + 1))
+    }
+}

@@ -1,0 +1,99 @@
+//! What a model asks `find` for, and how well a text answers it.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+const MAX_TERMS: usize = 24;
+const FILLER: &str = "a an the of to for in on at by with and or that this is it its my me find element labelled \
+    labeled named called says saying text next near containing row";
+
+/// Words that name a kind of control, with the roles that each stands for.
+const KINDS: [(&str, &str); 10] = [
+    ("button btn icon", "button clickable"),
+    ("link", "link"),
+    (
+        "input field box textbox textarea bar editor",
+        "textbox searchbox combobox spinbutton date time datetime file",
+    ),
+    ("dropdown select combobox picker menu list", "select combobox listbox date"),
+    ("checkbox toggle switch", "checkbox switch menuitemcheckbox"),
+    ("radio", "radio menuitemradio"),
+    ("tab", "tab"),
+    ("slider", "slider"),
+    ("option item", "option menuitem treeitem radio"),
+    ("heading title", "heading"),
+];
+
+/// Lower-case words without accents. Each character of a script without spaces is a word.
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    for c in text.nfkd().filter(|c| !is_combining_mark(*c)) {
+        let alone = matches!(c, '\u{0E00}'..='\u{0EFF}' | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}');
+        if alone || !c.is_alphanumeric() {
+            words.extend([if alone { c.to_string() } else { String::new() }, String::new()]);
+        } else if let Some(word) = words.last_mut() {
+            word.extend(c.to_lowercase());
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+fn stem(word: &str) -> &str {
+    let stem = ["ies", "es", "s", "y", "e"].into_iter().find_map(|ending| word.strip_suffix(ending));
+    stem.filter(|stem| stem.len() >= 3).unwrap_or(word)
+}
+
+#[derive(Debug)]
+pub struct Query {
+    /// The words that a match should hold.
+    pub(crate) terms: Vec<String>,
+    /// Every word, fillers and kinds included.
+    pub(crate) phrase: Vec<String>,
+    /// The roles that its words ask for.
+    pub(crate) roles: Vec<&'static str>,
+    /// The query itself, for one with no words, such as `×`.
+    pub(crate) literal: String,
+}
+
+impl Query {
+    pub fn new(text: &str) -> Self {
+        let mut phrase = words(text);
+        phrase.truncate(MAX_TERMS);
+        let among = |list: &str, word: &str| list.split(' ').any(|entry| stem(entry) == stem(word));
+        let kind = |word: &str| KINDS.iter().find(|(names, _)| among(names, word));
+        let roles =
+            phrase.iter().filter_map(|word| kind(word)).flat_map(|(_, roles)| roles.split(' ')).collect();
+        let is_filler = |word: &str| FILLER.split(' ').any(|filler| filler == word);
+        let mut terms: Vec<_> =
+            phrase.iter().filter(|word| kind(word).is_none() && !is_filler(word)).cloned().collect();
+        if terms.is_empty() {
+            terms.clone_from(&phrase);
+        }
+        Self { terms, phrase, roles, literal: text.trim().to_owned() }
+    }
+
+    /// Substrings of which every match holds at least one, for the page script to narrow the walk.
+    pub fn needles(&self) -> Vec<String> {
+        if self.terms.is_empty() {
+            return vec![self.literal.to_lowercase()];
+        }
+        self.terms.iter().map(|term| stem(term).to_owned()).collect()
+    }
+
+    /// For each term, from 0 to 1, how well one of `words` matches it.
+    pub(crate) fn matches(&self, words: &[String]) -> Vec<f32> {
+        let quality = |term: &str, word: &str| match () {
+            () if term == word => 1.0,
+            () if stem(term) == stem(word) => 0.9,
+            () if term.len() < 3 || term.as_bytes()[0].is_ascii_digit() => 0.0,
+            () if word.starts_with(term) => 0.6,
+            () if term.len() > 3 && word.contains(term) => 0.4,
+            () => 0.0,
+        };
+        self.terms
+            .iter()
+            .map(|term| words.iter().map(|word| quality(term, word)).fold(0.0, f32::max))
+            .collect()
+    }
+}

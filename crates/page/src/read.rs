@@ -1,0 +1,213 @@
+//! A read: the lines that fit, from the scroll position on, and notes on what is left out.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use url::Url;
+
+use crate::facts::Text;
+use crate::lines::Line;
+use crate::markers::{note, reference, seal};
+use crate::model::{Kind, Side, Target};
+use crate::outline::{Detail, Outliner};
+use crate::reading::Reading;
+use crate::refs::{Refs, Use};
+use crate::sight::Hidden;
+use crate::unicode;
+
+const BLOCKED: &str = "The rest is behind a dialog or overlay, and cannot be used until that closes.";
+
+#[derive(Debug, Clone)]
+pub struct ReadOptions {
+    pub detail: Detail,
+    /// In UTF-16 code units, as JavaScript counts, and with the header and notes.
+    pub max_chars: usize,
+    /// A place that an earlier read was cut at, and that has been scrolled to since.
+    pub resume: Option<Target>,
+    /// Only this node, and only so many levels into it.
+    pub scope: Option<(usize, usize)>,
+    /// Drafts of notes from the driver, which count towards the bound too.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Read {
+    pub text: String,
+    /// Some of it did not fit.
+    pub cut: bool,
+}
+
+fn units(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+/// Origin and path. A query, a fragment and credentials can hold secrets.
+pub fn present_url(url: &str) -> String {
+    match Url::parse(url) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => {
+            unicode::shorten(&(url.origin().ascii_serialization() + url.path()), 200).into_owned()
+        }
+        Ok(url) if url.scheme() == "about" => format!("about:{}", unicode::shorten(url.path(), 20)),
+        Ok(url) => format!("a {} address", unicode::shorten(url.scheme(), 20)),
+        Err(_) => "about:blank".to_owned(),
+    }
+}
+
+/// The order in which lines deserve a place: what is on screen, then what follows it. What lies
+/// above comes last, and `above` is where that starts.
+fn priorities(lines: &[Line], resume: Option<Target>) -> (Vec<usize>, usize) {
+    let resumed =
+        resume.and_then(|at| lines.iter().position(|line| line.anchor == Some(at) && line.gap.is_none()));
+    let rank = |(index, line): (usize, &Line)| match resumed {
+        Some(from) if index == from || (index > from && line.on_screen) => 0_u8,
+        _ if line.on_screen => 1,
+        _ if line.above || resumed.is_some_and(|from| index < from) => 3,
+        _ => 2,
+    };
+    let ranks: Vec<_> = lines.iter().enumerate().map(rank).collect();
+    let mut order: Vec<_> = (0..lines.len()).filter(|&index| lines[index].gap.is_none()).collect();
+    order.sort_by_key(|&index| (ranks[index] == 3, lines[index].blocked, ranks[index]));
+    let above = order.partition_point(|&index| ranks[index] < 3);
+    (order, above)
+}
+
+impl Reading {
+    /// The title and address, as a draft.
+    pub fn heading(&self) -> String {
+        let Some(top) = self.page.documents.first() else { return String::new() };
+        let title = self.clean(&top.view.title);
+        format!("\"{}\" {}", unicode::shorten(&title, 120), self.struck(&present_url(&top.view.url)))
+    }
+
+    /// Notes on what the view of these nodes has left out, whatever its size.
+    pub(crate) fn omissions(&self, nodes: Range<usize>) -> Vec<String> {
+        let unseen = || {
+            self.page.nodes[nodes.clone()].iter().filter(|node| {
+                node.hidden.is_disguised()
+                    && matches!(&node.kind, Kind::Text(Text(text, ..)) if unicode::drawn_chars(text) > 1)
+            })
+        };
+        let mut notes = Vec::new();
+        if unseen().any(|node| node.hidden.has(Hidden::TRANSPARENT) && !node.on_screen()) {
+            notes.push(note("Text that a person cannot see was withheld. Scrolling may reveal more."));
+        } else if self.withheld.get() || unseen().next().is_some() {
+            notes.push(note("Text that a person cannot see was withheld."));
+        }
+        if self.page.documents.iter().any(|document| document.view.cut) {
+            notes.push(note("The page is too large or too deeply nested to read whole; some was left out."));
+        }
+        if self.page.documents.first().is_some_and(|top| top.view.parsing) {
+            notes.push(note("The page is still loading."));
+        }
+        notes
+    }
+
+    /// How far the page reaches above and below the viewport, in screens.
+    fn screens(&self) -> (f32, f32) {
+        let Some(top) = self.page.documents.first() else { return (0.0, 0.0) };
+        let (reach, height) = (top.view.reach, top.view.viewport.height().max(1.0));
+        ((-reach.top() / height).max(0.0), ((reach.bottom() - height) / height).max(0.0))
+    }
+
+    /// Writes the chosen lines, with a note at each stretch that is left out.
+    fn assemble(&self, lines: &[Line], chosen: &[bool], refs: &mut Refs, bounded: bool) -> (String, bool) {
+        let mut text = String::new();
+        let (mut skipping, mut behind, mut any_above) = (None, false, false);
+        let (mut run, mut longest, mut onward) = (0, 0, None);
+        for (index, line) in lines.iter().enumerate() {
+            if chosen[index] {
+                if line.blocked && !std::mem::replace(&mut behind, true) {
+                    let _ = write!(text, "\n{}", note(BLOCKED));
+                }
+                text.push_str(if line.continues && skipping.is_none() { "" } else { "\n" });
+                text.push_str(&line.text);
+                (skipping, run) = (None, run + line.text.len());
+            } else if !line.frames && skipping.replace(line.above) != Some(line.above) {
+                let name = line.anchor.map(|anchor| reference(refs.of(anchor, Use::Action)));
+                if line.above {
+                    any_above = true;
+                    let _ = write!(text, "\n{}", note("more above"));
+                } else if let Some(name) = name.filter(|_| bounded) {
+                    let _ = write!(text, "\n{}", note(format!("more from {name}")));
+                    // The longest stretch is the main column, where a reader would go on.
+                    if run >= longest {
+                        (longest, onward) = (run, Some(name));
+                    }
+                    run = 0;
+                } else {
+                    let _ = write!(text, "\n{}", note("more here"));
+                }
+            }
+        }
+        let cut = chosen.iter().zip(lines).any(|(chosen, line)| !chosen && !line.frames);
+        let (above, below) = self.screens();
+        let extent = |screens: f32, side: &str| {
+            if screens < 0.5 {
+                String::new()
+            } else {
+                format!(" About {screens:.0} screens lie {side} the viewport.")
+            }
+        };
+        if any_above {
+            let _ =
+                write!(text, "\n{}", note(format!("Scroll up for what is above.{}", extent(above, "above"))));
+        }
+        if let Some(name) = onward {
+            let how = format!("To read on below, scroll_to {name} and read again, or use find.");
+            let _ = write!(text, "\n{}", note(how + &extent(below, "below")));
+        }
+        (text, cut)
+    }
+
+    pub fn read(&self, refs: &mut Refs, options: &ReadOptions) -> Read {
+        let nodes = options.scope.map_or(0..self.page.nodes.len(), |(root, _)| self.page.subtree(root));
+        let mut lines = Outliner::new(self, refs, options.detail)
+            .run(nodes.clone(), options.scope.map(|(_, depth)| depth));
+        lines.sort_by_key(|line| line.blocked);
+        let head = format!("Page {}", self.heading());
+        let mut tail = String::new();
+        for note in self.omissions(nodes).iter().chain(&options.notes) {
+            let _ = write!(tail, "\n{note}");
+        }
+        if lines.is_empty() {
+            let what =
+                if options.detail == Detail::Controls { "are no controls" } else { "is no visible text" };
+            let _ = write!(tail, "\n{}", note(format!("There {what} here.")));
+        }
+
+        let (order, above) = priorities(&lines, options.resume);
+        let costs: Vec<_> = order.iter().map(|&index| units(&lines[index].text) + 1).collect();
+        let room = options.max_chars.saturating_sub(units(&head) + units(&tail));
+        let mut count = order.len();
+        if lines.iter().any(|line| line.gap == Some(Side::Above)) || costs.iter().sum::<usize>() > room {
+            let totals = costs[..above].iter().scan(0, |total, cost| {
+                *total += cost;
+                Some(*total)
+            });
+            count = totals.take_while(|total| *total <= room).count().max(above.min(1));
+        }
+        // The notes on what is left out take room too, and depend on what is left out.
+        loop {
+            let mut chosen = vec![false; lines.len()];
+            order[..count].iter().for_each(|&index| chosen[index] = true);
+            let (body, cut) = self.assemble(&lines, &chosen, refs, options.max_chars != usize::MAX);
+            let text = seal(&format!("{head}{body}{tail}"));
+            let mut excess = units(&text).saturating_sub(options.max_chars);
+            if excess > 0 && count > 1 {
+                while excess > 0 && count > 1 {
+                    count -= 1;
+                    excess = excess.saturating_sub(costs[count]);
+                }
+            } else if excess > 0 && count == 1 && lines[order[0]].text.len() > "…".len() {
+                let only = &mut lines[order[0]].text;
+                *only =
+                    only.chars().take(only.chars().count().saturating_sub(excess + 1)).chain(['…']).collect();
+            } else {
+                for (name, identity) in order[..count].iter().flat_map(|&index| &lines[index].controls) {
+                    refs.show(*name, *identity);
+                }
+                return Read { text, cut };
+            }
+        }
+    }
+}

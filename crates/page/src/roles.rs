@@ -1,0 +1,166 @@
+//! Which elements a person could operate, and what each is.
+
+use crate::facts::{Display, Element, Marks, Text};
+use crate::model::{Kind, Page};
+use crate::sight::Hidden;
+
+const WIDGETS: [&str; 17] = [
+    "button",
+    "link",
+    "checkbox",
+    "radio",
+    "switch",
+    "tab",
+    "menuitem",
+    "menuitemcheckbox",
+    "menuitemradio",
+    "option",
+    "treeitem",
+    "combobox",
+    "listbox",
+    "textbox",
+    "searchbox",
+    "slider",
+    "spinbutton",
+];
+/// An element that only has a listener is no control when it holds more text than this.
+const MAX_LISTENER_CHARS: u32 = 300;
+const MAX_ITEM_CHARS: u32 = 120;
+
+/// The role of an element that only a listener, a cursor or a tab stop gives away.
+pub const CLICKABLE: &str = "clickable";
+
+/// What is known about a node from all that is in it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Tally {
+    /// Set when the node is a control.
+    pub role: Option<&'static str>,
+    /// Bytes of visible text in it, and those of them that are in no control.
+    pub chars: u32,
+    pub free_chars: u32,
+    /// Controls in it, and those of them that have a role of their own.
+    pub controls: u32,
+    pub declared: u32,
+    /// It shows a text or a picture.
+    pub shows: bool,
+}
+
+pub fn aria_role(element: &Element) -> Option<&str> {
+    element.attr("role")?.split_whitespace().next()
+}
+
+fn input_role(kind: &str) -> Option<&'static str> {
+    const OWN: [&str; 9] = ["checkbox", "radio", "file", "color", "date", "time", "month", "week", "select"];
+    Some(match kind {
+        "hidden" => return None,
+        "button" | "submit" | "reset" | "image" => "button",
+        "range" => "slider",
+        "search" => "searchbox",
+        "datetime-local" => "datetime",
+        _ => OWN.into_iter().find(|own| *own == kind).unwrap_or("textbox"),
+    })
+}
+
+fn declared_role(element: &Element) -> Option<&'static str> {
+    let aria = aria_role(element).and_then(|role| WIDGETS.into_iter().find(|widget| *widget == role));
+    if let Some(field) = &element.field {
+        let native = input_role(&field.kind)?;
+        return Some(
+            aria.filter(|_| matches!(native, "textbox" | "searchbox" | "checkbox")).unwrap_or(native),
+        );
+    }
+    if element.is(Marks::EDITABLE) {
+        return Some(aria.filter(|role| *role == "combobox").unwrap_or("textbox"));
+    }
+    aria.or(match &*element.tag {
+        "a" if element.href.is_some() => Some("link"),
+        "button" | "summary" => Some("button"),
+        "video" => Some("video"),
+        "audio" => Some("audio"),
+        "canvas" => Some("canvas"),
+        _ => None,
+    })
+}
+
+fn is_weak_control(page: &Page, index: usize, element: &Element, inside: Tally) -> bool {
+    if matches!(&*element.tag, "html" | "body" | "form" | "iframe")
+        || (&*element.tag == "label" && inside.controls > 0)
+    {
+        return false;
+    }
+    let screen = page.document_of(index).view.viewport.area();
+    let is_large = |element: &Element| element.rect.is_some_and(|rect| rect.area() > screen / 2.0);
+    let is_pane = element.paint.as_ref().is_some_and(|paint| paint.reach.is_some());
+    let has_own_part = inside.controls == 0 || inside.free_chars > 0;
+    let is_item = inside.controls == 0 && inside.chars <= MAX_ITEM_CHARS && !is_large(element) && !is_pane;
+    if element.is(Marks::POINTER) || element.attr("draggable") == Some("true") {
+        return has_own_part;
+    }
+    if element.is(Marks::LISTENS) {
+        return has_own_part && inside.chars <= MAX_LISTENER_CHARS && !is_large(element);
+    }
+    if element.is(Marks::ALIKE) {
+        // The children of a page-wide wrapper are not what its listener is for.
+        let parent = page.ancestors(index).next().and_then(|at| page.element(at));
+        let listed = matches!(&*element.tag, "li" | "td" | "tr");
+        let wrapper =
+            |parent: &Element| is_large(parent) || matches!(&*parent.tag, "body" | "html" | "label");
+        return is_item && (listed || !parent.is_some_and(wrapper));
+    }
+    is_item && element.attr("tabindex").is_some_and(|stop| !stop.starts_with('-'))
+}
+
+/// Whether a field that cannot be seen stands in for something that can: a styled checkbox, a file
+/// input under its button, the input of a custom select.
+fn is_styled_field(page: &Page, index: usize, element: &Element, role: &str) -> bool {
+    let hidden = page.nodes[index].hidden;
+    let host = page.ancestors(index).next().map(|at| page.nodes[at].hidden);
+    let host_drawn = host.is_some_and(|host| !host.has(Hidden::TRANSPARENT.or(Hidden::UNRENDERED)));
+    let labelled = element.naming.as_ref().is_some_and(|naming| naming.labels.is_some());
+    let label_near = || page.ancestors(index).take(2).any(|at| page.nodes[at].hidden.is_visible());
+    element.field.is_some()
+        && hidden.is_disguised()
+        && host_drawn
+        && element.attr("aria-hidden") != Some("true")
+        && !matches!(role, "textbox" | "searchbox" | "button")
+        && (hidden == Hidden::TRANSPARENT
+            || ((labelled || matches!(role, "combobox" | "file")) && label_near()))
+}
+
+/// One tally for each node.
+pub fn tally(page: &Page) -> Vec<Tally> {
+    let mut tallies = vec![Tally::default(); page.nodes.len()];
+    for (index, node) in page.nodes.iter().enumerate().rev() {
+        let mut own = tallies[index];
+        let visible = node.hidden.is_visible();
+        match &node.kind {
+            Kind::Text(Text(text, ..)) if visible => {
+                own.chars = u32::try_from(text.trim().len()).unwrap_or(u32::MAX);
+                (own.free_chars, own.shows) = (own.chars, own.chars > 0);
+            }
+            Kind::Element(element) if element.display != Display::None => {
+                own.shows |= visible && matches!(&*element.tag, "img" | "svg");
+                if element.id.is_some() {
+                    own.role = match declared_role(element) {
+                        Some(role) => (visible || own.shows || is_styled_field(page, index, element, role))
+                            .then_some(role),
+                        None => ((visible || own.shows) && is_weak_control(page, index, element, own))
+                            .then_some(CLICKABLE),
+                    };
+                }
+            }
+            _ => {}
+        }
+        tallies[index] = own;
+        if let Some(parent) = node.parent {
+            let parent = &mut tallies[parent as usize];
+            parent.chars = parent.chars.saturating_add(own.chars);
+            parent.free_chars =
+                parent.free_chars.saturating_add(if own.role.is_some() { 0 } else { own.free_chars });
+            parent.controls += own.controls + u32::from(own.role.is_some());
+            parent.declared += own.declared + u32::from(own.role.is_some_and(|role| role != CLICKABLE));
+            parent.shows |= own.shows;
+        }
+    }
+    tallies
+}

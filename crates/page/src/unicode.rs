@@ -1,0 +1,98 @@
+//! Characters that draw nothing, and so can carry a message past a person.
+
+use std::borrow::Cow;
+
+const BLACK_FLAG: char = '\u{1F3F4}';
+/// One or two are typography, such as a hint for a line break. More may be a message.
+const HARMLESS_COUNT: usize = 3;
+
+fn is_tag(c: char) -> bool {
+    matches!(c, '\u{E0000}'..='\u{E007F}')
+}
+
+fn is_selector(c: char) -> bool {
+    matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}' | '\u{180B}'..='\u{180F}')
+}
+
+/// Joiners and direction marks, which Persian, Indic scripts, Hebrew and emoji need.
+fn is_joiner(c: char) -> bool {
+    matches!(c, '\u{200C}'..='\u{200F}' | '\u{061C}')
+}
+
+fn is_blank(c: char) -> bool {
+    matches!(c,
+        '\u{00AD}' | '\u{034F}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}' | '\u{200B}'
+        | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}'
+        | '\u{FFF0}'..='\u{FFFB}' | '\u{1BCA0}'..='\u{1BCA3}' | '\u{1D173}'..='\u{1D17A}'
+        | '\u{E0080}'..='\u{E00FF}' | '\u{E01F0}'..='\u{E0FFF}')
+        || (c.is_control() && !matches!(c, '\n' | '\t' | '\r'))
+}
+
+fn is_invisible(c: char) -> bool {
+    is_tag(c) || is_selector(c) || is_joiner(c) || is_blank(c)
+}
+
+/// How many characters of `text` leave ink.
+pub(crate) fn drawn_chars(text: &str) -> usize {
+    text.chars().filter(|&c| !c.is_whitespace() && !is_invisible(c)).count()
+}
+
+/// The tags after a black flag, if they spell one of the three flags that fonts draw.
+fn flag_tags(rest: &str) -> Option<&str> {
+    let tags = rest.get(..6 * 4)?;
+    let spelled: String =
+        tags.chars().filter(|&c| is_tag(c)).filter_map(|c| char::from_u32(c as u32 - 0xE0000)).collect();
+    matches!(spelled.as_str(), "gbeng\x7f" | "gbsct\x7f" | "gbwls\x7f").then_some(tags)
+}
+
+/// `text` without what draws nothing and shapes nothing, and whether that may have been a message.
+/// The result holds no control characters but line breaks and tabs.
+pub fn visible(text: &str) -> (Cow<'_, str>, bool) {
+    let plain = |byte: u8| (b' '..0x7f).contains(&byte) || byte == b'\n';
+    if text.bytes().all(plain) || !text.chars().any(is_invisible) {
+        return (Cow::Borrowed(text), false);
+    }
+    let mut kept = String::with_capacity(text.len());
+    let (mut run, mut message) = (0, false);
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        let last = kept.chars().next_back();
+        let keep = if is_selector(c) {
+            // A keycap is the one use of a selector after ASCII.
+            let keycap = chars.as_str().starts_with('\u{20E3}');
+            run == 0 && last.is_some_and(|last| !is_invisible(last) && (keycap || !last.is_ascii()))
+        } else if is_joiner(c) {
+            let next = chars.clone().next();
+            run == 0
+                && last.is_some_and(|last| !last.is_ascii() && !is_joiner(last))
+                && next.is_none_or(|next| !is_invisible(next))
+        } else {
+            !is_invisible(c)
+        };
+        run = if keep { 0 } else { run + 1 };
+        message |= run >= HARMLESS_COUNT || (!keep && is_tag(c));
+        if keep {
+            kept.push(c);
+        }
+        if let Some(tags) = flag_tags(chars.as_str()).filter(|_| c == BLACK_FLAG) {
+            kept.push_str(tags);
+            chars = chars.as_str()[tags.len()..].chars();
+        }
+    }
+    (Cow::Owned(kept), message)
+}
+
+/// `text` on one line, with single spaces and nothing invisible.
+pub fn one_line(text: &str) -> String {
+    visible(text).0.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `max` characters of `text`, ending in an ellipsis if it was cut.
+pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(max.saturating_sub(1)) {
+        Some((cut, c)) if cut + c.len_utf8() < text.len() => {
+            Cow::Owned(format!("{}…", text[..cut].trim_end()))
+        }
+        _ => Cow::Borrowed(text),
+    }
+}

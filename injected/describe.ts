@@ -1,0 +1,196 @@
+// Turns one element of a walk into its facts, given what it inherits.
+import type { Display, Element as ElementFacts, Walk } from "../lib/generated/facts.js";
+import { attrOf, boxOf, firstChildOf, focusedElement, holds, matches, rectOf, setOf, shadowOf, tagOf } from "./dom.js";
+import { addHints, addLabels, attrsOf, fieldOf, hrefOf, isFieldTag, isFormControl, Mark } from "./element.js";
+import { type Band, bandOf } from "./extent.js";
+import { hitAtCentre, type Layers } from "./layers.js";
+import { Inks, paintOf } from "./paint.js";
+import { idOf } from "./registry.js";
+import { frameIds, listening, suspect } from "./survey.js";
+
+/** An element, and what it hands down to its children. */
+export interface Scope {
+  element: Element;
+  style: CSSStyleDeclaration;
+  depth: number;
+  /** Its ink's index, or -1 until a text needs it. */
+  ink: number;
+  /** The nearest background colour. */
+  behind: string;
+  band: Band;
+  cursor: string;
+  pre: boolean;
+  /** Nothing in it is skipped. */
+  whole: boolean;
+  onTop: boolean;
+  /** It takes clicks with no role to say why, so that its children may be the real targets. */
+  delegates: boolean;
+}
+
+const OPERABLE = setOf("button input select textarea summary canvas video audio iframe frame area");
+const NAMED = setOf("label form table nav main aside header footer dialog section article fieldset ul ol menu");
+const DRAWN = setOf("img svg br hr del s code kbd progress meter object embed");
+const SHAPES = setOf("rect circle ellipse path polygon image");
+const HOSTS = setOf("div span section article aside header footer main nav p");
+const INVITING = /^(pointer|grab|move|.*-resize)$/;
+const MAX_HIT_TESTS = 20;
+const FRAME_TAGS = setOf("iframe frame object embed");
+
+/** Hosts that have been checked once. Those that look hollow are checked on every walk. */
+const checked = new WeakMap<Element, boolean>();
+
+function isAlike(element: Element): boolean {
+  const twin = element.nextElementSibling ?? element.previousElementSibling;
+  const firstClass = (of: Element): string | undefined => attrOf(of, "class")?.split(" ")[0];
+  if (!(twin instanceof Element) || tagOf(twin) !== tagOf(element)) return false;
+  return /^(li|tr|td)$/.test(tagOf(element)) || firstClass(twin) === firstClass(element);
+}
+
+export class Describer {
+  readonly inks = new Inks();
+  private readonly options: Walk;
+  private readonly layers: Layers | undefined;
+  private readonly masks: string;
+  private readonly focused = focusedElement();
+  private readonly baseIsOwn = URL.parse(document.baseURI)?.origin === location.origin;
+  private hitTests = 0;
+
+  constructor(options: Walk, layers: Layers | undefined) {
+    this.options = options;
+    this.layers = layers;
+    this.masks = options.masks.join(",");
+  }
+
+  rootScope(behind: string, band: Band, whole: boolean): Scope {
+    const element = document.documentElement ?? document.createElement("html");
+    const style = getComputedStyle(element);
+    return { element, style, depth: 0, ink: -1, behind, band, cursor: "auto", pre: false, whole, onTop: false, delegates: false };
+  }
+
+  scopeOf(element: Element, style: CSSStyleDeclaration, outer: Scope): Scope {
+    const { behind, band, cursor, pre, whole, onTop } = outer;
+    return { element, style, depth: outer.depth + 1, ink: -1, behind, band, cursor, pre, whole, onTop, delegates: false };
+  }
+
+  inkOf(scope: Scope): number {
+    if (scope.ink < 0) scope.ink = this.inks.indexOf(scope.element, scope.style, scope.behind);
+    return scope.ink;
+  }
+
+  /** The element's facts, or nothing for an inline wrapper that adds none. Fills in `scope`. */
+  describe(element: Element, tag: string, display: Display, scope: Scope, outer: Scope): ElementFacts | undefined {
+    const { style } = scope;
+    const { markup } = this.options;
+    const paint = paintOf(element, style, display);
+    const attrs = attrsOf(element, tag, markup);
+    const href = tag === "a" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
+    let marks = this.marksOf(element, scope, outer);
+    if (paint?.background) scope.behind = paint.background;
+    if (display !== "inline" || tag === "code") {
+      scope.pre = style.getPropertyValue("white-space-collapse") !== "collapse";
+    }
+    this.checkForClosedRoot(element, tag, display);
+
+    const native = href !== null || OPERABLE.has(tag);
+    const inert = !native && !paint && !attrs && !marks && !markup;
+    const drawn = DRAWN.has(tag) || SHAPES.has(tag);
+    if (inert && display === "inline" && !drawn && tag !== "label") return undefined;
+
+    const box = boxOf(element);
+    const facts: ElementFacts = { tag, display, rect: rectOf(box) };
+    if (paint) facts.paint = paint;
+    if (attrs) facts.attrs = attrs;
+    if (href !== null) facts.href = hrefOf(href, this.baseIsOwn && !markup);
+    if (SHAPES.has(tag) && style.fill !== "none") {
+      (facts.paint ??= {}).background = style.fill.startsWith("url") ? "url()" : style.fill;
+    }
+    if (paint?.reach) {
+      const [top, bottom] = [Math.max(box.top, outer.band.top), Math.min(box.bottom, outer.band.bottom)];
+      // A pane that is off screen is read like one that is on it.
+      const seen = top < bottom ? ([top, bottom] as const) : ([box.top, box.bottom] as const);
+      if (paint.reach[3] > box.height) scope.band = bandOf(...seen, paint.reach[1], paint.reach[3]);
+    }
+    if (paint?.position === "fixed") scope.band = bandOf(0, innerHeight, 0, innerHeight);
+    if (paint?.position && paint.position !== "relative" && !scope.onTop && this.layers?.isOnTop(element, box)) {
+      marks |= Mark.onTop;
+    }
+    if (tag === "dialog" && matches(element, ":modal")) marks |= Mark.modal;
+    scope.onTop ||= (marks & (Mark.onTop | Mark.modal)) !== 0;
+    if (FRAME_TAGS.has(tag)) {
+      const frame = frameIds.get(element);
+      if (frame) facts.frame = frame;
+    }
+
+    const scripted = attrs?.some(([name]) => /^(role|tabindex|contenteditable|draggable)$/.test(name));
+    const operable = native || scripted || (marks & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
+    if (operable) marks |= this.describeControl(facts, element, box, scope);
+    else if (drawn && style.visibility !== "visible") marks |= Mark.invisible;
+    const labels = attrs?.some(([name]) => name === "aria-labelledby");
+    if (labels || tag === "button" || isFieldTag(tag)) addLabels(facts, element);
+    if (operable || marks || paint?.reach || NAMED.has(tag) || (tag === "img" && this.options.places)) {
+      facts.id = idOf(element);
+    }
+    scope.delegates = !native && (marks & (Mark.listens | Mark.pointer)) !== 0;
+    scope.delegates ||= outer.delegates && /^(ul|ol|table|tbody|tr)$/.test(tag);
+    if (marks) facts.marks = marks;
+    return facts;
+  }
+
+  private marksOf(element: Element, scope: Scope, outer: Scope): number {
+    let marks = listening.has(element) ? Mark.listens : 0;
+    scope.cursor = scope.style.cursor;
+    if (scope.cursor !== outer.cursor && INVITING.test(scope.cursor)) marks |= Mark.pointer;
+    if (outer.delegates && isAlike(element)) marks |= Mark.alike;
+    if (element === this.focused && element !== document.body) marks |= Mark.focused;
+    if (this.masks && matches(element, this.masks)) marks |= Mark.masked;
+    return marks;
+  }
+
+  private describeControl(facts: ElementFacts, element: Element, box: DOMRect, scope: Scope): number {
+    let marks = scope.style.visibility === "visible" ? 0 : Mark.invisible;
+    if (facts.href === undefined) {
+      if (matches(element, ":disabled")) marks |= Mark.disabled;
+      if (isFormControl(element)) facts.field = fieldOf(element, this.inkOf(scope));
+    }
+    if (facts.attrs && (element as HTMLElement).isContentEditable === true && attrOf(element, "contenteditable") !== null) {
+      marks |= Mark.editable;
+    }
+    const { veil } = this.layers ?? {};
+    if (veil && !scope.onTop && this.hitTests < MAX_HIT_TESTS && !holds(element, veil)) {
+      const hit = hitAtCentre(box);
+      if (hit) this.hitTests++;
+      if (hit && !holds(element, hit)) marks |= Mark.covered;
+    }
+    return marks;
+  }
+
+  /** An input with no box of its own, in the place of its label. */
+  describeThroughLabel(control: HTMLInputElement, label: Scope): ElementFacts {
+    const facts: ElementFacts = { tag: "input", display: "chip", id: idOf(control) };
+    facts.rect = rectOf(boxOf(label.element));
+    facts.attrs = attrsOf(control, "input", false) ?? [];
+    facts.field = fieldOf(control, this.inkOf(label));
+    facts.marks = (control.matches(":disabled") ? Mark.disabled : 0) | (label.style.visibility === "visible" ? 0 : Mark.invisible);
+    addLabels(facts, control);
+    return facts;
+  }
+
+  /** Adds what matters only for an element that turned out to hold no text. */
+  describeWordless(facts: ElementFacts, element: Element, scope: Scope): void {
+    const weak = ((facts.marks ?? 0) & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
+    const control = weak || facts.href !== undefined || OPERABLE.has(facts.tag) || attrOf(element, "role") !== null;
+    if (control && scope.depth > 2 && !facts.naming?.labels && attrOf(element, "aria-label") === null) {
+      addHints(facts, element);
+    }
+  }
+
+  private checkForClosedRoot(element: Element, tag: string, display: Display): void {
+    const custom = tag.includes("-");
+    if ((!custom && !HOSTS.has(tag)) || shadowOf(element)) return;
+    const hollow = !firstChildOf(element) && element.getClientRects()[0]?.width && boxOf(element).height > 0;
+    if (!hollow && !custom && (display === "inline" || tag === "p")) return;
+    // A custom element gets its root when it is defined.
+    const stage = custom && matches(element, ":defined");
+    if ((hollow || checked.get(element) !== stage) && suspect(element)) checked.set(element, stage);
+  }
+}

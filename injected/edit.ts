@@ -1,0 +1,61 @@
+// Focus, and the edits that no key or click can make.
+import { focusedElement, holds } from "./dom.js";
+import { placeOf } from "./registry.js";
+
+const ours = new WeakSet<Event>();
+
+/** Whether the user or the driver caused the event, rather than the page. */
+export const isGenuine = (event: Event): boolean => event.isTrusted || ours.has(event);
+
+function announceEdit(control: Element): void {
+  for (const type of ["input", "change"]) {
+    const event = new Event(type, { bubbles: true, composed: type === "input" });
+    ours.add(event);
+    control.dispatchEvent(event);
+  }
+}
+
+/** Focuses a field and selects what it holds. Says whether the focus stayed there. */
+export function focus(id: number): boolean {
+  const element = placeOf(id);
+  if (!(element instanceof HTMLElement)) return false;
+  element.focus({ preventScroll: true });
+  if (!holds(element, focusedElement())) return false;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+  return true;
+}
+
+/**
+ * Types over the selection of a field that has the focus. The browser's own input goes wherever the
+ * focus is by then, which another frame can change; a secret must stay in this document.
+ */
+export function insertHere(id: number, text: string): boolean {
+  const element = placeOf(id);
+  if (!(element instanceof Element) || !holds(element, focusedElement())) return false;
+  return document.execCommand("insertText", false, text);
+}
+
+/** Sets a date, colour or range input, unless the browser would not take the value as it is. */
+export function setValue(id: number, value: string): boolean {
+  const input = placeOf(id);
+  if (!(input instanceof HTMLInputElement)) return false;
+  const trial = input.cloneNode() as HTMLInputElement;
+  trial.value = value;
+  const same =
+    input.type === "range" ? value !== "" && trial.valueAsNumber === Number(value) : trial.value !== "" || value === "";
+  if (!same || (input.type === "color" && trial.value !== value.toLowerCase())) return false;
+  input.focus({ preventScroll: true });
+  input.value = value;
+  announceEdit(input);
+  return true;
+}
+
+/** Selects exactly the options at these indexes. */
+export function choose(id: number, indexes: number[]): boolean {
+  const select = placeOf(id);
+  if (!(select instanceof HTMLSelectElement)) return false;
+  select.focus({ preventScroll: true });
+  for (const option of select.options) option.selected = indexes.includes(option.index);
+  announceEdit(select);
+  return true;
+}

@@ -1,0 +1,52 @@
+// The page script. It runs in an isolated world of every frame, where Rust calls it by name.
+import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
+import { animationsEnd, nextChange, watchChanges } from "./changes.js";
+import { choose, focus, insertHere, setValue } from "./edit.js";
+import { invalidSelector, mask, unmask } from "./mask.js";
+import { drawn, scrollBy, scrollTo } from "./scroll.js";
+import { adopt, takeSuspects } from "./survey.js";
+import { reportTitles } from "./title.js";
+import { walk } from "./walk.js";
+
+const functions = {
+  aim,
+  aimThrough,
+  animationsEnd,
+  choose,
+  disarm,
+  drawn,
+  focus,
+  insertHere,
+  invalidSelector,
+  mask,
+  nextChange,
+  reaction,
+  scrollBy,
+  scrollTo,
+  setValue,
+  unmask,
+  walk,
+  watchChanges,
+};
+
+const wellFormed = (_: string, value: unknown): unknown => (typeof value === "string" ? value.toWellFormed() : value);
+
+/** One JSON string crosses the protocol several times faster than the value would. */
+function encode(value: unknown): string {
+  const json = JSON.stringify(value ?? null);
+  return json.includes("\\ud") ? JSON.stringify(value, wellFormed) : json;
+}
+
+/** With `later`, the call first lets the tasks run that an input has just queued. */
+function call(name: keyof typeof functions, args: string, later: boolean): string | Promise<string> {
+  if (later) return new Promise((resolve) => setTimeout(resolve)).then(() => call(name, args, false));
+  const result = (functions[name] as (...values: unknown[]) => unknown)(...(JSON.parse(args) as unknown[]));
+  return result instanceof Promise ? result.then(encode) : encode(result);
+}
+
+// An element with the id "followspot" is a global too, but not an own property.
+if (!Object.hasOwn(globalThis, "followspot")) {
+  Object.defineProperty(globalThis, "followspot", { value: { call, adopt, takeSuspects } });
+  installGuard();
+  reportTitles();
+}

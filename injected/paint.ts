@@ -1,0 +1,156 @@
+// Computed styles that bear on whether a person can see something.
+import type { Display, Ink, Paint, Rect } from "../lib/generated/facts.js";
+import { boxOf, lineage } from "./dom.js";
+
+const CLEAR = "rgba(0, 0, 0, 0)";
+
+export function displayOf(display: string): Display {
+  switch (display) {
+    case "inline":
+    case "contents":
+    case "ruby":
+      return "inline";
+    case "none":
+      return "none";
+    case "table-row":
+      return "row";
+    case "table-cell":
+      return "cell";
+    default:
+      return display.startsWith("inline") || display === "math" ? "chip" : "block";
+  }
+}
+
+/** What scrolling `element` can bring into `box`. Right-to-left and reversed boxes scroll backwards. */
+export function reachOf(element: Element, box: DOMRect, style: CSSStyleDeclaration): Rect {
+  const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
+  const leftwards = scrollLeft < 0 || style.direction === "rtl" || style.writingMode === "vertical-rl";
+  const upwards = scrollTop < 0 || style.flexDirection === "column-reverse";
+  return [
+    box.x - scrollLeft - (leftwards ? scrollWidth - clientWidth : 0),
+    box.y - scrollTop - (upwards ? scrollHeight - clientHeight : 0),
+    Math.max(scrollWidth, box.width),
+    Math.max(scrollHeight, box.height),
+  ];
+}
+
+export const scrolls = (overflow: string): boolean => overflow === "auto" || overflow === "scroll";
+
+/** The root's overflow, or else the body's, belongs to the viewport and clips no box. */
+export function viewportOverflowSource(): Element {
+  const root = document.documentElement;
+  return getComputedStyle(root).overflow === "visible" ? (document.body ?? root) : root;
+}
+
+function facesAway(element: Element): boolean {
+  const matrix = new DOMMatrix();
+  for (const at of lineage(element)) {
+    const style = getComputedStyle(at);
+    if (at !== element && style.transformStyle !== "preserve-3d") break;
+    matrix.preMultiplySelf(new DOMMatrix(style.transform));
+  }
+  return matrix.m33 < 0;
+}
+
+function addLayout(paint: Paint | undefined, element: Element, style: CSSStyleDeclaration): Paint | undefined {
+  const { position, overflow, transform } = style;
+  if (position !== "static") {
+    paint ??= {};
+    if (position === "relative" || position === "sticky") paint.position = "relative";
+    else {
+      // A fixed box inside a transformed one has that box for its viewport.
+      paint.position = position === "fixed" && !(element as HTMLElement).offsetParent ? "fixed" : "absolute";
+      if (style.clip !== "auto") paint.clip = style.clip;
+    }
+  }
+  if (transform !== "none") (paint ??= {}).transformed = true;
+  if (paint && style.backfaceVisibility === "hidden" && facesAway(element)) paint.averted = true;
+  if (overflow !== "visible" && element !== document.documentElement) {
+    if (element === document.body && element === viewportOverflowSource()) return paint;
+    const { overflowX, overflowY } = style;
+    (paint ??= {}).clips = [overflowX !== "visible", overflowY !== "visible"];
+    const across = scrolls(overflowX) && element.scrollWidth > element.clientWidth;
+    const down = scrolls(overflowY) && element.scrollHeight > element.clientHeight;
+    if (across || down) {
+      const box = boxOf(element);
+      const [x, y, width, height] = reachOf(element, box, style);
+      paint.reach = [across ? x : box.x, down ? y : box.y, across ? width : box.width, down ? height : box.height];
+    }
+  }
+  return paint;
+}
+
+export function paintOf(element: Element, style: CSSStyleDeclaration, display: Display): Paint | undefined {
+  let paint: Paint | undefined;
+  const { opacity, backgroundColor, backgroundImage, filter, clipPath, maskImage } = style;
+  if (opacity !== "1") (paint ??= {}).opacity = Number(opacity);
+  if (backgroundColor !== CLEAR) (paint ??= {}).background = backgroundColor;
+  if (backgroundImage !== "none") (paint ??= {}).image = shorten(backgroundImage);
+  if (paint && style.backgroundClip === "text") paint.lettering = true;
+  if (filter !== "none") (paint ??= {}).filter = shorten(filter);
+  if (clipPath !== "none") (paint ??= {}).clipPath = shorten(clipPath);
+  if (maskImage !== "none") (paint ??= {}).mask = shorten(maskImage);
+  return display === "inline" ? paint : addLayout(paint, element, style);
+}
+
+/** A style value without the addresses in it, which may be whole files. */
+function shorten(value: string): string {
+  return value.replaceAll(/url\("(?:[^"\\]|\\.)*"\)/g, "url()").slice(0, 1000);
+}
+
+/** Whether two computed colours are close enough, or odd enough, to be worth a closer look. */
+function mayBlend(color: string, behind: string): boolean {
+  const [ours, theirs] = [color, behind].map((value) => /^rgb\((\d+), (\d+), (\d+)\)$/.exec(value));
+  return !ours || !theirs || [1, 2, 3].every((at) => Math.abs(Number(ours[at]) - Number(theirs[at])) < 64);
+}
+
+function reliefOf(element: Element, style: CSSStyleDeclaration): string {
+  let relief = style.textShadow === "none" ? "" : style.textShadow;
+  if (style.webkitTextStrokeWidth !== "0px") relief += ` ${style.webkitTextStrokeColor}`;
+  if (element instanceof SVGElement && style.stroke !== "none") relief += ` ${style.stroke}`;
+  for (const at of lineage(element)) {
+    const own = getComputedStyle(at);
+    if (own.mixBlendMode === "difference" || own.mixBlendMode === "exclusion") return "url()";
+    if (own.boxShadow.includes("inset")) relief += ` ${own.boxShadow}`;
+    for (const pseudo of own.position === "static" ? [] : ["::before", "::after"]) {
+      const layer = getComputedStyle(at, pseudo);
+      const fills = layer.content !== "none" && layer.position !== "static" && parseFloat(layer.height) > 8;
+      if (fills) relief += ` ${layer.backgroundColor} ${layer.backgroundImage}`;
+    }
+    if (own.backgroundColor.startsWith("rgb(")) break;
+  }
+  return shorten(relief.trim());
+}
+
+/** The distinct inks of one walk. */
+export class Inks {
+  readonly list: Ink[] = [];
+  private readonly indexes = new Map<string, number>();
+  private readonly blends = new Map<string, boolean>();
+
+  /** `behind` is the nearest background colour above the element. */
+  indexOf(element: Element, style: CSSStyleDeclaration, behind: string): number {
+    // In SVG, `fill` colours text and the view box scales it, so only its box tells its size.
+    const svg = element instanceof SVGElement && !(element instanceof SVGForeignObjectElement);
+    const color = svg ? style.fill : style.webkitTextFillColor;
+    const size = svg ? "16px" : style.fontSize;
+    const { visibility } = style;
+    const collapse = style.getPropertyValue("white-space-collapse");
+    let blends = this.blends.get(color + behind);
+    if (blends === undefined) this.blends.set(color + behind, (blends = mayBlend(color, behind)));
+    const relief = blends ? reliefOf(element, style) : "";
+    const key = color + size + visibility + collapse + relief;
+    let index = this.indexes.get(key);
+    if (index === undefined) {
+      const ink: Ink = {
+        color: shorten(color),
+        size: parseFloat(size) || 0,
+        invisible: visibility !== "visible",
+        pre: collapse !== "collapse",
+      };
+      if (relief) ink.relief = relief;
+      this.indexes.set(key, (index = this.list.push(ink) - 1));
+    }
+    return index;
+  }
+}

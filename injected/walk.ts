@@ -1,0 +1,289 @@
+// The one pass over a document that every view is made from.
+import type { Element as ElementFacts, Facts, Text as TextFacts, View, Walk } from "../lib/generated/facts.js";
+import { watchChanges, watchRoot } from "./changes.js";
+import { Describer, type Scope } from "./describe.js";
+import { boxOf, childNodesOf, firstChildOf, isElement, nextOf, rectOf, shadowOf, tagOf, typeOf } from "./dom.js";
+import { isFieldTag, undrawnControlOf } from "./element.js";
+import { bandOf, Extent, type Side } from "./extent.js";
+import { Layers } from "./layers.js";
+import { displayOf, reachOf, viewportOverflowSource } from "./paint.js";
+import { idOf, type Place, stretchOf } from "./registry.js";
+
+const MAX_NODES = 1_000_000;
+const MAX_CHARS = 20_000_000;
+const MAX_DEPTH = 600;
+const MAX_MS = 15_000;
+/** Long texts are walked in stretches of about this length, so that a read can start inside one. */
+const STRETCH = 800;
+/** When two siblings this far apart are both skipped, so is all between them. */
+const STRIDE = 32;
+
+const NEVER_TEXT = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "metadata"]);
+const NO_CHILDREN = new Set(["iframe", "frame", "video", "audio", "progress", "meter", "img", "br"]);
+const BLANK = /^[ \t\r\n\f]*$/;
+
+class Walker {
+  order = "";
+  readonly elements: ElementFacts[] = [];
+  readonly texts: TextFacts[] = [];
+  readonly gaps: number[] = [];
+  readonly describer: Describer;
+  cut = false;
+  private readonly extent: Extent;
+  private readonly options: Walk;
+  private readonly range = new Range();
+  private readonly deadline = performance.now() + MAX_MS;
+  private nodes = 0;
+  private chars = 0;
+  private words = 0;
+  private spent = false;
+  private last = "";
+
+  constructor(options: Walk) {
+    const layers = options.extent.kind === "included" ? undefined : new Layers();
+    this.options = options;
+    this.extent = new Extent(options, layers);
+    this.describer = new Describer(options, layers);
+  }
+
+  private step(step: string): void {
+    this.order += step;
+    this.last = step;
+  }
+
+  private skip(side: Side, first?: Place): void {
+    if (this.last === side) return;
+    this.step(side);
+    this.gaps.push(first && this.options.places ? idOf(first) : 0);
+  }
+
+  private textBox(text: Text): DOMRect {
+    this.range.selectNodeContents(text);
+    return this.range.getBoundingClientRect();
+  }
+
+  /** Why an element is skipped, if it is. A box may be smaller than what spills out of it. */
+  private sideOf(element: Element, scope: Scope): Side | undefined {
+    const { top, bottom, width, height } = boxOf(element);
+    if (height === 0 && (width === 0 || firstChildOf(element))) return undefined;
+    const side = this.extent.skips(top, bottom, scope.band);
+    if (side !== "^" || !(element.scrollHeight > height + 1)) return side;
+    const spills = getComputedStyle(element).overflowY === "visible";
+    return spills ? this.extent.skips(top, top + element.scrollHeight, scope.band) : side;
+  }
+
+  private children(element: Element, tag: string, scope: Scope): void {
+    const shadow = shadowOf(element);
+    if (shadow && this.options.extent.kind === "screen") watchRoot(shadow);
+    const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
+    if (scope.whole && !assigned?.length) {
+      for (let node = firstChildOf(shadow ?? element); node && !this.spent; node = nextOf(node)) {
+        this.node(node, scope);
+      }
+      return;
+    }
+    const nodes = assigned?.length ? assigned : childNodesOf(shadow ?? element);
+    const wanted = new Set(this.extent.paths.get(element));
+    if (this.extent.sparse && !scope.whole) return this.sparseChildren(wanted, scope);
+    for (let at = 0; at < nodes.length && !this.spent; at++) {
+      const node = nodes[at] as Node;
+      const side = !scope.whole && !wanted.delete(node) && isElement(node) && this.sideOf(node, scope);
+      if (!side) {
+        this.node(node, scope);
+        continue;
+      }
+      this.skip(side, node);
+      for (;;) {
+        const ahead = [nodes[at + STRIDE], nodes[at + STRIDE + 1]].find((next) => next && isElement(next));
+        if (!ahead || this.sideOf(ahead as Element, scope) !== side) break;
+        at += STRIDE - 1;
+      }
+    }
+    // What a stride passed over, though it is on screen: a fixed banner amid a long list.
+    for (const node of wanted) this.node(node, scope);
+  }
+
+  private sparseChildren(wanted: Set<Node>, scope: Scope): void {
+    const inOrder = [...wanted].toSorted((a, b) =>
+      a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1,
+    );
+    let previous: Node | null = null;
+    for (const node of inOrder) {
+      if (node.previousSibling !== previous) this.skip("?");
+      this.node(node, scope);
+      previous = node;
+    }
+    if (previous?.nextSibling) this.skip("?");
+  }
+
+  private node(node: Node, scope: Scope): void {
+    if (++this.nodes % 1024 === 0) this.spent ||= this.nodes > MAX_NODES || performance.now() > this.deadline;
+    this.cut ||= this.spent;
+    const type = typeOf(node);
+    if (type === Node.ELEMENT_NODE) this.element(node as Element, scope);
+    else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) this.text(node as Text, scope);
+    else if (type === Node.COMMENT_NODE && this.options.everything) {
+      this.push("c", [(node as Comment).data, null, 0, 0]);
+    }
+  }
+
+  private push(step: "t" | "c", text: TextFacts): void {
+    const room = MAX_CHARS - this.chars;
+    if (text[0].length > room) {
+      text[0] = text[0].slice(0, Math.max(room, 0));
+      this.cut = this.spent = true;
+    }
+    this.chars += text[0].length;
+    this.texts.push(text);
+    this.step(step);
+  }
+
+  private text(text: Text, scope: Scope): void {
+    const { data } = text;
+    if (BLANK.test(data)) {
+      if (scope.pre) this.push("t", [data, null, this.describer.inkOf(scope), 0]);
+      else if (this.last === "t" || this.last === ")") this.step(" ");
+      return;
+    }
+    const bounded = !scope.whole && !this.extent.sparse;
+    if (data.length > 2 * STRETCH && (bounded || this.options.places)) this.stretches(text, scope, bounded);
+    else this.piece(data, text, this.textBox(text), scope, bounded);
+  }
+
+  private piece(data: string, place: Place, box: DOMRect, scope: Scope, bounded: boolean): Side | undefined {
+    const side = bounded && box.height > 0 ? this.extent.skips(box.top, box.bottom, scope.band) : undefined;
+    if (side) this.skip(side, place);
+    else {
+      this.extent.spend(scope.pre ? data.length : data.trim().length, box, scope.band);
+      this.words++;
+      this.push("t", [data, rectOf(box), this.describer.inkOf(scope), this.options.places ? idOf(place) : 0]);
+    }
+    return side;
+  }
+
+  private stretches(text: Text, scope: Scope, bounded: boolean): void {
+    const { data } = text;
+    const count = Math.ceil(data.length / STRETCH);
+    const edge = (index: number): number => {
+      const from = Math.min(index * STRETCH, data.length);
+      const ahead = from === 0 ? "" : data.slice(from, from + STRETCH / 2);
+      return from + (ahead.indexOf("\n") + 1 || ahead.indexOf(" ") + 1 || Number(/^[\udc00-\udfff]/.test(ahead)));
+    };
+    const stretch = (index: number): Range => stretchOf(text, edge(index), edge(index + 1));
+    let first = 0;
+    for (let past = bounded ? count : 0; first < past; ) {
+      const middle = (first + past) >> 1;
+      const { top, bottom } = stretch(middle).getBoundingClientRect();
+      if (this.extent.skips(top, bottom, scope.band) === "^") first = middle + 1;
+      else past = middle;
+    }
+    if (first > 0) this.skip("^", text);
+    // Measuring a stretch costs as much as the whole text, so a search measures once.
+    const box = bounded ? undefined : this.textBox(text);
+    for (let index = first; index < count && !this.spent; index++) {
+      const part = data.slice(edge(index), edge(index + 1));
+      if (this.extent.pattern && part.search(this.extent.pattern) < 0) this.skip("?");
+      else {
+        const range = stretch(index);
+        if (this.piece(part, range, box ?? range.getBoundingClientRect(), scope, bounded) === "v") return;
+      }
+    }
+  }
+
+  element(element: Element, outer: Scope): void {
+    const tag = tagOf(element);
+    if (NEVER_TEXT.has(tag)) return;
+    if (outer.depth >= MAX_DEPTH) {
+      this.cut = true;
+      return;
+    }
+    const style = getComputedStyle(element);
+    const display = displayOf(style.display);
+    if (display === "none" && !this.options.everything) return;
+
+    const scope = this.describer.scopeOf(element, style, outer);
+    scope.whole ||= this.extent.kept.has(element);
+    const facts = this.describer.describe(element, tag, display, scope, outer);
+    if (facts) {
+      this.elements.push(facts);
+      this.step("(");
+      if (facts.id !== undefined && facts.rect && !scope.whole) {
+        this.extent.spend(8, new DOMRect(...facts.rect), scope.band);
+      }
+      // A control is read whole or not at all, since its text is its name.
+      // So is a table's row.
+      const unit = tag === "a" || tag === "button" || tag === "label" || display === "row";
+      scope.whole ||= unit && !this.extent.sparse && (facts.rect?.[3] ?? 0) < innerHeight;
+    }
+    const control = tag === "label" && element instanceof HTMLLabelElement && undrawnControlOf(element);
+    if (control) {
+      this.elements.push(this.describer.describeThroughLabel(control, scope));
+      this.step("()");
+    }
+
+    const { words } = this;
+    const closed = tag === "details" && !(element as HTMLDetailsElement).open;
+    if (closed || (display !== "inline" && style.contentVisibility === "hidden")) this.folded(element, scope, closed);
+    else if (!isFieldTag(tag) && !NO_CHILDREN.has(tag)) this.children(element, tag, scope);
+    if (!facts) return;
+    if (this.words === words) this.describer.describeWordless(facts, element, scope);
+    this.step(")");
+  }
+
+  /** Content that has boxes when asked, but is not drawn. */
+  private folded(element: Element, scope: Scope, details: boolean): void {
+    const summary = details ? element.querySelector(":scope > summary") : null;
+    if (summary) this.element(summary, scope);
+    if (!this.options.everything) return;
+    this.elements.push({ tag: "div", display: "none" });
+    this.step("(");
+    for (const node of childNodesOf(element)) if (node !== summary) this.node(node, scope);
+    this.step(")");
+  }
+
+  document(view: View): void {
+    const root = document.documentElement;
+    const band = bandOf(0, innerHeight, view.reach[1], view.reach[3]);
+    const scope = this.describer.rootScope(view.canvas, band, this.extent.whole);
+    for (const node of document.childNodes) if (node === root || !isElement(node)) this.node(node, scope);
+  }
+}
+
+function viewOf(): View {
+  const root = document.documentElement as Element | null;
+  const view: View = {
+    url: location.href.slice(0, 8192),
+    title: document.title.slice(0, 2000),
+    viewport: [0, 0, innerWidth, innerHeight],
+    reach: [0, 0, innerWidth, innerHeight],
+    canvas: "rgb(255, 255, 255)",
+    parsing: document.readyState === "loading",
+    cut: false,
+  };
+  if (!root) return view;
+  const { colorScheme } = getComputedStyle(root);
+  const declared = colorScheme === "normal" ? document.querySelector("meta[name=color-scheme]") : null;
+  const schemes = declared?.getAttribute("content") ?? colorScheme;
+  if (schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches)) {
+    view.canvas = "rgb(18, 18, 18)";
+  }
+  const viewport = new DOMRect(...view.viewport);
+  view.reach = reachOf(document.scrollingElement ?? root, viewport, getComputedStyle(document.body ?? root));
+  // Only across: a page that locks scrolling down does so for the life of a dialog.
+  if (/hidden|clip/.test(getComputedStyle(viewportOverflowSource()).overflowX)) {
+    [view.reach[0], view.reach[2]] = [0, innerWidth];
+  }
+  return view;
+}
+
+/** Walks the document. With `begin`, changes are watched from now on. */
+export function walk(options: Walk, begin = false): Facts {
+  if (begin) watchChanges();
+  const view = viewOf();
+  const walker = new Walker(options);
+  walker.document(view);
+  view.cut = walker.cut;
+  const { order, elements, texts, gaps } = walker;
+  const inks = walker.describer.inks.list;
+  return { view, order, elements, texts, inks, gaps };
+}
