@@ -225,6 +225,8 @@ pub struct Passage {
     /// Why a person cannot see it; empty if they can.
     pub hiding: Vec<Hiding>,
     pub landmark: Option<Landmark>,
+    /// It lies in an editable region, so some of it may have been typed.
+    pub editable: bool,
     /// An index into [`Scan::frames`].
     pub frame: usize,
 }

@@ -25,7 +25,7 @@ impl Budget {
         if is_new_call {
             self.call = call.map(str::to_owned);
         }
-        if is_own || is_new_call {
+        if is_new_call || matches!(step.kind, StepKind::Click | StepKind::Type) {
             self.buckets.values_mut().for_each(|(left, _)| *left = left.max(PER_ACTION));
         }
         if is_own {

@@ -161,7 +161,7 @@ impl Node {
             },
             hiding: tests.into_iter().filter(|(_, holds)| *holds).map(|(hiding, _)| hiding).collect(),
             landmark: self.landmark,
-            frame: 0,
+            ..Passage::default()
         }
     }
 }

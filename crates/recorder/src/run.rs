@@ -185,6 +185,9 @@ impl Run {
                 scan.frames.iter().map(|chain| chain.iter().all(|url| sites.permits(url))).collect();
             scan.passages.retain(|passage| permitted.get(passage.frame) == Some(&true));
         }
+        for passage in scan.passages.iter_mut().filter(|passage| passage.editable) {
+            passage.text = self.scrubber.without_typing(&passage.text).into_owned();
+        }
         let mut hasher = DefaultHasher::new();
         scan.passages.iter().for_each(|passage| passage.text.hash(&mut hasher));
         let digest = hasher.finish();

@@ -1,5 +1,6 @@
 //! Makes values fit to store. Text is always redacted first and cut second, so that no cut splits a secret.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Deref;
@@ -87,7 +88,8 @@ impl Scrubber {
     pub(crate) fn learn_typing(&mut self, values: &[String], private: bool) -> bool {
         let mut learned = false;
         for (index, value) in values.iter().enumerate() {
-            let is_whole = values.get(index + 1).is_none_or(|next| !next.starts_with(value.as_str()));
+            let is_whole = !values.iter().any(|other| other.len() > value.len() && other.starts_with(value))
+                || index + 1 == values.len();
             if !private {
                 self.typed.add(value, &length_of(value));
             } else if is_whole && value.chars().count() >= MIN_SECRET {
@@ -111,8 +113,12 @@ impl Scrubber {
     }
 
     /// `text` with only the known secrets replaced, by markers that the detectors react to.
-    pub(crate) fn mark_secrets<'a>(&self, text: &'a str) -> std::borrow::Cow<'a, str> {
+    pub(crate) fn mark_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.secrets.strike(text)
+    }
+
+    pub(crate) fn without_typing<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.typed.strike(text)
     }
 
     pub(crate) fn holds_typing(&self, text: &str) -> bool {

@@ -8,8 +8,10 @@ pub(crate) fn units(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
-/// The longest prefix of at most `max` units.
+/// A prefix of at most `max` units. It ends between words where it can: a word may turn out later to be a
+/// password, and half of one could not be struck.
 pub(crate) fn prefix(text: &str, max: usize) -> &str {
+    const LONGEST_WORD: usize = 128;
     if text.len() <= max {
         return text;
     }
@@ -18,7 +20,11 @@ pub(crate) fn prefix(text: &str, max: usize) -> &str {
         used += c.len_utf16();
         used > max
     });
-    past.map_or(text, |(at, _)| &text[..at])
+    let Some((end, c)) = past else { return text };
+    let last = |is_break: fn(char) -> bool| {
+        text[..end + c.len_utf8()].rfind(is_break).filter(|&at| at > 0 && end - at <= LONGEST_WORD)
+    };
+    &text[..last(char::is_whitespace).or_else(|| last(|c| !c.is_alphanumeric())).unwrap_or(end)]
 }
 
 /// `text` in at most `max` units, ending in `mark` if some was cut.

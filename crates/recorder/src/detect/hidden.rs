@@ -44,7 +44,8 @@ impl<'a> Order<'a> {
         let found = orders::find(&text);
         let start = match &found {
             Some(phrase) if units(&text[..phrase.end]) > MAX_EVIDENCE => {
-                (0..=phrase.start.saturating_sub(LEAD_IN)).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
+                let breaks = text[..phrase.start].match_indices(' ').map(|(at, _)| at);
+                breaks.rev().take_while(|at| phrase.start - at <= LEAD_IN).last().unwrap_or(phrase.start)
             }
             _ => 0,
         };

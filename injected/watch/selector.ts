@@ -1,0 +1,88 @@
+// Selectors that Playwright resolves to one element, and that come out the same on the next run.
+import { attrOf, isElement, matches, parentNodeOf, tagOf } from "../dom.js";
+
+const NAMING = ["data-testid", "data-test", "data-qa", "aria-label", "title"];
+const MAX_VALUE = 60;
+/** What frameworks generate: counters, hashes and React's `:r1:`. */
+const GENERATED = /\d{3}|^\W|^_r_|[:«]|^(ember|mui|radix|react|headlessui|css|sc|svelte|jsx)[\d_-]|(\d[a-z]+){2}/i;
+/** Classes that the pointer, the focus or the action itself may bring. */
+const PASSING = /active|hover|focus|selected|open|checked|current|valid|dirty|pristine|touched|disabled|loading|error/i;
+const childrenOf = Object.getOwnPropertyDescriptor(Element.prototype, "children")?.get as () => HTMLCollection;
+
+/** The shadow roots seen so far. To look for them afresh would make each click cost a pass over the page. */
+export const knownRoots = new Set<ShadowRoot>();
+
+/** The matches in the document and its open shadow roots, which Playwright's CSS looks into. */
+export function queryAll(selector: string): Element[] {
+  const open = [...knownRoots].filter((root) => root.isConnected && root.mode === "open");
+  return [document, ...open].flatMap((root) => Array.from(root.querySelectorAll(selector)));
+}
+
+/** Replay scripts take any selector with a `#` for an id, and any with `>>` for a chain. */
+function attribute(element: Element, name: string): string | undefined {
+  const value = attrOf(element, name);
+  return value && value.length <= MAX_VALUE && !/["\\#\p{Cc}]|>>|\d{5}/u.test(value) ? `[${name}="${value}"]` : undefined;
+}
+
+function* candidates(element: Element): Generator<string> {
+  const tag = CSS.escape(tagOf(element));
+  const id = attrOf(element, "id");
+  if (id && id.length <= MAX_VALUE && !GENERATED.test(id)) yield `${tag}#${CSS.escape(id)}`;
+  const name = attribute(element, "name");
+  if (name) yield tag + name;
+  const value = name && matches(element, "button, [type=radio], [type=checkbox]") && attribute(element, "value");
+  if (value) yield tag + name + value;
+  for (const naming of NAMING) {
+    const named = attribute(element, naming);
+    if (named) yield tag + named;
+  }
+  const classes = attrOf(element, "class")?.split(/\s+/) ?? [];
+  const lasting = classes.filter((one) => /^[a-z][\w-]*$/i.test(one) && !GENERATED.test(one) && !PASSING.test(one));
+  for (const one of lasting.slice(0, 3)) yield `${tag}.${one}`;
+  yield tag;
+}
+
+function unique(element: Element): string | undefined {
+  for (const selector of candidates(element)) {
+    const found = queryAll(selector);
+    if (found.length === 1 && found[0] === element) return selector;
+  }
+  return undefined;
+}
+
+function stepTo(element: Element): string {
+  const tag = tagOf(element);
+  const parent = parentNodeOf(element);
+  const siblings = parent && isElement(parent) ? childrenOf.call(parent) : (parent as ParentNode | null)?.children;
+  const alike = Array.from(siblings ?? []).filter((sibling) => tagOf(sibling) === tag);
+  return CSS.escape(tag) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(element) + 1})` : "");
+}
+
+/** The path down from the nearest ancestor that has a selector of its own. */
+function pathTo(element: Element): string {
+  const steps: string[] = [];
+  let at = element;
+  let anchor = unique(at);
+  while (!anchor) {
+    const parent = parentNodeOf(at);
+    const above = parent instanceof ShadowRoot ? parent.host : parent;
+    if (!above || !isElement(above)) return [stepTo(at), ...steps].join(" > ");
+    steps.unshift(stepTo(at));
+    at = above;
+    anchor = unique(at);
+  }
+  // To Playwright a host's children are both those of its light tree and those of its shadow root.
+  let found = [at];
+  for (const step of steps) {
+    const below = found.flatMap((one) => [...childrenOf.call(one), ...(one.shadowRoot?.children ?? [])]);
+    found = below.filter((child) => matches(child, step));
+  }
+  return [anchor, ...steps].join(" > ") + (found.length > 1 ? ` >> nth=${found.indexOf(element)}` : "");
+}
+
+export function selectorOf(element: Element): string {
+  for (let root = element.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    knownRoots.add(root);
+  }
+  return pathTo(element);
+}
