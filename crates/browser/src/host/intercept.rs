@@ -2,6 +2,7 @@
 //!
 //! Each pause costs a round trip, so only what needs one is paused. Behind the gate that is
 //! documents: the gate would refuse them too, but by then the tab has left its page for an error.
+//! With no lists nothing is paused there, since any pattern at all slows every request.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -43,11 +44,12 @@ struct Challenge {
 
 /// Asks a target to pause what the place has to see.
 pub(super) fn enable(place: &Place, session: &Session, kind: &str) {
+    let patterns = patterns(place);
     // A dedicated worker's requests are paused in its page's session.
-    if kind != "worker" {
+    if !patterns.is_empty() && kind != "worker" {
         session.post(
             "Fetch.enable",
-            json!({ "patterns": patterns(place), "handleAuthRequests": place.login.is_some() }),
+            json!({ "patterns": patterns, "handleAuthRequests": place.login.is_some() }),
         );
     }
 }
@@ -67,9 +69,6 @@ fn patterns(place: &Place) -> Vec<Value> {
         patterns.push(json!({ "resourceType": "Document" }));
     } else if place.guard == Guard::Interception {
         patterns.extend(LINK_LOCAL_PATTERNS.iter().copied().map(pattern));
-    } else {
-        let document = |text| json!({ "urlPattern": text, "resourceType": "Document" });
-        patterns.extend(LINK_LOCAL_PATTERNS.iter().map(document));
     }
     patterns
 }

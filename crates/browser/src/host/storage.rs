@@ -30,19 +30,22 @@ pub(super) async fn restore(
     place: &Arc<Place>,
     state: StorageState,
 ) -> Result<(), Error> {
-    let cookies: Vec<_> = state.cookies.iter().map(to_protocol).collect();
-    let set = switchboard
-        .root
-        .send_raw::<IgnoredAny>("Storage.setCookies", place.in_context(json!({ "cookies": cookies })));
-    match timeout(ANSWER_TIMEOUT, set).await.map_err(|_| Error::TimedOut("taking cookies"))? {
-        Err(followspot_cdp::Error::Protocol { message, .. }) => {
-            return Err(Error::option(
-                "storageState",
-                format!("has a cookie that the browser refuses: {message}"),
-            ));
-        }
-        outcome => outcome?,
+    // One command each, all sent at once: the browser does not say which of several it refuses.
+    let set = |cookie| {
+        let params = place.in_context(json!({ "cookies": [to_protocol(cookie)] }));
+        switchboard.root.send_raw::<IgnoredAny>("Storage.setCookies", params)
     };
+    let replies: Vec<_> = state.cookies.iter().map(set).collect();
+    for (index, reply) in replies.into_iter().enumerate() {
+        match timeout(ANSWER_TIMEOUT, reply).await.map_err(|_| Error::TimedOut("taking cookies"))? {
+            Err(followspot_cdp::Error::Protocol { .. }) => {
+                let problem =
+                    format!("cookies[{index}] has a name, value, domain or path that the browser refuses");
+                return Err(Error::option("storageState", problem));
+            }
+            outcome => outcome?,
+        };
+    }
     let origins: Vec<_> =
         state.origins.into_iter().filter(|storage| !storage.local_storage.is_empty()).collect();
     for storage in &origins {
