@@ -47,7 +47,7 @@ function isAlike(element: Element): boolean {
 }
 
 export class Describer {
-  readonly inks = new Inks();
+  readonly inks: Inks;
   private readonly options: Walk;
   private readonly layers: Layers | undefined;
   private readonly masks: string;
@@ -58,6 +58,7 @@ export class Describer {
   constructor(options: Walk, layers: Layers | undefined) {
     this.options = options;
     this.layers = layers;
+    this.inks = new Inks(options.markup);
     this.masks = options.masks.join(",");
   }
 
@@ -143,6 +144,7 @@ export class Describer {
     if (outer.delegates && isAlike(element)) marks |= Mark.alike;
     if (element === this.focused && element !== document.body) marks |= Mark.focused;
     if (this.masks && matches(element, this.masks)) marks |= Mark.masked;
+    if (this.options.select && matches(element, this.options.select)) marks |= Mark.selected;
     return marks;
   }
 
@@ -177,6 +179,7 @@ export class Describer {
 
   /** Adds what matters only for an element that turned out to hold no text. */
   describeWordless(facts: ElementFacts, element: Element, scope: Scope): void {
+    if (this.options.markup) return;
     const weak = ((facts.marks ?? 0) & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
     const control = weak || facts.href !== undefined || OPERABLE.has(facts.tag) || attrOf(element, "role") !== null;
     if (control && scope.depth > 2 && !facts.naming?.labels && attrOf(element, "aria-label") === null) {

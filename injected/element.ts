@@ -16,6 +16,7 @@ export const Mark = {
   modal: 1 << 8,
   alike: 1 << 9,
   invisible: 1 << 10,
+  selected: 1 << 15,
 } as const;
 
 const MAX_ATTRIBUTE = 2000;
@@ -27,7 +28,8 @@ const TELLING = setOf(
     "min max step maxlength multiple open inert hidden controls start download data-placeholder",
 );
 const TELLING_IN_FIELDS = setOf("id name type autocomplete");
-const ADDRESSES = setOf("href src poster");
+const IN_MARKUP = setOf("id class role itemprop href src start colspan rowspan aria-busy");
+const ADDRESSES = setOf("href src");
 const { getAttributeNames } = Element.prototype;
 
 export type FormControl = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
@@ -45,11 +47,14 @@ export function attrsOf(element: Element, tag: string, markup: boolean): [string
   const field = isFieldTag(tag) || names.includes("contenteditable");
   for (const name of names) {
     const wanted = markup
-      ? name !== "style" && name !== "srcset" && name !== "d" && !(field && name === "value")
+      ? IN_MARKUP.has(name) || (field && (TELLING.has(name) || TELLING_IN_FIELDS.has(name)))
       : TELLING.has(name) || name.startsWith("aria-") || (field && TELLING_IN_FIELDS.has(name));
     if (!wanted) continue;
     const value = attrOf(element, name) ?? "";
     (attrs ??= []).push([name, (markup && ADDRESSES.has(name) ? absolute(value) : value).slice(0, MAX_ATTRIBUTE)]);
+  }
+  if (markup && element instanceof HTMLImageElement && !names.includes("src") && element.currentSrc) {
+    (attrs ??= []).push(["src", element.currentSrc.slice(0, MAX_ATTRIBUTE)]);
   }
   return attrs;
 }

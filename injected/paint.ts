@@ -127,6 +127,12 @@ export class Inks {
   readonly list: Ink[] = [];
   private readonly indexes = new Map<string, number>();
   private readonly blends = new Map<string, boolean>();
+  private readonly slants: boolean;
+
+  /** With `slants`, italics are told apart. */
+  constructor(slants: boolean) {
+    this.slants = slants;
+  }
 
   /** `behind` is the nearest background colour above the element. */
   indexOf(element: Element, style: CSSStyleDeclaration, behind: string): number {
@@ -139,7 +145,8 @@ export class Inks {
     let blends = this.blends.get(color + behind);
     if (blends === undefined) this.blends.set(color + behind, (blends = mayBlend(color, behind)));
     const relief = blends ? reliefOf(element, style) : "";
-    const key = color + size + visibility + collapse + relief;
+    const italic = this.slants && style.fontStyle !== "normal";
+    const key = color + size + visibility + collapse + relief + (italic ? "i" : "");
     let index = this.indexes.get(key);
     if (index === undefined) {
       const ink: Ink = {
@@ -149,6 +156,7 @@ export class Inks {
         pre: collapse !== "collapse",
       };
       if (relief) ink.relief = relief;
+      if (italic) ink.italic = true;
       this.indexes.set(key, (index = this.list.push(ink) - 1));
     }
     return index;

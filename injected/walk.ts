@@ -142,7 +142,7 @@ class Walker {
     const { data } = text;
     if (BLANK.test(data)) {
       if (scope.pre) this.push("t", [data, null, this.describer.inkOf(scope), 0]);
-      else if (this.last === "t" || this.last === ")") this.step(" ");
+      else if (this.last === "t" || this.last === ")" || (this.options.markup && this.last === "(")) this.step(" ");
       return;
     }
     const bounded = !scope.whole && !this.extent.sparse;

@@ -1,1 +1,213 @@
-//! Rendered pages to article text.
+//! Turns a rendered page into the text that a reader came for. Nothing here touches a browser.
+//!
+//! A [`Document`] is the visible part of a page. Its main content is one of two things. An article
+//! is cut down to its body: `dom_smoothie` says where the prose is, and the element around that
+//! prose is then cleared of furniture by its kind, its name and how it is drawn. Any other page,
+//! such as docs, a listing or a thread, comes back whole, less the site's frame.
+//!
+//! Each step only marks nodes as kept, and one writer turns kept nodes into text or Markdown. The
+//! design turned down was to hand the page's HTML to an extractor and take its output: that parses
+//! the page a second time, and forgets what was drawn where.
+
+mod article;
+mod choose;
+mod locate;
+mod markdown;
+mod metadata;
+mod names;
+mod rendered;
+mod series;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod trim;
+mod whole;
+mod write;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use followspot_page::{Reading, unicode};
+use regex::Regex;
+use serde::Deserialize;
+use ts_rs::TS;
+use url::Url;
+
+pub use metadata::Metadata;
+use tree::Tree;
+
+/// The longest summary, in UTF-16 code units.
+const MAX_SUMMARY: usize = 400;
+
+/// The most links, and the most images, that are listed.
+pub const MAX_ADDRESSES: usize = 10_000;
+
+/// The walk cuts an address short at one byte more than this, so a longer one is left out.
+const MAX_ADDRESS_BYTES: usize = 1999;
+
+/// Less text than this, outside links and the site's frame, is not yet a page.
+const THIN: usize = 300;
+
+/// What a page says while it has nothing to show.
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "loading|fetching|please wait|one moment|just a moment|redirecting|cargando|carregando|chargement\
+                 |caricamento|wird geladen|загрузка|加载中|読み込み中";
+    Regex::new(&format!("(?i)^({words})")).expect("the pattern is valid")
+});
+
+/// How content is written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export, export_to = "fetch.ts", rename = "WebFetchFormat")]
+pub enum Format {
+    #[default]
+    Text,
+    Markdown,
+}
+
+/// Takes secrets out of a text.
+pub type Strike<'s> = dyn Fn(&str) -> Cow<'_, str> + 's;
+
+/// The visible part of a page.
+pub struct Document<'a> {
+    tree: Tree<'a>,
+    url: &'a Url,
+}
+
+/// How far a page has come in showing its content.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts of the page")]
+pub struct Progress {
+    /// The amount of visible text, in bytes that are not spaces.
+    pub size: usize,
+    /// Whether there is next to nothing beyond links and the site's frame.
+    pub thin: bool,
+    /// Whether there is nothing at all beyond them, and little of them.
+    pub empty: bool,
+    /// Whether something says that it is loading.
+    pub placeholder: bool,
+    /// Whether anything that matches the caller's selector has text.
+    pub selected: bool,
+}
+
+impl<'a> Document<'a> {
+    /// `reading` is of a walk with `markup`, and `url` is the page's address. Each text passes through
+    /// `strike` first, since Markdown's escapes would hide a secret from a later search.
+    pub fn new(reading: &'a Reading, url: &'a Url, strike: &Strike) -> Self {
+        Self { tree: Tree::new(rendered::nodes(reading, strike), &url[..url::Position::AfterQuery]), url }
+    }
+    /// The main content, and a summary: the page's description, or else the content's lead.
+    pub fn main(&self, metadata: &Metadata, format: Format) -> (String, String) {
+        let tree = &self.tree;
+        let choose::Choice { mut keep, headline } = choose::main_content(tree, self.url, metadata);
+        let lead = || {
+            let is_lead = |line: &&tree::Line| {
+                tree.nodes[line.block].heading_level().is_none()
+                    && article::is_prose(tree, line, |index| keep[index])
+            };
+            let lead = tree.lines.iter().find(is_lead).map_or(0..keep.len(), |line| line.nodes.clone());
+            let lines = tree.lines.iter().filter(|line| lead.contains(&line.nodes.start));
+            let texts =
+                lines.map(|line| tree.text(tree.texts(line.nodes.clone()).filter(|&index| keep[index])));
+            texts.filter(|text| !text.is_empty()).take(MAX_SUMMARY).collect::<Vec<_>>().join(" ")
+        };
+        let description = unicode::one_line(&metadata.description);
+        let summary = summary_of(&if description.is_empty() { lead() } else { description });
+        // Plain text leaves a declared article's headline to `title`. Markdown keeps every heading.
+        if let Some(headline) = headline.filter(|_| format == Format::Markdown || !metadata.is_article()) {
+            keep[tree.subtree(headline)].fill(true);
+        }
+        let content = write::write(tree, &keep, format);
+        (if content.is_empty() { self.everything(format) } else { content }, summary)
+    }
+
+    /// All of the visible text.
+    pub fn everything(&self, format: Format) -> String {
+        write::write(&self.tree, &vec![true; self.tree.nodes.len()], format)
+    }
+
+    /// The text of the elements that match the caller's selector.
+    pub fn selection(&self, format: Format) -> String {
+        let inside = self.tree.within(|_, node| node.selected);
+        let nodes = self.tree.nodes.iter().enumerate();
+        let matches = nodes.filter(|&(index, node)| node.selected && (index == 0 || !inside[node.parent]));
+        write::write_each(&self.tree, matches.map(|(index, _)| index), format)
+    }
+
+    /// The addresses of the page's links, each once, in order.
+    pub fn links(&self) -> Vec<String> {
+        self.addresses("a", "href")
+    }
+
+    /// The addresses of the page's images, each once, in order.
+    pub fn images(&self) -> Vec<String> {
+        self.addresses("img", "src")
+    }
+
+    fn addresses(&self, tag: &str, attribute: &str) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let all = self
+            .tree
+            .nodes
+            .iter()
+            .filter(|node| node.tag == tag)
+            .filter_map(|node| node.attribute(attribute));
+        let usable = all.filter(|address| is_followable(address) && seen.insert(*address));
+        usable.take(MAX_ADDRESSES).map(str::to_owned).collect()
+    }
+
+    /// How far the page has come.
+    pub fn progress(&self) -> Progress {
+        let tree = &self.tree;
+        let says_so = |line: &tree::Line| {
+            let texts = tree.texts(line.nodes.clone());
+            texts.clone().map(|index| tree.size[index]).sum::<usize>() < 40
+                && PLACEHOLDER.is_match(&tree.text(texts))
+        };
+        let is_busy = |node: &tree::Node| {
+            let class = node.attribute("class").unwrap_or_default();
+            node.attribute("aria-busy") == Some("true")
+                || class.contains("skeleton")
+                || class.contains("spinner")
+        };
+        let own = whole::own_text(tree)[0];
+        Progress {
+            size: tree.size[0],
+            thin: own < THIN,
+            empty: own == 0 && tree.size[0] < THIN,
+            placeholder: tree.nodes.iter().any(is_busy) || tree.lines.iter().any(says_so),
+            selected: tree.nodes.iter().zip(&tree.size).any(|(node, &size)| node.selected && size > 0),
+        }
+    }
+}
+
+/// The start of a text, on one line.
+pub fn summary_of(text: &str) -> String {
+    let mut summary = text.split_whitespace().take(MAX_SUMMARY).collect::<Vec<_>>().join(" ");
+    if cut(&mut summary, MAX_SUMMARY - 1) {
+        summary.push('…');
+    }
+    summary
+}
+
+/// Whether an absolute address is one that a reader could follow.
+fn is_followable(address: &str) -> bool {
+    let schemes = ["http://", "https://", "mailto:", "tel:"];
+    address.len() <= MAX_ADDRESS_BYTES && schemes.iter().any(|scheme| address.starts_with(scheme))
+}
+
+/// Cuts `text` to at most `limit` UTF-16 code units, as JavaScript counts a length, and between
+/// words if a space is near. Returns whether anything was cut.
+pub fn cut(text: &mut String, limit: usize) -> bool {
+    let mut units = 0;
+    let past = text.char_indices().find(|(_, c)| {
+        units += c.len_utf16();
+        units > limit
+    });
+    let Some((end, next)) = past else { return false };
+    let space = text[..end + next.len_utf8()].rfind(char::is_whitespace);
+    text.truncate(space.filter(|&space| end - space <= (end / 10).min(40)).unwrap_or(end));
+    true
+}

@@ -23,10 +23,12 @@ pub struct Walk {
     pub places: bool,
     /// Also what is not rendered, and comments: the recorder's view.
     pub everything: bool,
-    /// Every element with all its attributes, and addresses made absolute: web fetch's view.
+    /// Every element, with the attributes that name it, and addresses made absolute: web fetch's view.
     pub markup: bool,
     /// CSS selectors whose matches get [`Marks::MASKED`].
     pub masks: Vec<String>,
+    /// A CSS selector whose matches get [`Marks::SELECTED`].
+    pub select: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -150,6 +152,7 @@ impl Marks {
     pub const ALIKE: Self = Self(1 << 9);
     /// `visibility` hides the element itself.
     pub const INVISIBLE: Self = Self(1 << 10);
+    pub const SELECTED: Self = Self(1 << 15);
 }
 
 /// The computed styles of a box that can hide what is in it, where they are not the default.
@@ -243,4 +246,6 @@ pub struct Ink {
     /// Shadows, strokes and pseudo-element backgrounds that may set the text off. Only gathered
     /// for text whose colour is near its background's.
     pub relief: Option<String>,
+    /// Only gathered with [`Walk::markup`].
+    pub italic: Option<bool>,
 }

@@ -1,0 +1,103 @@
+//! From the page model to this crate's tree: what is hidden or private is left behind here.
+
+use std::borrow::Cow;
+
+use followspot_page::facts::{Display, Element, Marks, Position, Text};
+use followspot_page::{Hidden, Kind, Page, Reading, Rect, unicode};
+
+use crate::Strike;
+use crate::tree::Node;
+
+/// Two texts this far apart on a line read as two words, even with no space between them.
+const WORD_GAP_PX: f32 = 3.0;
+
+/// The nodes of a page that was walked with `markup`, under a root of their own.
+pub(crate) fn nodes<'a>(reading: &'a Reading, strike: &Strike) -> Vec<Node<'a>> {
+    let page = &reading.page;
+    let mut nodes = vec![Node { tag: "html", block: true, ..Node::default() }];
+    let mut places = vec![0; page.nodes.len()];
+    let mut previous: Option<Rect> = None;
+    for (index, source) in page.nodes.iter().enumerate() {
+        let parent = source.parent.map_or(0, |parent| places[parent as usize]);
+        let space = Node { parent, text: Cow::Borrowed(" "), ..Node::default() };
+        let shows = source.hidden.is_visible() && !reading.is_private(index);
+        match &source.kind {
+            Kind::Element(element) => {
+                places[index] = nodes.len();
+                nodes.push(Node { parent, ..describe(page, index, element, reading.is_private(index)) });
+            }
+            Kind::Text(Text(text, rect, ink, _)) if shows => {
+                if previous.zip(*rect).is_some_and(|(before, now)| are_apart(before, now))
+                    && !text.starts_with(char::is_whitespace)
+                    && is_chip_edge(page, index)
+                {
+                    nodes.push(space);
+                }
+                previous = *rect;
+                let ink = page.ink_of(index, *ink);
+                nodes.push(Node {
+                    parent,
+                    text: match unicode::visible(text).0 {
+                        Cow::Borrowed(text) => strike(text),
+                        Cow::Owned(text) => strike(&text).into_owned().into(),
+                    },
+                    font_size: ink.map_or(0.0, |ink| ink.size),
+                    italic: ink.is_some_and(|ink| ink.italic.is_some()),
+                    preformatted: ink.is_some_and(|ink| ink.pre),
+                    ..Node::default()
+                });
+            }
+            Kind::Space => nodes.push(space),
+            Kind::Text(_) | Kind::Comment(_) | Kind::Gap(..) => {}
+        }
+    }
+    nodes
+}
+
+fn describe<'a>(page: &'a Page, index: usize, element: &'a Element, private: bool) -> Node<'a> {
+    // A link or an image that nobody can see is not listed. A link may be only a frame for its
+    // content, and an image has no size until it loads.
+    let seen = || {
+        page.subtree(index).take(50).any(|inner| {
+            matches!(page.nodes[inner].hidden, Hidden::NO | Hidden::TINY)
+                && !matches!(page.nodes[inner].kind, Kind::Space)
+        })
+    };
+    let attributes = element.attrs.iter().flatten().map(|(name, value)| (&**name, &**value));
+    let attributes = attributes.filter(|(name, _)| !matches!(*name, "href" | "src") || !private && seen());
+    let is_block =
+        !matches!(element.display, Display::Inline | Display::Chip) && !is_initial(page, index, element);
+    Node {
+        tag: &element.tag,
+        attributes: attributes.collect(),
+        block: is_block || element.frame.is_some(),
+        fixed: element.paint.as_ref().is_some_and(|paint| paint.position == Some(Position::Fixed)),
+        selected: element.is(Marks::SELECTED),
+        span: element.rect.map_or((0.0, 0.0), |rect| (rect.left(), rect.right())),
+        ..Node::default()
+    }
+}
+
+/// Whether an element is a paragraph's large first letter, which floats but belongs to its word.
+fn is_initial(page: &Page, index: usize, element: &Element) -> bool {
+    let in_paragraph =
+        || page.ancestors(index).take(2).any(|outer| page.element(outer).is_some_and(|p| &*p.tag == "p"));
+    let chars = |inner: usize| match &page.nodes[inner].kind {
+        Kind::Text(Text(text, ..)) => text.chars().take(3).count(),
+        _ => 0,
+    };
+    &*element.tag == "span"
+        && page.subtree(index).len() <= 3
+        && (1..=2).contains(&page.subtree(index).map(chars).sum::<usize>())
+        && in_paragraph()
+}
+
+fn are_apart(before: Rect, now: Rect) -> bool {
+    now.left() - before.right() >= WORD_GAP_PX || now.top() >= before.bottom()
+}
+
+/// Whether a text is directly in an inline block, such as a button or a tag, or directly after one.
+fn is_chip_edge(page: &Page, text: usize) -> bool {
+    let is_chip = |index: usize| page.element(index).is_some_and(|element| element.display == Display::Chip);
+    [text, text.saturating_sub(1)].into_iter().any(|index| page.ancestors(index).take(2).any(is_chip))
+}
