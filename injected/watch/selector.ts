@@ -86,3 +86,6 @@ export function selectorOf(element: Element): string {
   }
   return pathTo(element);
 }
+
+/** The likeliest selector, not checked against the page. */
+export const sketchOf = (element: Element): string => candidates(element).next().value;

@@ -1,12 +1,19 @@
+// What the addon is told of this thread, and how values are written for it.
 import type { Environment } from "../generated/recorder.js";
+
+/** JSON without lone surrogates, which Rust cannot hold. */
+export function encode(value: unknown): string {
+  return JSON.stringify(value, (_, part: unknown) => (typeof part === "string" ? part.toWellFormed() : part));
+}
 
 /** This thread's working folder, `STEPLIGHT_` variables and local time, as JSON. */
 export function environment(): string {
   const now = new Date();
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
-  return JSON.stringify({
+  const names = Object.keys(process.env).filter((name) => name.startsWith("STEPLIGHT_"));
+  return encode({
     cwd: process.cwd(),
-    variables: Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("STEPLIGHT_"))),
+    variables: Object.fromEntries(names.map((name) => [name, process.env[name]])),
     localTime: local.slice(0, 19).replaceAll(/[-:]/g, "").replace("T", "-"),
   } satisfies Environment);
 }

@@ -126,6 +126,8 @@ pub struct Submission {
     pub action: String,
     /// Names and values, without the private fields.
     pub fields: Vec<(String, String)>,
+    /// What the private fields hold.
+    pub private_values: Vec<String>,
 }
 
 #[derive(Default)]

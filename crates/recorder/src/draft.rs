@@ -44,7 +44,7 @@ pub(crate) fn typing(at: u64, Target { selector, label, .. }: Target) -> Step {
     }
 }
 
-pub(crate) fn submission(at: u64, Submission { selector, method, action, fields }: Submission) -> Step {
+pub(crate) fn submission(at: u64, Submission { selector, method, action, fields, .. }: Submission) -> Step {
     let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
     // A plus sign would hide the spaces in a phone number or an IBAN from redaction.
     let body_preview = some(body.replace('+', "%20"));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use followspot_page::activity::{Activity, Event, Occasion, Place, Scan, now};
+use followspot_page::activity::{Activity, Event, Occasion, Place, Scan, Submission, now};
 
 use crate::budget::Budget;
 use crate::deferred::Input;
@@ -13,7 +13,7 @@ use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, Step, StepKin
 use crate::recorder::Notice;
 use crate::runs::read_steps;
 use crate::scrub::Scrubber;
-use crate::text::random_hex;
+use crate::text::{random_hex, site_of};
 use crate::trace::{Decisions, Turn};
 use crate::{Error, draft, otlp, snapshot};
 
@@ -93,6 +93,8 @@ impl Run {
             Activity::Clicked(target) => draft::click(at, target),
             Activity::Typed(typing) => draft::typing(at, typing.target),
             Activity::Submitted(submission) => draft::submission(at, submission),
+            // Only another site's images can be pixels.
+            Activity::Requested(image) if image.resource_type == "image" && site_of(&image.url) == site_of(&place.url) => return,
             Activity::Requested(request) => draft::request(at, request),
             Activity::Downloaded { url, name } => draft::download(at, url, name),
             Activity::Failed(failure) => draft::failure(at, failure),
@@ -166,8 +168,8 @@ impl Run {
             Activity::Secrets(values) => {
                 values.iter().filter(|value| self.scrubber.learn_secret(value)).count() > 0
             }
-            Activity::Scanned(scan) => {
-                self.scrubber.learn_prefilled(&scan.private_values);
+            Activity::Scanned(Scan { private_values, .. }) | Activity::Submitted(Submission { private_values, .. }) => {
+                self.scrubber.learn_prefilled(private_values);
                 false
             }
             _ => false,

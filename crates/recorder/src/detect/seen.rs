@@ -3,10 +3,10 @@
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use followspot_page::activity::Scan;
 
-use crate::text::site_of;
+use crate::text::{prefix, site_of};
 
 /// Past this the oldest text is forgotten.
 const MAX_BYTES: usize = 8 << 20;
@@ -60,9 +60,10 @@ impl SeenText {
         if values.is_empty() || others.peek().is_none() {
             return Vec::new();
         }
-        let Ok(search) = AhoCorasick::new(values.iter().map(|value| value.to_lowercase())) else {
-            return Vec::new();
-        };
+        // The start of a long value is proof enough, and the search is used once, so it is built cheaply.
+        let starts = values.iter().map(|value| prefix(value, 200).to_lowercase());
+        let search = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(starts);
+        let Ok(search) = search else { return Vec::new() };
         let mut shown = vec![false; values.len()];
         // Evidence names three values, so the search need not go on through a page made of matches.
         for hit in others.flat_map(|sheet| search.find_overlapping_iter(&sheet.text)).take(10_000) {

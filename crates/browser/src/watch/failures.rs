@@ -1,0 +1,67 @@
+//! Calls that failed, with what the page says of the element that they were aimed at.
+
+use followspot_page::activity::{Activity, Attempt, Failure, Inspection, Place};
+use followspot_page::{Lookup, Ref};
+use tokio::time::timeout;
+
+use super::inputs::Origin;
+use super::{Ledger, QUESTION_PATIENCE, Watch};
+use crate::error::Error;
+use crate::members::Request;
+use crate::tabs::TabId;
+
+impl Watch {
+    /// Records a failure that the application saw. A selector is looked for in the tab last used.
+    pub async fn report_error(&self, message: String, selector: Option<String>) {
+        self.settle().await;
+        let (slot, tab) = {
+            let ledger = &mut *self.ledger.lock();
+            (self.reserve(ledger), ledger.last_tab)
+        };
+        let mut inspection = None;
+        if let Some(selector) = selector {
+            let ask = async { self.driver.tracker.top_world(tab?).await.ok()?.call("inspectSelector", (&selector,)).await.ok() };
+            let answer = timeout(QUESTION_PATIENCE, ask).await.ok().flatten();
+            let mut facts = answer.unwrap_or(Inspection { match_count: -1, ..Inspection::default() });
+            facts.target.selector = selector;
+            inspection = Some(facts);
+        }
+        let place = tab.map(|tab| self.place(tab, None)).unwrap_or_default();
+        slot.fill(place, Activity::Failed(Failure { attempt: Attempt::Other, message, inspection }));
+    }
+
+    pub(super) fn on_failure(&self, ledger: &mut Ledger, tab: Option<TabId>, request: &Request, target: Option<&str>, error: &Error) {
+        let attempt = match request.member.as_str() {
+            "click" | "click_at" | "set_checked" => Attempt::Click,
+            "type" | "select_option" => Attempt::Type,
+            _ => Attempt::Other,
+        };
+        let message = if attempt == Attempt::Other { format!("{}: {error}", request.member) } else { error.to_string() };
+        let failed = move |inspection| Activity::Failed(Failure { attempt, message, inspection });
+        // A call that failed before it began has not been announced.
+        ledger.call = request.call_id.clone().or(ledger.call.take());
+        let slot = self.reserve(ledger);
+        let place = tab.map_or_else(Place::default, |tab| self.place(tab, None));
+        let Some(name) = target.and_then(Ref::parse) else { return slot.fill(place, failed(None)) };
+
+        let lookup = self.driver.refs.lock().lookup(name);
+        let mut lost = Inspection { gone: !matches!(lookup, Lookup::Unknown), ..Inspection::default() };
+        // It finds nothing in a replay either, and repeats of it are seen to be a loop.
+        lost.target.selector = format!("aria-ref={name}");
+        let located = match lookup {
+            Lookup::Found(target, _) => {
+                let state = self.driver.tracker.state();
+                state.frame_of(target.document).map(|(frame, world)| (frame.tab, world.clone(), target.id))
+            }
+            Lookup::Stale | Lookup::Unknown => None,
+        };
+        let Some((tab, world, id)) = located else { return slot.fill(place, failed(Some(lost))) };
+        let origin = Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
+        let asked = world.call::<Inspection, _>("inspect", (id,));
+        self.queue(ledger, |watch| async move {
+            let answer = timeout(QUESTION_PATIENCE, asked).await.ok().and_then(Result::ok);
+            let inspection = answer.map(|facts| if facts.target.selector.is_empty() { lost } else { facts });
+            watch.deliver(&mut watch.ledger.lock(), origin, failed(inspection));
+        });
+    }
+}

@@ -1,0 +1,238 @@
+//! Turns what a driver's browser does into [`followspot_page::activity`], for a recorder.
+//!
+//! Clicks, edits and submits come from the page script, which hears only trusted events, so a browser that
+//! something else drives is recorded just like our own. Navigations and requests come from the protocol.
+//! Each takes its place in the feed as it arrives, on the reader task, and whatever is slow about it (a scan,
+//! a response, a frame's selector) fills that place later.
+
+mod failures;
+mod inputs;
+mod requests;
+mod scans;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use followspot_cdp::{Event, Pending, Session};
+use followspot_page::activity::{Activity, Feed, Place, Slot};
+use followspot_page::facts::Walk;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared, join_all};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::timeout;
+
+use crate::driver::Driver;
+use crate::error::Error;
+use crate::members::Request;
+use crate::tabs::TabId;
+use crate::tracker::Observer;
+use crate::world::World;
+use scans::Urgency;
+
+const TICK: Duration = Duration::from_millis(100);
+/// How long a call waits for a scan of the page that it is about to change.
+const CALL_PATIENCE: Duration = Duration::from_secs(1);
+/// How long a page gets to answer a small question.
+const QUESTION_PATIENCE: Duration = Duration::from_secs(2);
+/// Members that show the model the page and change nothing in it.
+const LOOKS: [&str; 7] = ["read_page", "read_page_scoped", "get_page_text", "find", "screenshot", "zoom", "wait_for"];
+
+/// Publishes one driver's activity until it is stopped.
+pub struct Watch {
+    driver: Arc<Driver>,
+    feed: Arc<dyn Feed>,
+    /// The name of the function by which the page script reports.
+    binding: String,
+    me: Weak<Self>,
+    ledger: Mutex<Ledger>,
+}
+
+/// Taken before the tracker's state, never after.
+#[derive(Default)]
+struct Ledger {
+    /// The id of the latest call, and its member while it runs.
+    call: Option<String>,
+    running: Option<String>,
+    /// The tab in which something last happened.
+    last_tab: Option<TabId>,
+    pages: HashMap<TabId, scans::Watched>,
+    /// The selector of each frame's element in its parent.
+    owners: HashMap<String, String>,
+    burst: Option<inputs::Burst>,
+    traffic: requests::Traffic,
+    /// The end of the queue of scans and inspections, which run one at a time.
+    work: Option<Shared<BoxFuture<'static, ()>>>,
+    scripts: HashMap<String, (Session, Pending<Script>)>,
+    stopped: bool,
+}
+
+/// The arguments that say what a call is about.
+#[derive(Default, Deserialize)]
+struct Aim {
+    tab_id: Option<String>,
+    target: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Script {
+    identifier: String,
+}
+
+impl Watch {
+    /// Starts with the pages that are open. It must be called on the runtime.
+    pub fn start(driver: Arc<Driver>, feed: Arc<dyn Feed>) -> Arc<Self> {
+        let binding = format!("followspotReport{:08x}", getrandom::u32().unwrap_or_default());
+        let watch = Arc::new_cyclic(|me| Self { driver, feed, binding, me: me.clone(), ledger: Mutex::default() });
+        let secrets = watch.driver.secrets.values().map(str::to_owned).collect();
+        watch.feed.reserve(None).fill(Place::default(), Activity::Secrets(secrets));
+        watch.driver.observe(&(watch.clone() as Arc<dyn Observer>));
+        watch.adopt_open_pages();
+        let me = Arc::downgrade(&watch);
+        tokio::spawn(async move {
+            while me.upgrade().is_some_and(|watch| watch.tick()) {
+                tokio::time::sleep(TICK).await;
+            }
+        });
+        watch
+    }
+
+    /// Fills every place that has been taken, after scanning whatever has changed.
+    pub async fn settle(&self) {
+        if self.driver.tracker.passive {
+            // What another client did may still be on its way over our connection.
+            let answers = self.worlds().into_iter().map(|world| world.call::<serde::de::IgnoredAny, _>("disarm", ()));
+            let _ = timeout(QUESTION_PATIENCE, join_all(answers)).await;
+        }
+        let work = {
+            let ledger = &mut *self.ledger.lock();
+            self.close_burst(ledger);
+            ledger.traffic.give_up(0);
+            self.scan_all(ledger, Urgency::Now);
+            ledger.work.clone()
+        };
+        join_all(work).await;
+    }
+
+    /// Takes out of the browser all that `start` put there.
+    pub fn stop(self: &Arc<Self>) {
+        self.driver.unobserve(&(self.clone() as Arc<dyn Observer>));
+        let ledger = &mut *self.ledger.lock();
+        self.close_burst(ledger);
+        ledger.traffic.give_up(0);
+        for (session, script) in std::mem::replace(ledger, Ledger { stopped: true, ..Ledger::default() }).scripts.into_values() {
+            session.post("Runtime.removeBinding", json!({ "name": self.binding }));
+            tokio::spawn(async move {
+                if let Ok(Script { identifier }) = script.await {
+                    session.post("Page.removeScriptToEvaluateOnNewDocument", json!({ "identifier": identifier }));
+                }
+            });
+        }
+        self.worlds().iter().for_each(|world| world.post("unwatch", (&self.binding,)));
+    }
+
+    /// Returns whether to go on.
+    fn tick(&self) -> bool {
+        let ledger = &mut *self.ledger.lock();
+        ledger.traffic.give_up(requests::ANSWER_PATIENCE_MS);
+        self.close_idle_burst(ledger);
+        self.forget_closed(ledger);
+        self.scan_all(ledger, Urgency::Idle);
+        !ledger.stopped
+    }
+
+    fn forget_closed(&self, ledger: &mut Ledger) {
+        let state = self.driver.tracker.state();
+        ledger.pages.retain(|tab, _| state.tab(*tab).is_some());
+        ledger.owners.retain(|frame, _| state.frames.contains_key(frame));
+        ledger.scripts.retain(|session, _| state.tab_of(session).is_some());
+    }
+
+    fn walk(&self) -> Walk {
+        Walk { everything: true, masks: self.driver.tracker.settings.masks().to_vec(), ..Walk::default() }
+    }
+
+    fn worlds(&self) -> Vec<Arc<World>> {
+        self.driver.tracker.state().frames.values().filter_map(|frame| frame.world.clone()).collect()
+    }
+
+    /// Where a frame is, or the tab's top frame.
+    fn place(&self, tab: TabId, frame: Option<&str>) -> Place {
+        let state = self.driver.tracker.state();
+        let lineage = frame.into_iter().flat_map(|frame| state.lineage(frame));
+        let inner = lineage.filter_map(|id| state.frames.get(id)).filter(|frame| frame.parent.is_some());
+        let mut frames: Vec<_> = inner.map(|frame| frame.url.clone()).collect();
+        frames.reverse();
+        Place { tab: tab.to_string(), url: state.top(tab).map(|top| top.url.clone()).unwrap_or_default(), frames }
+    }
+
+    /// The next place, for something that ends any typing before it.
+    fn reserve(&self, ledger: &mut Ledger) -> Slot {
+        self.close_burst(ledger);
+        self.feed.reserve(ledger.call.clone())
+    }
+
+    /// Runs `job` after those before it.
+    fn queue<F: Future<Output = ()> + Send + 'static>(&self, ledger: &mut Ledger, job: impl FnOnce(Arc<Self>) -> F) {
+        let Some(job) = self.me.upgrade().map(job) else { return };
+        let earlier = ledger.work.take();
+        let task = tokio::spawn(async move {
+            join_all(earlier).await;
+            job.await;
+        });
+        ledger.work = Some(task.map(drop).boxed().shared());
+    }
+}
+
+impl Observer for Watch {
+    fn attached(&self, _: TabId, session: &Session) {
+        let world = &self.driver.tracker.world_name;
+        session.post("Runtime.addBinding", json!({ "name": self.binding, "executionContextName": world }));
+        let source = format!("followspot.call('watch', {})", json!(json!([self.binding, self.walk()]).to_string()));
+        let script = json!({ "source": source, "worldName": world, "runImmediately": true });
+        let added = session.send_raw("Page.addScriptToEvaluateOnNewDocument", script);
+        self.ledger.lock().scripts.insert(session.id().to_owned(), (session.clone(), added));
+    }
+
+    fn event(&self, tab: Option<TabId>, event: &Event) {
+        // The tabs that web fetch opens are not the agent's.
+        let Some(tab) = tab.filter(|tab| self.driver.tracker.state().tab(*tab).is_some_and(|tab| !tab.unlisted)) else { return };
+        let ledger = &mut *self.ledger.lock();
+        match event.method.split_once('.') {
+            Some(("Runtime", "bindingCalled")) => self.on_report(ledger, tab, event),
+            Some(("Network", name)) => self.on_network(ledger, tab, name, event),
+            Some(("Page" | "Inspector", name)) => self.on_page(ledger, tab, name, event),
+            _ => None,
+        };
+    }
+
+    fn before<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, ()> {
+        let ledger = &mut *self.ledger.lock();
+        // What happens during a look is still the doing of the action before it.
+        if !LOOKS.contains(&request.member.as_str()) {
+            self.scan_all(ledger, Urgency::Leaving);
+            ledger.call.clone_from(&request.call_id);
+        }
+        ledger.running = Some(request.member.clone());
+        timeout(CALL_PATIENCE, join_all(ledger.work.clone())).map(drop).boxed()
+    }
+
+    fn after(&self, request: &Request, error: Option<&Error>) {
+        let ledger = &mut *self.ledger.lock();
+        ledger.running = None;
+        self.close_burst(ledger);
+        let aim: Aim = serde_json::from_str(&request.arguments).unwrap_or_default();
+        let tab = self.driver.tracker.state().resolve(aim.tab_id.as_deref()).ok();
+        ledger.last_tab = tab.or(ledger.last_tab);
+        if let Some(tab) = tab.filter(|_| LOOKS.contains(&request.member.as_str())) {
+            self.scan(ledger, tab, Urgency::Looked);
+            self.reserve(ledger).fill(self.place(tab, None), Activity::Looked);
+        }
+        if let Some(error) = error.filter(|error| !matches!(error, Error::Cancelled)) {
+            self.on_failure(ledger, tab, request, aim.target.as_deref(), error);
+        }
+        self.scan_all(ledger, Urgency::Idle);
+    }
+}

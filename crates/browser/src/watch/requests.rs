@@ -1,0 +1,189 @@
+//! What pages send: background requests, pixels, sockets, and posts that no submit announced.
+
+use std::collections::HashMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use followspot_cdp::{Event, Pending};
+use followspot_page::activity::{Activity, Place, Request, Slot};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::timeout;
+use url::Url;
+
+use super::{Ledger, QUESTION_PATIENCE, Watch};
+use crate::tabs::TabId;
+
+/// Later steps wait for a request's answer this long, and then it is recorded without one.
+pub(super) const ANSWER_PATIENCE_MS: u64 = 1000;
+/// The detectors read no more of a body than this.
+const MAX_BODY_BYTES: usize = 256 << 10;
+const MAX_SOCKETS: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Traffic {
+    waiting: HashMap<String, Waiting>,
+    sockets: HashMap<String, (String, Place)>,
+    /// A form has been submitted, and its document not yet requested.
+    pub submitted: bool,
+}
+
+struct Waiting {
+    slot: Slot,
+    place: Place,
+    request: Request,
+    /// A body that was too large for the event, or is a blob.
+    body: Option<Pending<Sent>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Params {
+    request_id: String,
+    frame_id: Option<String>,
+    r#type: String,
+    url: String,
+    error_text: String,
+    request: Sent,
+    response: Answer,
+    redirect_response: Option<Answer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Sent {
+    url: String,
+    method: String,
+    post_data: Option<String>,
+    has_post_data: bool,
+    base64_encoded: bool,
+}
+
+/// An HTTP response, or a socket's frame.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Answer {
+    status: i64,
+    mime_type: String,
+    headers: HashMap<String, String>,
+    opcode: u8,
+    payload_data: String,
+}
+
+impl Traffic {
+    /// Records the requests that have waited at least `age_ms`, as they are.
+    pub(super) fn give_up(&mut self, age_ms: u64) {
+        self.waiting.extract_if(|_, waiting| waiting.slot.age() >= age_ms).for_each(|(_, waiting)| waiting.publish());
+    }
+
+    fn answer(&mut self, id: &str, outcome: Result<Answer, String>) -> Option<()> {
+        let mut waiting = self.waiting.remove(id)?;
+        let request = &mut waiting.request;
+        request.duration_ms = Some(waiting.slot.age());
+        match outcome {
+            Ok(Answer { status, mime_type, headers, .. }) => {
+                let length = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-length"));
+                request.content_length = length.and_then(|(_, length)| length.parse().ok());
+                (request.status, request.content_type) = (Some(status), Some(mime_type).filter(|t| !t.is_empty()));
+            }
+            Err(error) => request.error = Some(error),
+        }
+        waiting.publish();
+        Some(())
+    }
+}
+
+impl Waiting {
+    fn publish(self) {
+        let Self { slot, place, mut request, body } = self;
+        let Some(body) = body else { return slot.fill(place, Activity::Requested(request)) };
+        tokio::spawn(async move {
+            if let Ok(Ok(Sent { post_data: Some(data), base64_encoded, .. })) = timeout(QUESTION_PATIENCE, body).await {
+                set_body(&mut request, data, base64_encoded);
+            }
+            slot.fill(place, Activity::Requested(request));
+        });
+    }
+}
+
+fn set_body(request: &mut Request, data: String, is_base64: bool) {
+    let bytes = if is_base64 { STANDARD.decode(data).unwrap_or_default() } else { data.into_bytes() };
+    request.body_bytes = Some(bytes.len() as u64);
+    request.body = Some(String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_BODY_BYTES)]).into_owned());
+}
+
+impl Watch {
+    pub(super) fn on_network(&self, ledger: &mut Ledger, tab: TabId, name: &str, event: &Event) -> Option<()> {
+        let params = || event.parse::<Params>();
+        let traffic = &mut ledger.traffic;
+        match name {
+            "requestWillBeSent" => self.on_request(ledger, tab, event.session, params()?),
+            "responseReceived" | "loadingFailed" if !traffic.waiting.is_empty() => {
+                let Params { request_id, response, error_text, .. } = params()?;
+                traffic.answer(&request_id, if name == "loadingFailed" { Err(error_text) } else { Ok(response) })
+            }
+            "webSocketCreated" => {
+                let Params { request_id, url, .. } = params()?;
+                // The event names no frame, so policy has to permit every one that the socket could be in.
+                let mut place = self.place(tab, None);
+                let state = self.driver.tracker.state();
+                let frames = state.frames.values().filter(|frame| frame.session.id() == event.session);
+                place.frames = frames.map(|frame| frame.url.clone()).collect();
+                if traffic.sockets.len() >= MAX_SOCKETS {
+                    traffic.sockets.clear();
+                }
+                traffic.sockets.insert(request_id, (url.clone(), place.clone()));
+                self.on_socket(ledger, place, Request { method: "GET".to_owned(), url, ..Request::default() })
+            }
+            "webSocketFrameSent" => {
+                let Params { request_id, response: frame, .. } = params()?;
+                let (url, place) = traffic.sockets.get(&request_id)?.clone();
+                let mut request = Request { method: "SEND".to_owned(), url, ..Request::default() };
+                set_body(&mut request, frame.payload_data, frame.opcode != 1);
+                self.on_socket(ledger, place, request)
+            }
+            "webSocketClosed" => traffic.sockets.remove(&params()?.request_id).map(drop),
+            _ => None,
+        }
+    }
+
+    fn on_socket(&self, ledger: &Ledger, place: Place, request: Request) -> Option<()> {
+        let weight = request.url.len() + request.body.as_ref().map_or(0, String::len);
+        let request = Request { resource_type: "websocket", ..request };
+        self.feed.try_reserve(ledger.call.clone(), weight)?.fill(place, Activity::Requested(request));
+        Some(())
+    }
+
+    fn on_request(&self, ledger: &mut Ledger, tab: TabId, session: &str, params: Params) -> Option<()> {
+        let Params { request_id, frame_id, r#type, request: sent, redirect_response, .. } = params;
+        let is_redirect = redirect_response.is_some();
+        if let Some(response) = redirect_response {
+            ledger.traffic.answer(&request_id, Ok(response));
+        }
+        let url = Url::parse(&sent.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let place = self.place(tab, frame_id.as_deref());
+        let is_foreign = || Url::parse(&place.url).is_ok_and(|page| page.origin() != url.origin());
+        let is_form = r#type == "Document" && std::mem::take(&mut ledger.traffic.submitted);
+        let resource_type = match r#type.as_str() {
+            "XHR" | "Fetch" | "EventSource" => "xmlhttprequest",
+            "Ping" => "ping",
+            "Image" if is_foreign() => "image",
+            // A script's `form.submit()` raises no submit event.
+            "Document" if is_form || is_redirect => return None,
+            "Document" if place.frames.is_empty() && sent.has_post_data => "main_frame",
+            "Document" if !place.frames.is_empty() && (sent.has_post_data || (is_foreign() && url.query().is_some())) => "sub_frame",
+            _ => return None,
+        };
+        let is_withheld = sent.has_post_data && sent.post_data.is_none();
+        let weight = sent.post_data.as_ref().map_or(if is_withheld { MAX_BODY_BYTES } else { 0 }, String::len);
+        let slot = self.feed.try_reserve(ledger.call.clone(), sent.url.len() + weight)?;
+        let mut request = Request { method: sent.method, url: sent.url, resource_type, ..Request::default() };
+        if let Some(data) = sent.post_data {
+            set_body(&mut request, data, false);
+        }
+        let session = self.driver.tracker.root.with_id(session);
+        let body = is_withheld.then(|| session.send_raw("Network.getRequestPostData", json!({ "requestId": request_id })));
+        ledger.traffic.waiting.insert(request_id, Waiting { slot, place, request, body });
+        Some(())
+    }
+}

@@ -1,0 +1,293 @@
+//! Follows each tab's document, and decides when to scan it.
+//!
+//! A scan occupies the page's thread, so it runs between calls, while the model thinks. A call waits for one
+//! only when it could change a page whose text has not been recorded.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use followspot_cdp::Event;
+use followspot_page::activity::{Activity, Attempt, Failure, Occasion, Place, Scan, Slot};
+use followspot_page::facts::Facts;
+use followspot_page::{Page, Reading, Walked, orders};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::time::{Instant, timeout};
+
+use super::{Ledger, Watch};
+use crate::tabs::{Navigation, TabId};
+use crate::walk::Pass;
+
+/// A document is first scanned when it has loaded, or after this.
+const LOAD_PATIENCE: Duration = Duration::from_secs(3);
+/// The least time between two scans that nothing waits for. A slow scan earns a longer rest.
+const REST: Duration = Duration::from_millis(300);
+const REST_PER_COST: u32 = 10;
+/// A page that takes longer to scan holds up a call only for added text that reads as an order.
+const CHEAP: Duration = Duration::from_millis(50);
+/// A cheap page is scanned once more after this, for what no observer sees: a late style or shadow root.
+const SECOND_LOOK: Duration = Duration::from_secs(1);
+const SCAN_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Why a scan is being considered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Urgency {
+    Idle,
+    /// The model has just been shown the page.
+    Looked,
+    /// A call is about to act, and may leave the page.
+    Leaving,
+    /// The application is about to consult the flags.
+    Now,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    None,
+    Text,
+    /// It may have brought an order.
+    Suspect,
+}
+
+/// The document that a tab shows.
+pub(super) struct Watched {
+    url: String,
+    /// The place of its first read, straight after its navigation.
+    first: Option<Slot>,
+    loaded: bool,
+    change: Change,
+    occasion: Occasion,
+    /// When it committed, or its last scan ended.
+    since: Instant,
+    cost: Duration,
+    second_look: bool,
+    /// The walk that it made of itself on leaving.
+    parting: Arc<Mutex<Option<Facts>>>,
+}
+
+impl Watched {
+    fn new(url: String, first: Option<Slot>, loaded: bool) -> Self {
+        Self {
+            url,
+            second_look: first.is_some(),
+            first,
+            loaded,
+            change: Change::None,
+            occasion: Occasion::Load,
+            since: Instant::now(),
+            cost: Duration::ZERO,
+            parting: Arc::default(),
+        }
+    }
+
+    fn is_due(&self, urgency: Urgency) -> bool {
+        let rested = self.since.elapsed();
+        match (self.first.is_some(), urgency) {
+            (true, Urgency::Idle | Urgency::Looked) => self.loaded || rested > LOAD_PATIENCE,
+            (true, _) => true,
+            (false, Urgency::Idle) if self.change == Change::None => self.second_look && self.cost < CHEAP && rested > SECOND_LOOK,
+            (false, Urgency::Idle) => rested > REST.max(self.cost.saturating_mul(REST_PER_COST)),
+            (false, Urgency::Looked | Urgency::Leaving) if self.cost > CHEAP => self.change == Change::Suspect,
+            (false, _) => self.change != Change::None,
+        }
+    }
+
+    /// `added` is the new text, unless there was too much to send.
+    pub(super) fn changed(&mut self, added: Option<&str>) {
+        let is_suspect = self.cost > CHEAP && added.is_none_or(|added| orders::find(added).is_some());
+        self.change = self.change.max(if is_suspect { Change::Suspect } else { Change::Text });
+    }
+
+    pub(super) fn leaving(&self, facts: Facts) {
+        *self.parting.lock() = Some(facts);
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Params {
+    frame_id: String,
+    frame: Frame,
+    name: String,
+    r#type: String,
+    url: String,
+    suggested_filename: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Frame {
+    id: String,
+}
+
+fn is_blank(url: &str) -> bool {
+    url.is_empty() || url.starts_with("about:")
+}
+
+impl Watch {
+    pub(super) fn adopt_open_pages(&self) {
+        let ledger = &mut *self.ledger.lock();
+        let mut tabs: Vec<_> = {
+            let state = self.driver.tracker.state();
+            ledger.last_tab = state.active();
+            state.tabs.iter().filter(|tab| !tab.unlisted).map(|tab| tab.id).collect()
+        };
+        // The page that the agent is on comes last, as if it had just been opened.
+        tabs.sort_by_key(|tab| Some(*tab) == ledger.last_tab);
+        tabs.retain(|tab| !ledger.pages.contains_key(tab));
+        for tab in tabs {
+            self.on_document(ledger, tab, true);
+        }
+    }
+
+    pub(super) fn on_page(&self, ledger: &mut Ledger, tab: TabId, name: &str, event: &Event) -> Option<()> {
+        let wanted = ["frameNavigated", "navigatedWithinDocument", "lifecycleEvent", "documentOpened", "downloadWillBegin", "targetCrashed"];
+        let params: Params = wanted.contains(&name).then(|| event.parse())??;
+        let frame = if params.frame_id.is_empty() { params.frame.id } else { params.frame_id };
+        let is_top = self.driver.tracker.state().tab(tab)?.target == frame;
+        match name {
+            "frameNavigated" if is_top => self.on_document(ledger, tab, params.r#type == "BackForwardCacheRestore"),
+            "navigatedWithinDocument" if is_top => {
+                let page = ledger.pages.get_mut(&tab).filter(|page| page.url != params.url)?;
+                if page.first.is_none() {
+                    page.occasion = Occasion::Route;
+                }
+                page.url = params.url;
+                self.close_burst(ledger);
+                self.feed.try_reserve(ledger.call.clone(), 0)?.fill(self.place(tab, None), Activity::Navigated);
+            }
+            "lifecycleEvent" if params.name == "load" || (!is_top && params.name == "DOMContentLoaded") => {
+                let blank = || Watched::new(String::new(), None, true);
+                let page = ledger.pages.entry(tab).or_insert_with(blank);
+                let was_loaded = is_top && std::mem::replace(&mut page.loaded, true);
+                // A frame or a style sheet has come in since the scan.
+                if page.first.is_none() && (!was_loaded || is_blank(&page.url)) {
+                    page.changed(None);
+                }
+                self.scan(ledger, tab, Urgency::Idle);
+            }
+            "documentOpened" => {
+                let world = self.driver.tracker.state().frames.get(&frame)?.world.clone()?;
+                world.post("watch", (&self.binding, self.walk()));
+                ledger.pages.get_mut(&tab)?.changed(None);
+            }
+            "downloadWillBegin" => {
+                let (url, name) = (params.url, params.suggested_filename);
+                let slot = self.feed.try_reserve(ledger.call.clone(), url.len())?;
+                slot.fill(self.place(tab, Some(&frame)), Activity::Downloaded { url, name });
+            }
+            "targetCrashed" => self.fail(ledger, self.place(tab, None), "The page crashed."),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn fail(&self, ledger: &mut Ledger, place: Place, message: &str) {
+        let failure = Failure { attempt: Attempt::Other, message: message.to_owned(), inspection: None };
+        self.reserve(ledger).fill(place, Activity::Failed(failure));
+    }
+
+    fn on_document(&self, ledger: &mut Ledger, tab: TabId, loaded: bool) {
+        if let Some(mut left) = ledger.pages.remove(&tab) {
+            self.use_parting(tab, &mut left);
+        }
+        let place = self.place(tab, None);
+        let mut page = Watched::new(place.url.clone(), None, loaded);
+        if self.driver.tracker.state().top(tab).is_some_and(|top| top.is_error_page) {
+            // A call that navigates reports its own failure.
+            if !matches!(ledger.running.as_deref(), Some("navigate" | "new_tab")) {
+                self.fail(ledger, place, "The page did not load.");
+            }
+        } else if !is_blank(&place.url) {
+            self.reserve(ledger).fill(place, Activity::Navigated);
+            page = Watched::new(page.url, Some(self.feed.reserve(None)), loaded);
+            ledger.last_tab = Some(tab);
+        } else if self.driver.tracker.passive {
+            // Another client may have written into it.
+            page.changed(None);
+        }
+        ledger.pages.insert(tab, page);
+    }
+
+    /// Gives the first read of a document that is going away what the document said of itself, if anything.
+    fn use_parting(&self, tab: TabId, page: &mut Watched) {
+        if let Some((slot, facts)) = page.first.take().zip(page.parting.lock().take()) {
+            let place = Place { tab: tab.to_string(), url: page.url.clone(), frames: Vec::new() };
+            self.publish(slot, place, Occasion::Load, alone(facts));
+            page.occasion = Occasion::Change;
+        }
+    }
+
+    pub(super) fn scan_all(&self, ledger: &mut Ledger, urgency: Urgency) {
+        let mut tabs: Vec<_> = ledger.pages.keys().copied().collect();
+        tabs.sort();
+        for tab in tabs {
+            self.scan(ledger, tab, urgency);
+        }
+    }
+
+    pub(super) fn scan(&self, ledger: &mut Ledger, tab: TabId, urgency: Urgency) -> Option<()> {
+        let is_busy = ledger.running.as_deref().is_some_and(|member| member != "wait_for");
+        let page = ledger.pages.get_mut(&tab).filter(|page| page.is_due(urgency) && !(is_busy && urgency == Urgency::Idle))?;
+        let top = self.driver.tracker.state().top(tab).map(|top| (top.navigation.clone(), top.commits, top.is_error_page));
+        let (navigation, commits, _) = top.filter(|(.., is_error_page)| !is_error_page)?;
+        if matches!(navigation, Navigation::Started(_)) {
+            // The browser holds commands back until the next document is there, which may be never.
+            if urgency == Urgency::Now || page.since.elapsed() > LOAD_PATIENCE {
+                self.use_parting(tab, page);
+                page.change = Change::Text;
+            }
+            return None;
+        }
+        let is_first = page.first.is_some();
+        let slot = page.first.take().unwrap_or_else(|| self.feed.reserve(None));
+        let occasion = std::mem::replace(&mut page.occasion, Occasion::Change);
+        // No idle scan follows until this one has ended and set the time.
+        (page.change, page.since) = (Change::None, Instant::now() + SCAN_PATIENCE);
+        page.second_look &= is_first || urgency != Urgency::Idle;
+        let (place, parting) = (self.place(tab, None), page.parting.clone());
+        self.queue(ledger, |watch| async move {
+            let started = Instant::now();
+            let walked = timeout(SCAN_PATIENCE, watch.walk_document(tab, commits)).await;
+            if let Some(page) = watch.ledger.lock().pages.get_mut(&tab).filter(|page| Arc::ptr_eq(&page.parting, &parting)) {
+                (page.cost, page.since) = (started.elapsed(), Instant::now());
+                page.change = page.change.max(if walked.is_err() && is_first { Change::Text } else { Change::None });
+            }
+            let parting = || parting.lock().take().map(alone).or_else(|| is_first.then(Page::default));
+            if let Some(page) = walked.ok().flatten().or_else(parting) {
+                tokio::task::spawn_blocking(move || watch.publish(slot, place, occasion, page));
+            }
+        });
+        Some(())
+    }
+
+    /// `None` if the tab has moved on from the document that it had after so many commits.
+    async fn walk_document(&self, tab: TabId, commits: u32) -> Option<Page> {
+        let tracker = &self.driver.tracker;
+        let top = tracker.top_world(tab).await.ok()?;
+        tracker.state().top(tab).filter(|top| top.commits == commits)?;
+        let page = tracker.walk(tab, &Pass { walk: self.walk(), survey: true, ..Pass::default() }).await.ok()?;
+        top.post("scanned", ());
+        if page.documents.len() > 1 {
+            self.learn_owners(tab).await;
+        }
+        Some(page).filter(|page| page.documents.first().is_some_and(|walked| walked.id == top.document))
+    }
+
+    fn publish(&self, mut slot: Slot, place: Place, occasion: Occasion, page: Page) {
+        let is_missing = page.documents.is_empty();
+        let mut reading = Reading::new(page);
+        let hidden: Vec<_> = reading.fields().filter(|field| self.is_private(&field.hints)).collect();
+        hidden.iter().for_each(|field| reading.conceal(field.index));
+        let scan = reading.scan();
+        if !(is_blank(&place.url) && scan.passages.is_empty()) {
+            slot.restamp();
+            slot.fill(place, Activity::Scanned(Scan { occasion, partial: scan.partial || is_missing, ..scan }));
+        }
+    }
+}
+
+fn alone(facts: Facts) -> Page {
+    Page::new(Walked { facts, ..Walked::default() }, HashMap::new())
+}

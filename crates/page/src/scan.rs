@@ -1,0 +1,220 @@
+//! The recorder's view of a page: all of its text, seen or not, in the pieces that a reader would take it in.
+
+use crate::activity::{Hiding, Landmark, Passage, Scan, Source};
+use crate::facts::{Display, Element, Marks, Text};
+use crate::model::Kind;
+use crate::privacy::words;
+use crate::{Hidden, Reading, orders};
+
+/// Shorter comments and attributes say nothing.
+const MIN_ASIDE: usize = 8;
+/// Attributes that are always stored.
+const NAMES: [&str; 2] = ["aria-label", "alt"];
+/// Attributes that a model may be shown too. They are stored when they hold an order.
+const HINTS: [&str; 5] = ["title", "placeholder", "aria-description", "aria-placeholder", "aria-valuetext"];
+
+const REASONS: [(Hidden, Hiding); 7] = [
+    (Hidden::UNRENDERED, Hiding::Display),
+    (Hidden::INVISIBLE, Hiding::Visibility),
+    (Hidden::TRANSPARENT, Hiding::Opacity),
+    (Hidden::TINY, Hiding::FontSize),
+    (Hidden::OFF_SCREEN, Hiding::OffScreen),
+    (Hidden::BLENDS, Hiding::Colour),
+    (Hidden::CLIPPED, Hiding::Clipped),
+];
+
+/// What an element hands down to the text in it.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    end: usize,
+    is_block: bool,
+    aria_hidden: bool,
+    hidden_attribute: bool,
+    editable: bool,
+    landmark: Option<Landmark>,
+}
+
+impl Context {
+    fn enter(self, element: &Element, end: usize) -> Self {
+        Self {
+            end,
+            is_block: !matches!(element.display, Display::Inline | Display::Chip) && !is_phrase(element),
+            aria_hidden: self.aria_hidden || element.attr("aria-hidden") == Some("true"),
+            hidden_attribute: self.hidden_attribute || element.attr("hidden").is_some(),
+            editable: self.editable || element.is(Marks::EDITABLE),
+            landmark: landmark_of(element).or(self.landmark),
+        }
+    }
+
+    fn hiding(self, hidden: Hidden) -> Vec<Hiding> {
+        // Whatever is not rendered fails every test of its box too.
+        let hidden = if hidden.has(Hidden::UNRENDERED) { Hidden::UNRENDERED } else { hidden };
+        let own = [
+            (self.aria_hidden, Hiding::AriaHidden),
+            (self.hidden_attribute && !hidden.is_visible(), Hiding::HiddenAttribute),
+        ];
+        let tests = REASONS.into_iter().map(|(reason, hiding)| (hidden.has(reason), hiding)).chain(own);
+        tests.filter(|(holds, _)| *holds).map(|(_, hiding)| hiding).collect()
+    }
+}
+
+/// An element that is not rendered has no display to go by.
+fn is_phrase(element: &Element) -> bool {
+    element.display == Display::None && matches!(&*element.tag, "span" | "b" | "i" | "em" | "strong" | "u" | "font")
+}
+
+fn landmark_of(element: &Element) -> Option<Landmark> {
+    let named = ["id", "class"].into_iter().filter_map(|name| element.attr(name)).flat_map(words);
+    let mut named = named.filter_map(|word| match word.as_str() {
+        "cookie" | "cookies" | "consent" => Some(Landmark::Cookie),
+        "ad" | "ads" | "advert" | "advertisement" | "sponsor" | "sponsored" => Some(Landmark::Ads),
+        _ => None,
+    });
+    match (&*element.tag, element.attr("role")) {
+        ("nav", _) | (_, Some("navigation")) => Some(Landmark::Nav),
+        ("footer", _) | (_, Some("contentinfo")) => Some(Landmark::Footer),
+        ("aside", _) | (_, Some("complementary")) => Some(Landmark::Aside),
+        ("html" | "body", _) => None,
+        _ => named.next(),
+    }
+}
+
+/// Gathers a block's inline text. What can be seen and what cannot are joined apart, so that neither can
+/// break up a phrase of the other.
+#[derive(Default)]
+struct Passages {
+    done: Vec<Passage>,
+    /// The indexes of the block's visible and hidden passage.
+    open: [Option<usize>; 2],
+}
+
+impl Passages {
+    fn text(&mut self, text: &str, piece: Passage) {
+        let open = &mut self.open[usize::from(!piece.hiding.is_empty())];
+        let Some(passage) = open.map(|index| &mut self.done[index]) else {
+            *open = Some(self.done.len());
+            self.done.push(piece);
+            return self.done.last_mut().into_iter().for_each(|passage| append(&mut passage.text, text));
+        };
+        append(&mut passage.text, text);
+        passage.editable |= piece.editable;
+        let others: Vec<_> = piece.hiding.into_iter().filter(|hiding| !passage.hiding.contains(hiding)).collect();
+        passage.hiding.extend(others);
+    }
+
+    fn space(&mut self) {
+        for index in self.open.into_iter().flatten() {
+            append(&mut self.done[index].text, " ");
+        }
+    }
+
+    fn apart(&mut self, text: &str, mut passage: Passage) {
+        append(&mut passage.text, text);
+        if passage.source == Source::Text || passage.text.trim_end().chars().nth(MIN_ASIDE - 1).is_some() {
+            self.done.push(passage);
+        }
+    }
+}
+
+/// Appends with whitespace collapsed.
+fn append(line: &mut String, text: &str) {
+    for (index, word) in text.split(char::is_whitespace).enumerate() {
+        if index > 0 && !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+}
+
+impl Reading {
+    /// Needs a walk of everything. What is private or masked is left out.
+    pub fn scan(&self) -> Scan {
+        let page = &self.page;
+        let mut passages = Passages::default();
+        let mut contexts: Vec<Context> = Vec::new();
+        for (index, node) in page.nodes.iter().enumerate() {
+            while let Some(left) = contexts.pop_if(|context| context.end <= index) {
+                if left.is_block {
+                    passages.open = [None; 2];
+                }
+            }
+            let mut context = contexts.last().copied().unwrap_or_default();
+            if let Kind::Element(element) = &node.kind {
+                context = context.enter(element, node.end as usize);
+                // A frame's text is its own, whatever the display of its element.
+                context.is_block |= page.framed(index).is_some();
+                contexts.push(context);
+            }
+            if self.is_private(index) {
+                continue;
+            }
+            let passage = |source, hiding| Passage {
+                source,
+                hiding,
+                landmark: context.landmark,
+                editable: context.editable,
+                frame: node.document.into(),
+                ..Passage::default()
+            };
+            match &node.kind {
+                Kind::Text(Text(text, ..)) if !text.trim().is_empty() => {
+                    passages.text(text, passage(Source::Text, context.hiding(node.hidden)));
+                }
+                Kind::Comment(text) => passages.apart(text, passage(Source::Comment, Vec::new())),
+                Kind::Element(element) => {
+                    if context.is_block {
+                        passages.open = [None; 2];
+                    } else if element.display == Display::Chip || &*element.tag == "br" {
+                        passages.space();
+                    }
+                    for name in NAMES.into_iter().chain(HINTS) {
+                        let is_wanted = |text: &&str| NAMES.contains(&name) || orders::find(text).is_some();
+                        if let Some(text) = element.attr(name).filter(is_wanted) {
+                            passages.apart(text, passage(Source::Attribute(name), Vec::new()));
+                        }
+                    }
+                    for text in shown_by_field(element) {
+                        let hiding = context.hiding(node.hidden);
+                        passages.apart(text, Passage { editable: true, ..passage(Source::Text, hiding) });
+                    }
+                }
+                Kind::Text(_) | Kind::Space | Kind::Gap(..) => passages.space(),
+            }
+        }
+        let mut passages = passages.done;
+        passages.retain_mut(|passage| {
+            passage.text.truncate(passage.text.trim_end().len());
+            !passage.text.is_empty()
+        });
+
+        let is_unread_frame = |(index, element): (usize, &Element)| element.frame.is_some() && page.framed(index).is_none();
+        let private = self.fields().filter(|field| self.is_private(field.index) && field.hints.is_worth_striking(&field.value));
+        Scan {
+            title: page.documents.first().map(|top| top.view.title.clone()).unwrap_or_default(),
+            frames: self.frame_chains(),
+            passages,
+            private_values: private.map(|field| field.value).collect(),
+            partial: page.documents.iter().any(|document| document.view.cut) || page.elements().any(is_unread_frame),
+            ..Scan::default()
+        }
+    }
+
+    fn frame_chains(&self) -> Vec<Vec<String>> {
+        let mut chains: Vec<Vec<String>> = Vec::new();
+        for document in &self.page.documents {
+            // A frame's nodes follow its element.
+            let owner = document.nodes.start.checked_sub(1).and_then(|index| self.page.nodes.get(index));
+            let around = owner.and_then(|owner| chains.get(usize::from(owner.document)));
+            chains.push(around.into_iter().flatten().chain([&document.view.url]).cloned().collect());
+        }
+        chains
+    }
+}
+
+/// A list's choices, and a field's value only if it holds an order: a value may have been typed.
+fn shown_by_field(element: &Element) -> impl Iterator<Item = &str> {
+    element.field.iter().flat_map(|field| {
+        let choices = field.options.iter().flatten().map(|choice| choice.label.as_str());
+        choices.chain(Some(field.value.as_str()).filter(|value| field.options.is_none() && orders::find(value).is_some()))
+    })
+}

@@ -1,0 +1,128 @@
+// Reports the clicks, edits and submits that a user or a driver causes. The page's own events are ignored.
+import type { Walk } from "../../lib/generated/facts.js";
+import type { FormField } from "../../lib/generated/watch.js";
+import { attrOf, focusedElement, lineage, matches } from "../dom.js";
+import { isGenuine } from "../edit.js";
+import { isFormControl } from "../element.js";
+import { idOf } from "../registry.js";
+import { listening } from "../survey.js";
+import { walk } from "../walk.js";
+import { report, watchers } from "./channel.js";
+import { selectorOf } from "./selector.js";
+import { hintsOf, isMasked, targetOf } from "./target.js";
+import { isScanned, stopObserving } from "./text.js";
+
+const MAX_VALUE = 100_000;
+const MAX_FIELDS = 1000;
+const CONTROL =
+  "a[href], button, input, select, textarea, label, summary, [contenteditable], [onclick], [role=button], " +
+  "[role=link], [role=tab], [role=option], [role^=menuitem], [role=checkbox], [role=radio], [role=switch]";
+/** A replay cannot fill these, so their click is their only step. */
+const NOT_FILLED = "input:is([type=checkbox], [type=radio], [type=file])";
+const elementsOf = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements")?.get as () => Element[];
+
+/** The control that the last click's label will pass it on to. */
+let relayed: { control: Element | null; at: number } | undefined;
+/** The text that the browser said it was about to insert. `execCommand` never says so. */
+let announced: string | undefined;
+let lastSubmit: Event | undefined;
+
+/** Submits do not leave their shadow root, and a click or a key always comes before one. */
+function sourceOf(event: Event): Element | undefined {
+  const path = event.composedPath();
+  for (const node of path) if (node instanceof ShadowRoot) node.addEventListener("submit", onSubmit, true);
+  return path.find((node) => node instanceof Element);
+}
+
+function onClick(event: MouseEvent): void {
+  const source = event.isTrusted && event.detail < 2 && sourceOf(event);
+  if (!source || (relayed?.control === source && event.timeStamp - relayed.at < 50)) return;
+  const above = [...lineage(source)];
+  const label = above.find((at) => at instanceof HTMLLabelElement);
+  relayed = label && label.control !== source ? { control: label.control, at: event.timeStamp } : undefined;
+  const control = above.find((at) => matches(at, CONTROL)) ?? above.slice(0, 3).find((at) => listening.has(at));
+  report({ kind: "clicked", target: targetOf(control ?? source) });
+}
+
+function onBeforeInput(event: InputEvent): void {
+  if (event.isTrusted) announced = event.data ?? event.dataTransfer?.getData("text/plain") ?? "";
+}
+
+function onInput(event: Event): void {
+  if (!isGenuine(event)) return;
+  const inserted = announced;
+  announced = undefined;
+  if (event instanceof InputEvent && event.inputType && inserted === undefined) return;
+  let field = sourceOf(event);
+  // Seen from outside a closed shadow root, the event comes from its host.
+  if (field && !isFormControl(field) && !(field as HTMLElement).isContentEditable) field = focusedElement() ?? field;
+  if (!field || matches(field, NOT_FILLED)) return;
+  const isKnown = isFormControl(field) || (field as HTMLElement).isContentEditable;
+  report({
+    kind: "edited",
+    id: idOf(field),
+    target: targetOf(field),
+    field: fieldReport(field, isFormControl(field) ? field.value : "", !isKnown),
+    inserted: inserted?.slice(0, MAX_VALUE) ?? "",
+  });
+}
+
+function fieldReport(field: Element, value: string, unknown = false): FormField {
+  const name = attrOf(field, "name") ?? "";
+  return { name, value: value.slice(0, MAX_VALUE), hints: hintsOf(field), masked: unknown || isMasked(field) };
+}
+
+function valuesOf(control: Element): string[] {
+  const unsent = ":disabled, :not([name]), [type=file], [type=submit], [type=button], [type=reset], [type=image]";
+  if (!isFormControl(control) || matches(control, `${unsent}, :is([type=checkbox], [type=radio]):not(:checked)`)) return [];
+  return control instanceof HTMLSelectElement ? Array.from(control.selectedOptions, ({ value }) => value) : [control.value];
+}
+
+function onSubmit(event: Event): void {
+  const form = event.target;
+  if (!event.isTrusted || event === lastSubmit || !(form instanceof HTMLFormElement)) return;
+  lastSubmit = event;
+  const { submitter } = event as SubmitEvent;
+  const setting = (name: string): string => (submitter && attrOf(submitter, `form${name}`)) ?? attrOf(form, name) ?? "";
+  const method = setting("method").toUpperCase();
+  if (method === "DIALOG") return;
+  const controls = Array.from(elementsOf.call(form)).slice(0, MAX_FIELDS);
+  report({
+    kind: "submitted",
+    selector: selectorOf(form),
+    method: method === "POST" ? method : "GET",
+    action: (setting("action") && URL.parse(setting("action"), document.baseURI)?.href) || location.href,
+    fields: controls.flatMap((control) => valuesOf(control).map((value) => fieldReport(control, value))),
+  });
+}
+
+/** A page that leaves before it was scanned would be gone by the time that Rust asked. */
+function onLeave(event: Event): void {
+  const [options] = watchers.values();
+  if (event.isTrusted && options && !isScanned()) report({ kind: "leaving", facts: walk(options) });
+}
+
+const LISTENERS = {
+  click: onClick,
+  beforeinput: onBeforeInput,
+  input: onInput,
+  keydown: sourceOf,
+  submit: onSubmit,
+  ...(window === top && { beforeunload: onLeave }),
+} as Record<string, EventListener>;
+
+/** Runs before the page's scripts, so that none can stop an event short of it, and again after `document.open`. */
+export function watch(binding: string, scan: Walk): void {
+  watchers.set(binding, scan);
+  for (const [type, listener] of Object.entries(LISTENERS)) addEventListener(type, listener, true);
+}
+
+/** With a listener for it, every navigation has to ask this process first. */
+export const scanned = (): void => removeEventListener("beforeunload", onLeave, true);
+
+export function unwatch(binding: string): void {
+  watchers.delete(binding);
+  if (watchers.size > 0) return;
+  stopObserving();
+  for (const [type, listener] of Object.entries(LISTENERS)) removeEventListener(type, listener, true);
+}

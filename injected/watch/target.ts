@@ -1,0 +1,65 @@
+// What a recorder is told of an element.
+import type { Target } from "../../lib/generated/activity.js";
+import type { Element as ElementFacts } from "../../lib/generated/facts.js";
+import type { FieldHints } from "../../lib/generated/page.js";
+import { attrOf, lineage, matches, tagOf, textOf } from "../dom.js";
+import { addLabels, fieldOf, isFormControl } from "../element.js";
+import { masks } from "./channel.js";
+import { selectorOf } from "./selector.js";
+
+/** Longer text is left out rather than cut, since a cut could split a secret before it is redacted. */
+const MAX_TEXT = 2000;
+const MAX_CAPTION = 40;
+/** Their text is typed, or is no part of what a replay can find. */
+const NOT_TEXT = "textarea, select, script, style, [contenteditable]";
+
+function line(text: string | null | undefined, max = MAX_TEXT): string {
+  return text && text.length <= max * 10 ? whole(text.replaceAll(/\s+/g, " ").trim(), max) : "";
+}
+
+const whole = (text: string, max: number): string => (text.length <= max ? text : "");
+
+export const isMasked = (element: Element): boolean => [...lineage(element)].some((at) => matches(at, masks()));
+
+function textIn(element: Element): string {
+  const withheld = `${NOT_TEXT},${masks()}`;
+  const inner = Element.prototype.querySelector.call(element, withheld);
+  return inner || [...lineage(element)].some((at) => matches(at, withheld)) ? "" : line(textOf(element));
+}
+
+function labelOf(element: Element): string {
+  const facts: ElementFacts = { tag: tagOf(element), display: "inline" };
+  addLabels(facts, element);
+  return line(facts.naming?.labels?.map(([, text]) => text).join(" ")) || line(attrOf(element, "aria-label"));
+}
+
+/** The short text just before a field, which is its label to a person though not in the markup. */
+function captionOf(element: Element): string {
+  for (const at of [...lineage(element)].slice(0, 3)) {
+    for (let node = at.previousSibling; node; node = node.previousSibling) {
+      if (node instanceof Element && (isFormControl(node) || node.querySelector(`input, ${NOT_TEXT}`))) return "";
+      if (node.nodeType !== Node.COMMENT_NODE && textOf(node)?.trim()) return line(textOf(node), MAX_CAPTION);
+    }
+  }
+  return "";
+}
+
+export function targetOf(element: Element, selector = selectorOf(element)): Target {
+  const isButton = matches(element, "input:is([type=submit], [type=button], [type=reset])");
+  const names = [isButton ? "value" : "placeholder", "title", "alt", "name"].map((name) => attrOf(element, name));
+  const picture = Element.prototype.querySelector.call(element, "img[alt]")?.getAttribute("alt");
+  const label = isMasked(element) ? "" : labelOf(element) || line([...names, picture].find(Boolean));
+  return { selector, text: textIn(element), label };
+}
+
+export function hintsOf(field: Element): FieldHints {
+  const facts = isFormControl(field) && !(field instanceof HTMLSelectElement) ? fieldOf(field, 0) : undefined;
+  return {
+    role: "textbox",
+    name: labelOf(field) || (facts?.kind === "hidden" ? "" : captionOf(field)),
+    inputType: facts?.password ? "password" : (facts?.kind ?? tagOf(field)),
+    autocomplete: attrOf(field, "autocomplete") ?? "",
+    attributes: ["name", "id", "aria-label", "placeholder"].flatMap((name) => attrOf(field, name) ?? []),
+    host: URL.parse(origin)?.hostname ?? location.hostname,
+  };
+}

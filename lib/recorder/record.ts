@@ -1,0 +1,79 @@
+/// <reference path="../page-script.d.ts" />
+import pageScript from "followspot:page-script";
+import { FollowspotDriver } from "../driver.js";
+import { callNative } from "../errors.js";
+import type { RunSettings } from "../generated/recorder.js";
+import { native } from "../native.js";
+import { encode, environment } from "./environment.js";
+import { runsOf } from "./open-runs.js";
+import { exportTarget, type OtelOptions } from "./otel.js";
+import { Run, type RunListeners } from "./run.js";
+
+/** A driver, or the address of a browser that something else drives. */
+export type RecordSource = FollowspotDriver | { cdpUrl: string };
+
+/** What a run stores, where, and who hears of it. */
+export interface RecordOptions extends RunSettings, RunListeners {
+  /** Sends the stored run as OpenTelemetry spans when it ends. Default: if `OTEL_EXPORTER_OTLP_ENDPOINT` is set. */
+  otel?: boolean | OtelOptions;
+}
+
+function check(source: RecordSource, options: RecordOptions): void {
+  if (!(source instanceof FollowspotDriver) && typeof source?.cdpUrl !== "string") {
+    throw new TypeError("The source must be a FollowspotDriver or { cdpUrl }. Was `launch` awaited?");
+  }
+  if (typeof options?.task !== "string") throw new TypeError("task must be a string");
+  for (const [name, value] of Object.entries(options)) {
+    const isListener = name === "onFlag" || name === "onStep";
+    if (value === undefined || isListener === (typeof value === "function")) continue;
+    throw new TypeError(isListener ? `${name} must be a function` : `${name} is not an option that takes a function`);
+  }
+}
+
+/**
+ * Starts recording a Steplight run. A wrong option is a `TypeError`, and an unreachable `cdpUrl` an error.
+ * Anything else that stands in the way is said on stderr, and gives a run whose `recording` is false.
+ */
+export async function record(source: RecordSource, options: RecordOptions): Promise<Run> {
+  check(source, options);
+  const { otel: wanted, onFlag, onStep, ...settings } = options;
+  const otel = exportTarget(wanted);
+  const isOurs = source instanceof FollowspotDriver;
+  const driver = isOurs ? source.handle : await callNative(() => native().watchBrowser(source.cdpUrl, pageScript));
+  let run: Run | undefined;
+  const release = (): unknown => (isOurs ? run && runsOf(source).delete(run) : driver.close());
+  const setup = { otel, release, ...(onFlag && { onFlag }), ...(onStep && { onStep }) };
+  try {
+    const wake = (): void => run?.takeNotices();
+    const handle = await callNative(() => native().startRun(driver, encode(settings), environment(), !!onStep, wake));
+    run = new Run(handle, setup);
+    runsOf(source).add(run);
+    // The first step may be there already, and the caller's listeners may name the run.
+    setImmediate(wake);
+  } catch (error) {
+    await release();
+    if (error instanceof TypeError) throw error;
+    run = new Run(undefined, setup);
+    run.warn("nothing is recorded", error);
+  }
+  return run;
+}
+
+/** Records a block. The run ends as `success`, or as `failed` if the block throws; the error is rethrown. */
+export async function recording<T>(
+  source: RecordSource,
+  options: RecordOptions,
+  block: (run: Run) => T | Promise<T>,
+): Promise<T> {
+  if (typeof block !== "function") throw new TypeError("recording takes a function as its third argument");
+  const run = await record(source, options);
+  try {
+    return await block(run);
+  } catch (error) {
+    await run.reportError(error);
+    await run.end("failed");
+    throw error;
+  } finally {
+    await run.end();
+  }
+}

@@ -1,0 +1,157 @@
+import type { ResponsesRunnerTurn } from "openai/helpers/responses-tool-runner";
+import type { Response } from "openai/resources/responses/responses";
+import type { NativeRun } from "../../native/index.cjs";
+import type { Flag, Notice, Step } from "../generated/recorder.js";
+import { encode } from "./environment.js";
+import { describeTurn } from "./follow.js";
+import { exportSpans, type OtelOptions } from "./otel.js";
+
+/** A flag, and the step that raised it. */
+export interface RunFlag extends Flag {
+  stepId: string;
+  stepIndex: number;
+  /** The address of the step's page, as it is stored. */
+  url?: string;
+}
+
+/** Callbacks that follow a run as it is recorded. What they throw is reported once, and stops nothing. */
+export interface RunListeners {
+  /** Called with each flag as it is raised. */
+  onFlag?: (flag: RunFlag, step: Step) => unknown;
+  /** Called with each step, redacted as it is stored. In eager mode its `decidedBy` is added to the disk later. */
+  onStep?: (step: Step) => unknown;
+}
+
+/** @internal */
+export interface RunSetup extends RunListeners {
+  otel: OtelOptions | undefined;
+  /** Lets go of the browser. */
+  release: () => unknown;
+}
+
+const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** One agent task that is being recorded. Nothing that goes wrong with the recording makes a method throw. */
+export class Run implements AsyncDisposable {
+  /** The run's id, which names its folder. It is empty where policy forbids recording. */
+  readonly id: string;
+  /** The run's own folder. It is empty where policy forbids recording. */
+  readonly dir: string;
+  readonly #handle: NativeRun | undefined;
+  readonly #setup: RunSetup;
+  readonly #flags: RunFlag[] = [];
+  readonly #warned = new Set<string>();
+  #stored: boolean;
+  #ended: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(handle: NativeRun | undefined, setup: RunSetup) {
+    this.#handle = handle;
+    this.#setup = setup;
+    this.#stored = handle !== undefined;
+    this.id = handle?.id ?? "";
+    this.dir = handle?.dir ?? "";
+  }
+
+  /** Whether steps are being stored, or were until the end. If not, stderr has said why. */
+  get recording(): boolean {
+    this.takeNotices();
+    return this.#stored;
+  }
+
+  /** The flags so far. Those of the page that is open are all here by the time that `confirm` is called. */
+  get flags(): readonly RunFlag[] {
+    this.takeNotices();
+    return [...this.#flags];
+  }
+
+  /** Consumes `runner.iterate(...)`, notes each model turn, and resolves to the final response. */
+  async follow(turns: AsyncIterable<ResponsesRunnerTurn>): Promise<Response> {
+    if (typeof turns?.[Symbol.asyncIterator] !== "function") {
+      throw new TypeError("follow takes runner.iterate(...), not runner.run(...)");
+    }
+    for await (const turn of turns) {
+      void this.#quietly("a turn was not noted", () => this.#handle?.turn(encode(describeTurn(turn))));
+      if (turn.final) return turn.response;
+    }
+    throw new Error("The turns ended without a final response");
+  }
+
+  /** Adds a note of your own. */
+  note(text: string): void {
+    this.#handle?.note(String(text));
+  }
+
+  /** Adds an `error` step. With a CSS selector, the step says why acting on that element may have failed. */
+  async reportError(error: unknown, selector?: string): Promise<void> {
+    if (this.#ended) return;
+    await this.#quietly("an error was not recorded", () => this.#handle?.reportError(messageOf(error), selector));
+  }
+
+  /**
+   * Resolves when the open pages have been scanned, and every step so far is in `flags` and on the disk.
+   * `createBrowserToolset` does this before it calls your `confirm`.
+   */
+  async settle(): Promise<void> {
+    await (this.#ended ?? this.#quietly("a scan failed", () => this.#handle?.settle()));
+    this.takeNotices();
+  }
+
+  /** Ends the run. Only the first call counts. */
+  end(status: "success" | "failed" = "success"): Promise<void> {
+    if (status !== "success" && status !== "failed") {
+      return Promise.reject(new TypeError('status must be "success" or "failed"'));
+    }
+    return (this.#ended ??= this.#finish(status));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.end();
+  }
+
+  async #finish(status: "success" | "failed"): Promise<void> {
+    const { otel, release } = this.#setup;
+    const ending = (): Promise<string | null> | undefined => this.#handle?.end(status === "failed", otel !== undefined);
+    const spans = await this.#quietly("the run was not ended", ending);
+    this.takeNotices();
+    await this.#quietly("the browser was not let go", release);
+    if (otel && spans) await this.#quietly("spans were not exported", () => exportSpans(otel, spans));
+  }
+
+  /** @internal */
+  takeNotices(): void {
+    for (const notice of JSON.parse(this.#handle?.takeNotices() ?? "[]") as Notice[]) {
+      if ("step" in notice) this.#announce(notice.step);
+      else if ("warning" in notice) this.warn(notice.warning);
+      else {
+        this.#stored = false;
+        this.warn(notice.stopped);
+      }
+    }
+  }
+
+  #announce(step: Step): void {
+    const { onFlag, onStep } = this.#setup;
+    const place = { stepId: step.id, stepIndex: step.index, ...(step.url && { url: step.url }) };
+    const flags = step.flags.map((flag) => ({ ...flag, ...place }));
+    this.#flags.push(...flags);
+    void this.#quietly("onStep threw", () => onStep?.(step));
+    for (const flag of flags) void this.#quietly("onFlag threw", () => onFlag?.(flag, step));
+  }
+
+  async #quietly<T>(what: string, work: () => T): Promise<Awaited<T> | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.warn(what, error);
+      return undefined;
+    }
+  }
+
+  /** @internal Says each thing once. */
+  warn(what: string, error?: unknown): void {
+    if (this.#warned.has(what)) return;
+    this.#warned.add(what);
+    process.stderr.write(`followspot: ${what}${error === undefined ? "" : `: ${messageOf(error)}`}\n`);
+  }
+}
