@@ -50,7 +50,8 @@ function hearsEvents(): boolean {
 }
 
 function boxesOf(place: Place): DOMRect[] {
-  const sized = (boxes: DOMRectList): DOMRect[] => [...boxes].filter((box) => box.width >= 1 && box.height >= 1);
+  const sized = (boxes: DOMRectList): DOMRect[] =>
+    [...boxes].filter((box) => box.width >= 1 && box.height >= 1);
   const own = place instanceof Element ? sized(place.getClientRects()) : [];
   return own.length > 0 ? own : sized((place instanceof Range ? place : rangeOf(place)).getClientRects());
 }
@@ -89,7 +90,12 @@ function coveredAt(element: Element, hit: Element, point: Point): Aim {
     if (near || matches(at, OPERABLE) || getComputedStyle(at).position === "fixed") break;
   }
   const [mine, theirs] = [boxOf(element), boxOf(hit)];
-  return { kind: "covered", by: idOf(hit), near: near && theirs.height < 3 * Math.max(mine.height, 20), point };
+  return {
+    kind: "covered",
+    by: idOf(hit),
+    near: near && theirs.height < 3 * Math.max(mine.height, 20),
+    point,
+  };
 }
 
 function look(places: Place[]): Aim {
@@ -112,7 +118,9 @@ function look(places: Place[]): Aim {
 function isMoving(element: Element): boolean {
   return revealingAnimations(document.getAnimations()).some(({ effect }) => {
     const keyframes = effect as KeyframeEffect;
-    const moves = keyframes.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOTION.test(key)));
+    const moves = keyframes
+      .getKeyframes()
+      .some((frame) => Object.keys(frame).some((key) => MOTION.test(key)));
     return moves && keyframes.target !== null && holds(keyframes.target, element);
   });
 }
@@ -151,7 +159,8 @@ export function disarm(): void {
 export function reaction(): Reaction {
   const landing = armed ? (armed.landing ?? "lost") : "unknown";
   disarm();
-  const animating = revealingAnimations([...changes.roots].flatMap((root) => root.getAnimations())).length > 0;
+  const animating =
+    revealingAnimations([...changes.roots].flatMap((root) => root.getAnimations())).length > 0;
   return { landing, mutations: changes.count, animating, grew: changes.grew };
 }
 
@@ -162,7 +171,9 @@ function distortionOf(element: Element): DOMMatrix {
     const { transform, rotate, scale } = getComputedStyle(at);
     const turned = /^\S+$/.test(rotate) && rotate !== "none" ? `rotate(${rotate})` : "";
     const scaled = scale === "none" ? "" : `scale(${scale.split(" ").slice(0, 2).join(",")})`;
-    matrix.preMultiplySelf(new DOMMatrix(`${turned} ${scaled} ${transform === "none" ? "" : transform}`.trim()));
+    matrix.preMultiplySelf(
+      new DOMMatrix(`${turned} ${scaled} ${transform === "none" ? "" : transform}`.trim()),
+    );
   }
   const zoom = element.currentCSSZoom;
   return new DOMMatrix([matrix.a, matrix.b, matrix.c, matrix.d, 0, 0]).scale(zoom);
@@ -188,7 +199,8 @@ export function aimThrough(frame: string, inside: Point): Aim {
     const { x, y } = spot();
     const hit = elementAt(x, y);
     if (hit === owner) return { kind: "clear", point: { x, y } };
-    if (scrolled) return hit ? { kind: "covered", by: idOf(hit), near: false, point: { x, y } } : { kind: "unseen" };
+    if (scrolled)
+      return hit ? { kind: "covered", by: idOf(hit), near: false, point: { x, y } } : { kind: "unseen" };
     bringIntoView(owner, 0.5, spot);
   }
 }

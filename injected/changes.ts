@@ -6,7 +6,12 @@ const EVERYTHING = { subtree: true, childList: true, characterData: true, attrib
 /** An observer slows the page's own scripts, so it is never left on. */
 const WATCH_MS = 10_000;
 
-const fresh = (): { touched: Set<Node>; roots: Set<Document | ShadowRoot>; grew: boolean; count: number } => ({
+const fresh = (): {
+  touched: Set<Node>;
+  roots: Set<Document | ShadowRoot>;
+  grew: boolean;
+  count: number;
+} => ({
   touched: new Set(),
   roots: new Set([document]),
   grew: false,
@@ -43,9 +48,10 @@ export function watchRoot(root: ShadowRoot): void {
   observer.observe(root, EVERYTHING);
 }
 
-/** Resolves at the next change, or after `ms`, with whether there was one. */
-export function nextChange(ms: number): Promise<boolean> {
+/** Resolves once there have been more changes than `seen`, or after `ms`, with whether there were. */
+export function nextChange(ms: number, seen: number): Promise<boolean> {
   return new Promise((resolve) => {
+    if (changes.count > seen) return resolve(true);
     const timer = setTimeout(() => resolve(false), ms);
     wake = () => {
       clearTimeout(timer);
@@ -54,7 +60,8 @@ export function nextChange(ms: number): Promise<boolean> {
   });
 }
 
-const REVEALING = /^(opacity|transform|translate|scale|visibility|clipPath|(max)?(height|width)|top|left|right|bottom|gridTemplateRows)$/i;
+const REVEALING =
+  /^(opacity|transform|translate|scale|visibility|clipPath|(max)?(height|width)|top|left|right|bottom|gridTemplateRows)$/i;
 
 /** The running animations that will end, and that can show or hide something. */
 export function revealingAnimations(animations: Animation[]): Animation[] {
@@ -64,9 +71,16 @@ export function revealingAnimations(animations: Animation[]): Animation[] {
     }
     const { endTime, localTime } = effect.getComputedTiming();
     const ends = Number(endTime) - Number(localTime) <= 1500;
-    const shows = effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => REVEALING.test(key)));
+    const shows = effect
+      .getKeyframes()
+      .some((frame) => Object.keys(frame).some((key) => REVEALING.test(key)));
     // A ripple or an underline has nothing to read.
-    return ends && shows && !effect.pseudoElement && Boolean(effect.target?.textContent?.trim() || effect.target?.querySelector("slot, input"));
+    return (
+      ends &&
+      shows &&
+      !effect.pseudoElement &&
+      Boolean(effect.target?.textContent?.trim() || effect.target?.querySelector("slot, input"))
+    );
   });
 }
 

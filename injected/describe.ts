@@ -1,11 +1,22 @@
 // Turns one element of a walk into its facts, given what it inherits.
 import type { Display, Element as ElementFacts, Walk } from "../lib/generated/facts.js";
-import { attrOf, boxOf, firstChildOf, focusedElement, holds, matches, rectOf, setOf, shadowOf, tagOf } from "./dom.js";
+import {
+  attrOf,
+  boxOf,
+  firstChildOf,
+  focusedElement,
+  holds,
+  matches,
+  rectOf,
+  setOf,
+  shadowOf,
+  tagOf,
+} from "./dom.js";
 import { addHints, addLabels, attrsOf, fieldOf, hrefOf, isFieldTag, isFormControl, Mark } from "./element.js";
 import { type Band, bandOf } from "./extent.js";
 import { hitAtCentre, type Layers } from "./layers.js";
 import { Inks, paintOf } from "./paint.js";
-import { idOf } from "./registry.js";
+import { idOf, placeOf } from "./registry.js";
 import { frameIds, listening, suspect } from "./survey.js";
 
 /** An element, and what it hands down to its children. */
@@ -28,7 +39,9 @@ export interface Scope {
 }
 
 const OPERABLE = setOf("button input select textarea summary canvas video audio iframe frame area");
-const NAMED = setOf("label form table nav main aside header footer dialog section article fieldset ul ol menu");
+const NAMED = setOf(
+  "label form table nav main aside header footer dialog section article fieldset ul ol menu",
+);
 const DRAWN = setOf("img svg br hr del s code kbd progress meter object embed");
 const SHAPES = setOf("rect circle ellipse path polygon image");
 const HOSTS = setOf("div span section article aside header footer main nav p");
@@ -53,24 +66,50 @@ export class Describer {
   private readonly masks: string;
   private readonly focused = focusedElement();
   private readonly baseIsOwn = URL.parse(document.baseURI)?.origin === location.origin;
+  private readonly wanted: Set<unknown>;
   private hitTests = 0;
 
   constructor(options: Walk, layers: Layers | undefined) {
     this.options = options;
     this.layers = layers;
     this.inks = new Inks(options.markup);
+    this.wanted = new Set(options.include.map((id) => placeOf(id)));
     this.masks = options.masks.join(",");
   }
 
   rootScope(behind: string, band: Band, whole: boolean): Scope {
     const element = document.documentElement ?? document.createElement("html");
     const style = getComputedStyle(element);
-    return { element, style, depth: 0, ink: -1, behind, band, cursor: "auto", pre: false, whole, onTop: false, delegates: false };
+    return {
+      element,
+      style,
+      depth: 0,
+      ink: -1,
+      behind,
+      band,
+      cursor: "auto",
+      pre: false,
+      whole,
+      onTop: false,
+      delegates: false,
+    };
   }
 
   scopeOf(element: Element, style: CSSStyleDeclaration, outer: Scope): Scope {
     const { behind, band, cursor, pre, whole, onTop } = outer;
-    return { element, style, depth: outer.depth + 1, ink: -1, behind, band, cursor, pre, whole, onTop, delegates: false };
+    return {
+      element,
+      style,
+      depth: outer.depth + 1,
+      ink: -1,
+      behind,
+      band,
+      cursor,
+      pre,
+      whole,
+      onTop,
+      delegates: false,
+    };
   }
 
   inkOf(scope: Scope): number {
@@ -79,7 +118,13 @@ export class Describer {
   }
 
   /** The element's facts, or nothing for an inline wrapper that adds none. Fills in `scope`. */
-  describe(element: Element, tag: string, display: Display, scope: Scope, outer: Scope): ElementFacts | undefined {
+  describe(
+    element: Element,
+    tag: string,
+    display: Display,
+    scope: Scope,
+    outer: Scope,
+  ): ElementFacts | undefined {
     const { style } = scope;
     const { markup } = this.options;
     const paint = paintOf(element, style, display);
@@ -93,7 +138,8 @@ export class Describer {
     this.checkForClosedRoot(element, tag, display);
 
     const native = href !== null || OPERABLE.has(tag);
-    const inert = !native && !paint && !attrs && !marks && !markup;
+    const wanted = this.wanted.has(element);
+    const inert = !native && !paint && !attrs && !marks && !markup && !wanted;
     const drawn = DRAWN.has(tag) || SHAPES.has(tag);
     if (inert && display === "inline" && !drawn && tag !== "label") return undefined;
 
@@ -112,7 +158,12 @@ export class Describer {
       if (paint.reach[3] > box.height) scope.band = bandOf(...seen, paint.reach[1], paint.reach[3]);
     }
     if (paint?.position === "fixed") scope.band = bandOf(0, innerHeight, 0, innerHeight);
-    if (paint?.position && paint.position !== "relative" && !scope.onTop && this.layers?.isOnTop(element, box)) {
+    if (
+      paint?.position &&
+      paint.position !== "relative" &&
+      !scope.onTop &&
+      this.layers?.isOnTop(element, box)
+    ) {
       marks |= Mark.onTop;
     }
     if (tag === "dialog" && matches(element, ":modal")) marks |= Mark.modal;
@@ -128,7 +179,14 @@ export class Describer {
     else if (drawn && style.visibility !== "visible") marks |= Mark.invisible;
     const labels = attrs?.some(([name]) => name === "aria-labelledby");
     if (labels || tag === "button" || isFieldTag(tag)) addLabels(facts, element);
-    if (operable || marks || paint?.reach || NAMED.has(tag) || (tag === "img" && this.options.places)) {
+    if (
+      operable ||
+      marks ||
+      wanted ||
+      paint?.reach ||
+      NAMED.has(tag) ||
+      (tag === "img" && this.options.places)
+    ) {
       facts.id = idOf(element);
     }
     scope.delegates = !native && (marks & (Mark.listens | Mark.pointer)) !== 0;
@@ -142,7 +200,8 @@ export class Describer {
     scope.cursor = scope.style.cursor;
     if (scope.cursor !== outer.cursor && INVITING.test(scope.cursor)) marks |= Mark.pointer;
     if (outer.delegates && isAlike(element)) marks |= Mark.alike;
-    if (element === this.focused && element !== document.body) marks |= Mark.focused;
+    if (element === this.focused && (element !== document.body || document.body.isContentEditable))
+      marks |= Mark.focused;
     if (this.masks && matches(element, this.masks)) marks |= Mark.masked;
     if (this.options.select && matches(element, this.options.select)) marks |= Mark.selected;
     return marks;
@@ -154,7 +213,11 @@ export class Describer {
       if (matches(element, ":disabled")) marks |= Mark.disabled;
       if (isFormControl(element)) facts.field = fieldOf(element, this.inkOf(scope));
     }
-    if (facts.attrs && (element as HTMLElement).isContentEditable === true && attrOf(element, "contenteditable") !== null) {
+    if (
+      facts.attrs &&
+      (element as HTMLElement).isContentEditable === true &&
+      attrOf(element, "contenteditable") !== null
+    ) {
       marks |= Mark.editable;
     }
     const { veil } = this.layers ?? {};
@@ -172,7 +235,9 @@ export class Describer {
     facts.rect = rectOf(boxOf(label.element));
     facts.attrs = attrsOf(control, "input", false) ?? [];
     facts.field = fieldOf(control, this.inkOf(label));
-    facts.marks = (control.matches(":disabled") ? Mark.disabled : 0) | (label.style.visibility === "visible" ? 0 : Mark.invisible);
+    facts.marks =
+      (control.matches(":disabled") ? Mark.disabled : 0) |
+      (label.style.visibility === "visible" ? 0 : Mark.invisible);
     addLabels(facts, control);
     return facts;
   }
@@ -181,7 +246,8 @@ export class Describer {
   describeWordless(facts: ElementFacts, element: Element, scope: Scope): void {
     if (this.options.markup) return;
     const weak = ((facts.marks ?? 0) & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
-    const control = weak || facts.href !== undefined || OPERABLE.has(facts.tag) || attrOf(element, "role") !== null;
+    const control =
+      weak || facts.href !== undefined || OPERABLE.has(facts.tag) || attrOf(element, "role") !== null;
     if (control && scope.depth > 2 && !facts.naming?.labels && attrOf(element, "aria-label") === null) {
       addHints(facts, element);
     }

@@ -18,7 +18,7 @@ export const tagOf = getter(Element.prototype, "localName");
 export const firstChildOf = getter(Node.prototype, "firstChild");
 export const nextOf = getter(Node.prototype, "nextSibling");
 export const childNodesOf = getter(Node.prototype, "childNodes");
-const parentNodeOf = getter(Node.prototype, "parentNode");
+export const parentNodeOf = getter(Node.prototype, "parentNode");
 const openRootOf = getter(Element.prototype, "shadowRoot");
 const { getAttribute, getBoundingClientRect, matches: matchesSelector } = Element.prototype;
 

@@ -42,7 +42,9 @@ export function setValue(id: number, value: string): boolean {
   const trial = input.cloneNode() as HTMLInputElement;
   trial.value = value;
   const same =
-    input.type === "range" ? value !== "" && trial.valueAsNumber === Number(value) : trial.value !== "" || value === "";
+    input.type === "range"
+      ? value !== "" && trial.valueAsNumber === Number(value)
+      : trial.value !== "" || value === "";
   if (!same || (input.type === "color" && trial.value !== value.toLowerCase())) return false;
   input.focus({ preventScroll: true });
   input.value = value;

@@ -37,7 +37,9 @@ export type FormControl = HTMLInputElement | HTMLTextAreaElement | HTMLSelectEle
 export const isFieldTag = (tag: string): boolean => tag === "input" || tag === "textarea" || tag === "select";
 
 export const isFormControl = (node: Node): node is FormControl =>
-  node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement;
+  node instanceof HTMLInputElement ||
+  node instanceof HTMLTextAreaElement ||
+  node instanceof HTMLSelectElement;
 
 const absolute = (address: string): string => URL.parse(address, document.baseURI)?.href ?? "";
 
@@ -51,7 +53,10 @@ export function attrsOf(element: Element, tag: string, markup: boolean): [string
       : TELLING.has(name) || name.startsWith("aria-") || (field && TELLING_IN_FIELDS.has(name));
     if (!wanted) continue;
     const value = attrOf(element, name) ?? "";
-    (attrs ??= []).push([name, (markup && ADDRESSES.has(name) ? absolute(value) : value).slice(0, MAX_ATTRIBUTE)]);
+    (attrs ??= []).push([
+      name,
+      (markup && ADDRESSES.has(name) ? absolute(value) : value).slice(0, MAX_ATTRIBUTE),
+    ]);
   }
   if (markup && element instanceof HTMLImageElement && !names.includes("src") && element.currentSrc) {
     (attrs ??= []).push(["src", element.currentSrc.slice(0, MAX_ATTRIBUTE)]);
@@ -72,7 +77,13 @@ function choicesOf(select: HTMLSelectElement): Choice[] {
     if (choices.length === MAX_OPTIONS) break;
     const { index, label, value, selected } = option;
     if (!selected && (option.hidden || option.style.display === "none")) continue;
-    choices.push({ index, label: label || option.text, value, selected, disabled: option.matches(":disabled") });
+    choices.push({
+      index,
+      label: label || option.text,
+      value,
+      selected,
+      disabled: option.matches(":disabled"),
+    });
   }
   return choices;
 }
@@ -143,7 +154,10 @@ export function addHints(facts: ElementFacts, element: Element): void {
 /** The checkbox, radio or file input that has no box of its own, so that only this label shows it. */
 export function undrawnControlOf(label: HTMLLabelElement): HTMLInputElement | undefined {
   const { control } = label;
-  if (!(control instanceof HTMLInputElement) || !matches(control, "[type=checkbox],[type=radio],[type=file]")) {
+  if (
+    !(control instanceof HTMLInputElement) ||
+    !matches(control, "[type=checkbox],[type=radio],[type=file]")
+  ) {
     return undefined;
   }
   return control.checkVisibility({ visibilityProperty: true }) ? undefined : control;

@@ -29,7 +29,8 @@ const functions = {
   watchChanges,
 };
 
-const wellFormed = (_: string, value: unknown): unknown => (typeof value === "string" ? value.toWellFormed() : value);
+const wellFormed = (_: string, value: unknown): unknown =>
+  typeof value === "string" ? value.toWellFormed() : value;
 
 /** One JSON string crosses the protocol several times faster than the value would. */
 function encode(value: unknown): string {

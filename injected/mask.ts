@@ -21,7 +21,8 @@ export function mask(ids: number[], selectors: string[]): void {
   // A popover is drawn above even a modal dialog, and the page's styles stop at the shadow root.
   const sheet = document.createElementNS("http://www.w3.org/1999/xhtml", "div");
   sheet.popover = "manual";
-  sheet.style.cssText = "all: initial !important; position: fixed !important; inset: 0 auto auto 0 !important";
+  sheet.style.cssText =
+    "all: initial !important; position: fixed !important; inset: 0 auto auto 0 !important";
   const root = sheet.attachShadow({ mode: "closed" });
   for (const { x, y, width, height } of places.flatMap(boxesOf)) {
     if (width === 0 || height === 0 || y > innerHeight || y + height < 0) continue;

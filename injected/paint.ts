@@ -52,7 +52,11 @@ function facesAway(element: Element): boolean {
   return matrix.m33 < 0;
 }
 
-function addLayout(paint: Paint | undefined, element: Element, style: CSSStyleDeclaration): Paint | undefined {
+function addLayout(
+  paint: Paint | undefined,
+  element: Element,
+  style: CSSStyleDeclaration,
+): Paint | undefined {
   const { position, overflow, transform } = style;
   if (position !== "static") {
     paint ??= {};
@@ -74,7 +78,12 @@ function addLayout(paint: Paint | undefined, element: Element, style: CSSStyleDe
     if (across || down) {
       const box = boxOf(element);
       const [x, y, width, height] = reachOf(element, box, style);
-      paint.reach = [across ? x : box.x, down ? y : box.y, across ? width : box.width, down ? height : box.height];
+      paint.reach = [
+        across ? x : box.x,
+        down ? y : box.y,
+        across ? width : box.width,
+        down ? height : box.height,
+      ];
     }
   }
   return paint;

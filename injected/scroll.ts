@@ -20,7 +20,9 @@ export function bringIntoView(place: Place, where: number, measure?: () => DOMRe
   const range = place instanceof Range ? place : rangeOf(place);
   const boxNow = measure ?? ((): DOMRect => range.getClientRects()[0] ?? range.getBoundingClientRect());
   const page = scrollerOfPage();
-  const panes = [...lineage(nodeIn(place))].filter((at) => at !== page && scrolls(getComputedStyle(at).overflowY));
+  const panes = [...lineage(nodeIn(place))].filter(
+    (at) => at !== page && scrolls(getComputedStyle(at).overflowY),
+  );
   for (const pane of [...panes, page]) {
     const frame = pane === page ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(pane);
     const { x, y, height } = boxNow();
@@ -29,20 +31,28 @@ export function bringIntoView(place: Place, where: number, measure?: () => DOMRe
   }
 }
 
-/** An element goes to the middle. A text goes near the top, since a read goes on from there. */
-export function scrollTo(id: number): boolean {
+/** An element goes to the middle. A text goes near the top, since a read goes on from there. Null if it has gone, false if it has no box. */
+export function scrollTo(id: number): boolean | null {
   const place = placeOf(id);
-  if (!place) return false;
+  if (!place) return null;
   const labelled = place instanceof HTMLInputElement && !place.checkVisibility() && place.labels?.[0];
+  const shown = labelled || place;
+  if (
+    shown instanceof Element &&
+    shown.getClientRects().length + rangeOf(shown).getClientRects().length === 0
+  )
+    return false;
   const tall = place instanceof Element && boxOf(place).height > innerHeight;
-  bringIntoView(labelled || place, place instanceof Element && !tall ? 0.5 : 0.05);
+  bringIntoView(shown, place instanceof Element && !tall ? 0.5 : 0.05);
   return true;
 }
 
 function move(pane: Element, across: boolean, sign: number, amount: number): Scrolled | undefined {
   const page = pane === scrollerOfPage();
   if (!page && (pane === document.documentElement || pane === viewportOverflowSource())) return undefined;
-  const overflow = getComputedStyle(page ? viewportOverflowSource() : pane)[across ? "overflowX" : "overflowY"];
+  const overflow = getComputedStyle(page ? viewportOverflowSource() : pane)[
+    across ? "overflowX" : "overflowY"
+  ];
   if (!scrolls(overflow) && !(page && overflow === "visible")) return undefined;
   const position = (): number => (across ? pane.scrollLeft : pane.scrollTop);
   const size = across ? pane.clientWidth : pane.clientHeight;
@@ -64,7 +74,8 @@ function panesOnScreen(): Element[] {
   const areas = new Map<Element, number>();
   for (const root of roots()) {
     for (const element of root.querySelectorAll("*")) {
-      const overflows = element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+      const overflows =
+        element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
       if (!(overflows && element.clientHeight > 0) && !frameIds.has(element)) continue;
       const { left, top, right, bottom } = boxOf(element);
       const width = Math.min(right, innerWidth) - Math.max(left, 0);
@@ -99,7 +110,11 @@ export function scrollBy(
 ): Scrolled {
   for (const pane of candidates(pointer)) {
     const frame = frameIds.get(pane);
-    if (frame && !tried.includes(frame)) return { kind: "frame", frame };
+    if (frame && !tried.includes(frame)) {
+      const { x, y } = boxOf(pane);
+      const inside = pointer && elementAt(pointer.x, pointer.y) === pane;
+      return { kind: "frame", frame, pointer: inside ? { x: pointer.x - x, y: pointer.y - y } : null };
+    }
     const moved = move(pane, across, sign, amount);
     if (moved) return moved;
   }

@@ -72,7 +72,9 @@ export function partsHolding(terms: string[]): { nodes: Node[]; pattern: RegExp 
   scan(document);
 
   const headings = document.querySelectorAll(HEADINGS);
-  const ranked = [...parts].toSorted(([, a], [, b]) => b.terms.size - a.terms.size || a.tightest - b.tightest);
+  const ranked = [...parts].toSorted(
+    ([, a], [, b]) => b.terms.size - a.terms.size || a.tightest - b.tightest,
+  );
   const lengths = new Map<Element, number>();
   const lengthOf = (element: Element): number => {
     const length = lengths.get(element) ?? (textOf(element) ?? "").length;

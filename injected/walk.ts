@@ -1,13 +1,29 @@
 // The one pass over a document that every view is made from.
-import type { Element as ElementFacts, Facts, Text as TextFacts, View, Walk } from "../lib/generated/facts.js";
+import type {
+  Element as ElementFacts,
+  Facts,
+  Text as TextFacts,
+  View,
+  Walk,
+} from "../lib/generated/facts.js";
 import { watchChanges, watchRoot } from "./changes.js";
 import { Describer, type Scope } from "./describe.js";
-import { boxOf, childNodesOf, firstChildOf, isElement, nextOf, rectOf, shadowOf, tagOf, typeOf } from "./dom.js";
+import {
+  boxOf,
+  childNodesOf,
+  firstChildOf,
+  isElement,
+  nextOf,
+  rectOf,
+  shadowOf,
+  tagOf,
+  typeOf,
+} from "./dom.js";
 import { isFieldTag, undrawnControlOf } from "./element.js";
 import { bandOf, Extent, type Side } from "./extent.js";
 import { Layers } from "./layers.js";
 import { displayOf, reachOf, viewportOverflowSource } from "./paint.js";
-import { idOf, type Place, stretchOf } from "./registry.js";
+import { idOf, type Place, placeOf, stretchOf } from "./registry.js";
 
 const MAX_NODES = 1_000_000;
 const MAX_CHARS = 20_000_000;
@@ -18,7 +34,17 @@ const STRETCH = 800;
 /** When two siblings this far apart are both skipped, so is all between them. */
 const STRIDE = 32;
 
-const NEVER_TEXT = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs", "metadata"]);
+const NEVER_TEXT = new Set([
+  "script",
+  "style",
+  "noscript",
+  "template",
+  "head",
+  "title",
+  "desc",
+  "defs",
+  "metadata",
+]);
 const NO_CHILDREN = new Set(["iframe", "frame", "video", "audio", "progress", "meter", "img", "br"]);
 const BLANK = /^[ \t\r\n\f]*$/;
 
@@ -55,6 +81,12 @@ class Walker {
     if (this.last === side) return;
     this.step(side);
     this.gaps.push(first && this.options.places ? idOf(first) : 0);
+  }
+
+  /** A text's id, if the walk gives texts ids or was asked for this one. */
+  private idOf(place: Place): number {
+    const { places, include } = this.options;
+    return places ? idOf(place) : (include.find((id) => placeOf(id) === place) ?? 0);
   }
 
   private textBox(text: Text): DOMRect {
@@ -146,7 +178,8 @@ class Walker {
       return;
     }
     const bounded = !scope.whole && !this.extent.sparse;
-    if (data.length > 2 * STRETCH && (bounded || this.options.places)) this.stretches(text, scope, bounded);
+    if (data.length > 2 * STRETCH && (bounded || this.options.places || this.extent.kept.has(text)))
+      this.stretches(text, scope, bounded);
     else this.piece(data, text, this.textBox(text), scope, bounded);
   }
 
@@ -156,7 +189,7 @@ class Walker {
     else {
       this.extent.spend(scope.pre ? data.length : data.trim().length, box, scope.band);
       this.words++;
-      this.push("t", [data, rectOf(box), this.describer.inkOf(scope), this.options.places ? idOf(place) : 0]);
+      this.push("t", [data, rectOf(box), this.describer.inkOf(scope), this.idOf(place)]);
     }
     return side;
   }
@@ -167,11 +200,13 @@ class Walker {
     const edge = (index: number): number => {
       const from = Math.min(index * STRETCH, data.length);
       const ahead = from === 0 ? "" : data.slice(from, from + STRETCH / 2);
-      return from + (ahead.indexOf("\n") + 1 || ahead.indexOf(" ") + 1 || Number(/^[\udc00-\udfff]/.test(ahead)));
+      return (
+        from + (ahead.indexOf("\n") + 1 || ahead.indexOf(" ") + 1 || Number(/^[\udc00-\udfff]/.test(ahead)))
+      );
     };
     const stretch = (index: number): Range => stretchOf(text, edge(index), edge(index + 1));
     let first = 0;
-    for (let past = bounded ? count : 0; first < past; ) {
+    for (let past = bounded ? count : 0; first < past;) {
       const middle = (first + past) >> 1;
       const { top, bottom } = stretch(middle).getBoundingClientRect();
       if (this.extent.skips(top, bottom, scope.band) === "^") first = middle + 1;
@@ -223,7 +258,8 @@ class Walker {
 
     const { words } = this;
     const closed = tag === "details" && !(element as HTMLDetailsElement).open;
-    if (closed || (display !== "inline" && style.contentVisibility === "hidden")) this.folded(element, scope, closed);
+    if (closed || (display !== "inline" && style.contentVisibility === "hidden"))
+      this.folded(element, scope, closed);
     else if (!isFieldTag(tag) && !NO_CHILDREN.has(tag)) this.children(element, tag, scope);
     if (!facts) return;
     if (this.words === words) this.describer.describeWordless(facts, element, scope);
@@ -264,7 +300,10 @@ function viewOf(): View {
   const { colorScheme } = getComputedStyle(root);
   const declared = colorScheme === "normal" ? document.querySelector("meta[name=color-scheme]") : null;
   const schemes = declared?.getAttribute("content") ?? colorScheme;
-  if (schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches)) {
+  if (
+    schemes.includes("dark") &&
+    (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches)
+  ) {
     view.canvas = "rgb(18, 18, 18)";
   }
   const viewport = new DOMRect(...view.viewport);

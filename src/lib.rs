@@ -1,1 +1,15 @@
 //! The napi binding: handles, conversion and cancellation. It decides nothing.
+//!
+//! Data crosses as JSON text, and a failure as a code and a message that `lib/errors.ts` reads.
+
+#![expect(clippy::needless_pass_by_value, reason = "napi hands its arguments over by value")]
+
+pub mod call;
+pub mod driver;
+
+use napi_derive::napi;
+
+#[napi]
+pub fn version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
+}

@@ -182,12 +182,12 @@ impl Reading {
             .is_none_or(|ink| sight::value_shows(&self.page, index, ink))
         {
             let (text, message) = unicode::visible(value);
-            self.withheld.set(self.withheld.get() || message);
+            self.withhold(message);
             let text = self.struck(&text);
             control.value =
                 Value::Shown(unicode::shorten(&text, MAX_VALUE_CHARS).replace('\r', "").replace('\n', "\\n"));
         } else {
-            self.withheld.set(true);
+            self.withhold(true);
         }
     }
 }

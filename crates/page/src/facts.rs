@@ -12,7 +12,6 @@ use crate::Rect;
 #[derive(Debug, Clone, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
-#[expect(clippy::struct_excessive_bools, reason = "independent switches of the page script")]
 pub struct Walk {
     pub extent: Extent,
     /// Ids of nodes to walk whatever the extent. 0 stands for the focused element.

@@ -105,6 +105,14 @@ impl Reading {
                 .zip(caption)
                 .for_each(|(quality, beside)| *quality = quality.max(beside * 1.2));
         }
+        // Words that are only near a named control do not make it a match, unless it is of the kind asked for.
+        if found == 0.0
+            && !unnamed
+            && !literal
+            && hit.control.as_ref().is_none_or(|control| control.role == "clickable")
+        {
+            return false;
+        }
         let only_kinds = query.terms == query.phrase && wanted && query.terms.len() <= 2 && found == 0.0;
         let total: f32 = qualities.iter().sum();
         if total == 0.0 && !only_kinds && !literal {
@@ -217,7 +225,19 @@ impl Reading {
         }
         passages.extend(passage.map(|(first, from)| (first, from..self.page.nodes.len(), heading)));
         for (first, nodes, heading) in passages {
-            if labels.iter().any(|label| label.contains(&first)) {
+            let is_free = |at: &usize| {
+                self.tallies[*at].shows
+                    && self.page.element(*at).is_none()
+                    && self.role(self.enclosing(*at)).is_none()
+            };
+            let in_label = |at: usize| labels.iter().any(|label| label.contains(&at));
+            let free = self.raw_text(nodes.clone(), |at| is_free(&at) && !in_label(at));
+            // A match that lies wholly in a control is that control's.
+            let is_wordless = query.terms.is_empty();
+            if !is_wordless
+                && self.role(self.enclosing(first)).is_none()
+                && query.matches(&words(&free)).iter().all(|quality| *quality == 0.0)
+            {
                 continue;
             }
             let is_heading = heading.is_some_and(|heading| self.page.subtree(heading).contains(&first));

@@ -74,6 +74,7 @@ pub enum Scrolled {
     /// The frame with this id should be tried first.
     Frame {
         frame: String,
+        pointer: Option<Point>,
     },
     Stuck,
 }

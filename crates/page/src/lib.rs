@@ -22,6 +22,7 @@ mod names;
 pub mod orders;
 mod outline;
 pub mod privacy;
+mod probe;
 mod query;
 mod read;
 mod reading;

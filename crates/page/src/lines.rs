@@ -30,6 +30,7 @@ pub(crate) struct Line {
     pub controls: Vec<(Ref, u32)>,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Lines<'a> {
     reading: &'a Reading,
     done: Vec<Line>,
@@ -134,7 +135,7 @@ impl<'a> Lines<'a> {
 
     pub fn text(&mut self, index: usize, text: &str, pre: bool) {
         let (text, message) = unicode::visible(text);
-        self.reading.withheld.set(self.reading.withheld.get() || message);
+        self.reading.withhold(message);
         self.split_if_long(&text);
         if pre && !self.row {
             for (number, part) in text.split('\n').enumerate() {

@@ -128,7 +128,7 @@ impl Page {
                     }
                     open.push((index, inner));
                 }
-                b')' => self.close(open.pop()),
+                b')' => self.close(open.pop().map(|(index, _)| index)),
                 b't' => {
                     let Some(text) = texts.next() else { break };
                     let verdict = sight.judge_text(&text, pens.get(text.2 as usize));
@@ -153,14 +153,14 @@ impl Page {
                 _ => break,
             }
         }
-        while !open.is_empty() {
-            self.close(open.pop());
+        for (index, _) in open {
+            self.close(Some(index));
         }
         self.documents[usize::from(document)].nodes.end = self.nodes.len();
     }
 
-    fn close(&mut self, open: Option<(u32, Sight)>) {
-        if let Some((index, _)) = open {
+    fn close(&mut self, open: Option<u32>) {
+        if let Some(index) = open {
             self.nodes[index as usize].end = u32::try_from(self.nodes.len()).unwrap_or(u32::MAX);
         }
     }

@@ -35,7 +35,7 @@ impl Reading {
     pub(crate) fn unseen(&self, text: &str) -> String {
         let text = self.clean(text);
         if orders::find(&text).is_some() {
-            self.withheld.set(true);
+            self.withhold(true);
             return String::new();
         }
         unicode::shorten(&text, MAX_UNSEEN_CHARS).into_owned()

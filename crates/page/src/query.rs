@@ -15,7 +15,7 @@ const KINDS: [(&str, &str); 10] = [
         "input field box textbox textarea bar editor",
         "textbox searchbox combobox spinbutton date time datetime file",
     ),
-    ("dropdown select combobox picker menu list", "select combobox listbox date"),
+    ("dropdown select combobox picker menu list", "select combobox listbox"),
     ("checkbox toggle switch", "checkbox switch menuitemcheckbox"),
     ("radio", "radio menuitemradio"),
     ("tab", "tab"),

@@ -90,7 +90,7 @@ impl Reading {
         let mut notes = Vec::new();
         if unseen().any(|node| node.hidden.has(Hidden::TRANSPARENT) && !node.on_screen()) {
             notes.push(note("Text that a person cannot see was withheld. Scrolling may reveal more."));
-        } else if self.withheld.get() || unseen().next().is_some() {
+        } else if self.has_withheld() || unseen().next().is_some() {
             notes.push(note("Text that a person cannot see was withheld."));
         }
         if self.page.documents.iter().any(|document| document.view.cut) {

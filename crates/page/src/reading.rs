@@ -1,9 +1,10 @@
 //! A page as a model may see it: its controls, what is private, and what a modal blocks.
 
-use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use followspot_redact::Literals;
 use url::Url;
@@ -33,9 +34,9 @@ pub struct Reading {
     /// Nodes that a modal blocks; empty when there is none.
     behind: Vec<bool>,
     secrets: Arc<Literals>,
-    by_target: OnceCell<HashMap<Target, usize>>,
+    by_target: OnceLock<HashMap<Target, usize>>,
     /// A view met text that it left out as invisible, or a name that read as an order.
-    pub(crate) withheld: Cell<bool>,
+    withheld: AtomicBool,
 }
 
 impl Reading {
@@ -48,8 +49,8 @@ impl Reading {
             page,
             tallies,
             secrets: Arc::default(),
-            by_target: OnceCell::new(),
-            withheld: Cell::new(false),
+            by_target: OnceLock::new(),
+            withheld: AtomicBool::new(false),
         };
         let masked =
             reading.page.elements().filter(|(_, element)| element.is(Marks::MASKED)).map(|(index, _)| index);
@@ -83,6 +84,32 @@ impl Reading {
 
     pub fn role(&self, index: usize) -> Option<&'static str> {
         self.tallies[index].role
+    }
+
+    /// Whether a person can see the node or something in it.
+    pub fn is_shown(&self, index: usize) -> bool {
+        self.role(index).is_some() || self.tallies[index].shows || self.page.nodes[index].hidden.is_visible()
+    }
+
+    /// The control that a node is part of; or else the node itself.
+    pub fn enclosing(&self, index: usize) -> usize {
+        let mut lineage = std::iter::once(index).chain(self.page.ancestors(index).take(4));
+        lineage.find(|&at| self.role(at).is_some()).unwrap_or(index)
+    }
+
+    /// The element that has the focus, followed down through frames.
+    pub fn focused(&self) -> Option<usize> {
+        let mut document = self.page.documents.first()?;
+        loop {
+            let own = |at: usize| self.page.document_of(at).id == document.id;
+            let has_focus =
+                |at: &usize| self.page.element(*at).is_some_and(|element| element.is(Marks::FOCUSED));
+            let focused = document.nodes.clone().filter(has_focus).find(|&at| own(at))?;
+            match self.page.framed(focused) {
+                Some(inner) => document = inner,
+                None => return Some(focused),
+            }
+        }
     }
 
     /// The controls in a stretch of the page.
@@ -150,8 +177,16 @@ impl Reading {
 
     /// Page text on one line, with nothing invisible and no secret in it.
     pub fn clean(&self, text: &str) -> String {
-        self.withheld.set(self.withheld.get() || unicode::visible(text).1);
+        self.withhold(unicode::visible(text).1);
         self.struck(&unicode::one_line(text))
+    }
+
+    pub(crate) fn withhold(&self, something: bool) {
+        self.withheld.fetch_or(something, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_withheld(&self) -> bool {
+        self.withheld.load(Ordering::Relaxed)
     }
 
     pub(crate) fn struck(&self, text: &str) -> String {

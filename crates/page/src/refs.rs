@@ -1,6 +1,6 @@
 //! The short names by which a model points at elements.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use crate::model::{DocumentId, Target};
@@ -49,6 +49,7 @@ struct Entry {
 #[derive(Debug, Default)]
 pub struct Refs {
     last: u32,
+    documents: HashSet<DocumentId>,
     entries: HashMap<Ref, Entry>,
     by_target: HashMap<(Target, Use), Ref>,
 }
@@ -57,6 +58,7 @@ impl Refs {
     pub fn of(&mut self, target: Target, purpose: Use) -> Ref {
         *self.by_target.entry((target, purpose)).or_insert_with(|| {
             self.last += 1;
+            self.documents.insert(target.document);
             self.entries.insert(Ref(self.last), Entry { target, purpose, seen_as: None });
             Ref(self.last)
         })
@@ -86,8 +88,11 @@ impl Refs {
     }
 
     /// Frees the refs of documents that have gone.
-    pub fn retain(&mut self, alive: impl Fn(DocumentId) -> bool) {
-        self.entries.retain(|_, entry| alive(entry.target.document));
-        self.by_target.retain(|(target, _), _| alive(target.document));
+    pub fn retain(&mut self, alive: &HashSet<DocumentId>) {
+        if !self.documents.is_subset(alive) {
+            self.documents.retain(|document| alive.contains(document));
+            self.entries.retain(|_, entry| alive.contains(&entry.target.document));
+            self.by_target.retain(|(target, _), _| alive.contains(&target.document));
+        }
     }
 }

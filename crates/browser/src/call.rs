@@ -1,0 +1,285 @@
+//! One call of a member: its turn, its deadline, its cancellation, and what every member needs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use followspot_cdp::Session;
+use followspot_page::markers::{note, reference, seal};
+use followspot_page::{Lookup, Reading, Ref, Target, Use, unicode};
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::driver::Driver;
+use crate::error::{Error, Result, Unfit};
+use crate::members::{Member, Output, Request};
+use crate::options::Timeouts;
+use crate::tabs::{Navigation, TabId};
+use crate::tracker::Tracker;
+use crate::walk::Pass;
+use crate::world::World;
+
+const MAX_QUOTE_CHARS: usize = 300;
+/// A read that a navigation cuts short is made again on the next document.
+const READ_ATTEMPTS: usize = 5;
+const MAX_REMEMBERED_FIELDS: usize = 10_000;
+
+pub(crate) struct Call<'a> {
+    pub driver: &'a Driver,
+    pub tracker: &'a Tracker,
+    pub timeouts: Timeouts,
+    /// Its result may hold page content.
+    pub reveals: bool,
+    pub deadline: Instant,
+    /// The tab that it works in, once that is known, and whether a crash there ends it.
+    focus: Mutex<Option<(TabId, bool)>>,
+}
+
+/// An element that a ref names.
+#[derive(Clone)]
+pub(crate) struct Located {
+    pub name: Ref,
+    pub target: Target,
+    pub tab: TabId,
+    pub world: Arc<World>,
+}
+
+impl Driver {
+    /// Runs a member. Whatever the page does, it ends by its deadline.
+    pub async fn call(&self, request: &Request, cancel: &CancellationToken) -> Result<Output> {
+        let result = tokio::select! {
+            biased;
+            () = cancel.cancelled() => Err(Error::Cancelled),
+            result = self.call_in_turn(request) => result,
+        };
+        self.tracker.observers().iter().for_each(|observer| observer.after(request, result.as_ref().err()));
+        result
+    }
+
+    async fn call_in_turn(&self, request: &Request) -> Result<Output> {
+        let _turn = timeout(self.tracker.settings.timeouts().action(), self.turn.lock())
+            .await
+            .map_err(|_| Error::Busy)?;
+        let member = Member::parse(request)?;
+        let call = Call::new(
+            self,
+            member.patience(self.tracker.settings.timeouts()),
+            request.answers || member.reads(),
+        );
+        let work = async {
+            for observer in self.tracker.observers() {
+                observer.before(request).await;
+            }
+            member.run(&call).await
+        };
+        let result = call.supervise(work).await;
+        let alive: std::collections::HashSet<_> = self
+            .tracker
+            .state()
+            .frames
+            .values()
+            .filter_map(|frame| Some(frame.world.as_ref()?.document))
+            .collect();
+        self.refs.lock().retain(&alive);
+        match result? {
+            Output::Draft(draft) => Ok(Output::Text(seal(&[vec![draft], call.notes()].concat().join("\n")))),
+            other => Ok(other),
+        }
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn new(driver: &'a Driver, patience: Duration, reveals: bool) -> Self {
+        let (tracker, deadline) = (&*driver.tracker, Instant::now() + patience);
+        Self {
+            driver,
+            tracker,
+            timeouts: tracker.settings.timeouts(),
+            reveals,
+            deadline,
+            focus: Mutex::new(None),
+        }
+    }
+
+    /// Runs `work` against the deadline, the loss of the browser or the tab, and a page that hangs.
+    pub async fn supervise<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let lost = self.tracker.until(|state| match *self.focus.lock() {
+            _ if state.gone => Some(Error::Gone),
+            Some((tab, true)) if state.tab(tab)?.crashed => Some(Error::Crashed(tab)),
+            _ => None,
+        });
+        tokio::select! {
+            biased;
+            error = lost => Err(error),
+            // Before the work is dropped, which stops the load that would explain this.
+            error = async { sleep_until(self.deadline).await; self.why_late() } => Err(error),
+            result = Box::pin(work) => result,
+            never = self.watch_for_hangs() => never,
+        }
+    }
+
+    fn why_late(&self) -> Error {
+        let state = self.tracker.state();
+        let Some(tab) = self.current_tab().and_then(|tab| state.tab(tab)) else { return Error::TimedOut };
+        match state.top(tab.id).map(|top| &top.navigation) {
+            _ if tab.dialog_open => Error::DialogOpen,
+            Some(Navigation::Started(_)) => {
+                tab.session.post("Page.stopLoading", serde_json::json!({}));
+                Error::LoadTimedOut
+            }
+            _ => Error::TimedOut,
+        }
+    }
+
+    pub fn current_tab(&self) -> Option<TabId> {
+        self.focus.lock().map(|(tab, _)| tab)
+    }
+
+    /// From now on the call is about this tab. Unless `reviving`, a crash there ends it.
+    pub fn enter(&self, tab: TabId, reviving: bool) {
+        *self.focus.lock() = Some((tab, !reviving));
+    }
+
+    /// The tab that the call names, if it can be read.
+    pub fn tab(&self, name: Option<&str>) -> Result<TabId> {
+        let state = self.tracker.state();
+        let tab = state.resolve(name)?;
+        if state.tab(tab).is_some_and(|tab| tab.crashed) {
+            return Err(Error::Crashed(tab));
+        }
+        if state.top(tab).is_some_and(|top| top.is_error_page && top.navigation == Navigation::Idle) {
+            return Err(Error::ErrorPage);
+        }
+        self.enter(tab, false);
+        Ok(tab)
+    }
+
+    /// The same for input and captures, which bring the tab to the front.
+    pub fn front_tab(&self, name: Option<&str>) -> Result<TabId> {
+        {
+            let mut state = self.tracker.state();
+            if let Some((closed, active)) = state.lost.take().zip(state.active()).filter(|_| name.is_none()) {
+                return Err(Error::TabLost { closed, active });
+            }
+        }
+        let tab = self.tab(name)?;
+        self.driver.bring_to_front(tab);
+        Ok(tab)
+    }
+
+    pub fn session(&self, tab: TabId) -> Result<Session> {
+        self.tracker.state().tab(tab).map(|tab| tab.session.clone()).ok_or(Error::Interrupted)
+    }
+
+    pub fn locate(&self, text: &str, tab: TabId, purpose: Use) -> Result<Located> {
+        let name = Ref::parse(text).ok_or(Error::UnknownRef)?;
+        let target = match self.driver.refs.lock().lookup(name) {
+            Lookup::Found(_, Use::Scope) if purpose == Use::Action => return Err(Error::ScopeRef(name)),
+            Lookup::Found(_, Use::Action) if purpose == Use::Scope => return Err(Error::NotAScope(name)),
+            Lookup::Found(target, _) => target,
+            Lookup::Stale => return Err(Error::Stale(name)),
+            Lookup::Unknown => return Err(Error::UnknownRef),
+        };
+        let located = self.locate_target(name, target)?;
+        if located.tab == tab { Ok(located) } else { Err(Error::OtherTab(name, located.tab)) }
+    }
+
+    fn locate_target(&self, name: Ref, target: Target) -> Result<Located> {
+        let state = self.tracker.state();
+        let (frame, world) = state.frame_of(target.document).ok_or(Error::Stale(name))?;
+        Ok(Located { name, target, tab: frame.tab, world: world.clone() })
+    }
+
+    /// A node of a reading, as if the model had named it.
+    pub fn locate_node(&self, reading: &Reading, index: usize) -> Result<Located> {
+        let target = reading.page.target(index).ok_or(Error::Interrupted)?;
+        let name = self.driver.refs.lock().of(target, Use::Action);
+        self.locate_target(name, target)
+    }
+
+    /// Walks the tab once, and withholds what is private.
+    pub async fn look(&self, tab: TabId, mut pass: Pass) -> Result<Reading> {
+        pass.walk.masks = self.tracker.settings.masks().to_vec();
+        let mut reading = Reading::new(self.tracker.walk(tab, &pass).await?);
+        let fields: Vec<_> = reading.fields().collect();
+        if self.tracker.settings.privacy.as_ref().is_some_and(|privacy| privacy.hide_values.is_some()) {
+            self.ask_about(fields.iter().map(|field| &field.hints)).await;
+            let hidden = self.driver.hidden_fields.lock();
+            fields
+                .iter()
+                .filter(|field| hidden.get(&field.hints) != Some(&false))
+                .for_each(|field| reading.conceal(field.index));
+        }
+        for field in fields
+            .iter()
+            .filter(|field| reading.is_private(field.index) && field.hints.is_worth_striking(&field.value))
+        {
+            self.driver.secrets.learn(&field.value);
+        }
+        reading.strike(self.driver.secrets.literals());
+        Ok(reading)
+    }
+
+    async fn ask_about(&self, hints: impl Iterator<Item = &followspot_page::privacy::FieldHints>) {
+        let unknown: Vec<_> = {
+            let mut known = self.driver.hidden_fields.lock();
+            if known.len() > MAX_REMEMBERED_FIELDS {
+                known.clear();
+            }
+            hints.filter(|hints| !known.contains_key(*hints)).cloned().collect()
+        };
+        if !unknown.is_empty() {
+            let answers: Option<Vec<bool>> = self.tracker.hooks.ask("hideValues", unknown.clone()).await;
+            self.driver.hidden_fields.lock().extend(unknown.into_iter().zip(answers.unwrap_or_default()));
+        }
+    }
+
+    /// Like [`Self::look`], but of whichever document the tab ends up on.
+    pub async fn look_when_loaded(&self, tab: TabId, pass: &Pass) -> Result<Reading> {
+        for _ in 1..READ_ATTEMPTS {
+            self.await_load(tab).await?;
+            match self.look(tab, pass.clone()).await {
+                // A script that was stopped for hanging can take ours with it.
+                Err(Error::Interrupted | Error::Browser(_)) if self.tracker.state().tab(tab).is_some() => {}
+                result => return result,
+            }
+        }
+        self.look(tab, pass.clone()).await
+    }
+
+    /// The notes that are waiting, as drafts.
+    pub fn notes(&self) -> Vec<String> {
+        let notes = self.tracker.state().take_notes();
+        let draft = |(waiting, count): (crate::tabs::Note, u32)| {
+            let quote = waiting.quote.filter(|_| self.reveals).map(|quote| {
+                let quote = self.driver.secrets.strike(&unicode::one_line(&quote));
+                format!(" \"{}\"", unicode::shorten(&quote, MAX_QUOTE_CHARS))
+            });
+            let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
+            note(waiting.text + &times) + &quote.unwrap_or_default()
+        };
+        notes.into_iter().map(draft).collect()
+    }
+
+    /// A node's ref, with what it is if the result may say so, as a draft.
+    pub fn mention(&self, reading: &Reading, index: usize) -> String {
+        let name = reading
+            .page
+            .target(index)
+            .map(|target| reference(self.driver.refs.lock().of(target, Use::Action)));
+        let what = self.reveals.then(|| reading.mention(index));
+        [name, what].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The error for an element that cannot take an action. `detail` is dropped unless the result may hold it.
+    pub fn unfit(&self, subject: &str, why: Unfit, detail: &str) -> Error {
+        let detail = (self.reveals && !detail.is_empty()).then(|| detail.to_owned());
+        let detail = detail
+            .into_iter()
+            .chain(self.notes())
+            .map(|line| format!("\n{line}"))
+            .collect::<Vec<_>>()
+            .concat();
+        Error::Unfit { subject: subject.to_owned(), why, detail }
+    }
+}

@@ -1,0 +1,129 @@
+//! `click`, `hover` and `set_checked`: the mouse, on an element.
+
+use std::time::Duration;
+
+use followspot_page::gesture::Landing;
+use followspot_page::{Reading, Use};
+use serde::de::IgnoredAny;
+
+use crate::action::{Action, Outcome, UNCHANGED};
+use crate::approach::{Intent, Ready};
+use crate::call::{Call, Located};
+use crate::error::{Result, Unfit};
+use crate::input::mouse::{Mouse, MouseButton};
+
+/// A press that the guard stopped did nothing, so it is safe to aim again.
+const ATTEMPTS: usize = 5;
+
+impl Call<'_> {
+    pub(super) fn mouse_on(&self, located: &Located, ready: &Ready) -> Mouse {
+        if let Some(tab) = self.tracker.state().tab_mut(located.tab) {
+            tab.pointer = Some(ready.spot.in_tab);
+        }
+        Mouse::new(ready.spot.session.clone(), ready.spot.point, 0)
+    }
+
+    /// Clicks an element that is ready for it, aiming again if it has slipped away.
+    pub(super) async fn press(
+        &self,
+        located: &Located,
+        mut ready: Ready,
+        check_after: bool,
+    ) -> Result<(Ready, Outcome)> {
+        for attempt in 1..=ATTEMPTS {
+            let mut action = Action::begin(self, located.tab, located.world.clone(), &ready.reading, None);
+            action.subject = check_after.then_some(located.target);
+            if super::typing::takes_text(&ready.reading, ready.index)
+                && ready.control.role != "combobox"
+                && !ready.control.read_only
+            {
+                action.linger = Duration::ZERO;
+            }
+            action.deliver(self.mouse_on(located, &ready).click(&MouseButton::Left, 1)).await?;
+            let outcome = action.finish().await?;
+            match outcome.landing {
+                Landing::Stopped => {}
+                // A page that has not drawn its first frame drops input.
+                Landing::Lost if outcome.inert && outcome.changes.is_empty() && attempt == 1 => {
+                    located.world.call::<IgnoredAny, _>("drawn", ()).await?;
+                }
+                Landing::Lost if outcome.inert && outcome.changes.is_empty() => break,
+                _ => return Ok((ready, outcome)),
+            }
+            ready = self.approach(located, Intent::Press, |_, _| Ok(())).await?;
+        }
+        Err(self.unfit(&ready.subject, Unfit::Missed, ""))
+    }
+}
+
+pub(super) async fn click(call: &Call<'_>, name: Option<&str>, target: &str) -> Result<String> {
+    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    // The list that a click opens is drawn by the browser, where nothing can reach it.
+    let no_select = |reading: &Reading, index| match reading.role(index) {
+        Some("select") => Err(Unfit::WrongMember("a native list", "select_option")),
+        _ => Ok(()),
+    };
+    let ready = call.approach(&located, Intent::Press, no_select).await?;
+    let (ready, outcome) = call.press(&located, ready, false).await?;
+    let is_field = super::typing::takes_text(&ready.reading, ready.index);
+    Ok(outcome.answer(call, &format!("Clicked {}.", ready.subject), if is_field { "" } else { UNCHANGED }))
+}
+
+pub(super) async fn hover(call: &Call<'_>, name: Option<&str>, target: &str) -> Result<String> {
+    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    let ready = call.approach(&located, Intent::Hover, |_, _| Ok(())).await?;
+    let mut action = Action::begin(call, located.tab, located.world.clone(), &ready.reading, None);
+    action.linger = Duration::ZERO;
+    action.deliver(call.mouse_on(&located, &ready).move_to(ready.spot.point)).await?;
+    Ok(action.finish().await?.answer(
+        call,
+        &format!("The mouse is over {}.", ready.subject),
+        "Nothing on screen has changed so far.",
+    ))
+}
+
+pub(super) async fn set_checked(
+    call: &Call<'_>,
+    name: Option<&str>,
+    target: &str,
+    checked: bool,
+) -> Result<String> {
+    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    let word = |checked: bool| if checked { "checked" } else { "unchecked" };
+    let checkable = |reading: &Reading, index| match reading.control(index) {
+        control if control.checked.is_none() => Err(Unfit::NotCheckable),
+        control if control.role.ends_with("radio") && control.checked == Some(true) && !checked => {
+            Err(Unfit::Radio)
+        }
+        _ => Ok(()),
+    };
+    // A box that is half checked may take two clicks.
+    for last in [false, true] {
+        let ready = call.approach(&located, Intent::Press, checkable).await?;
+        let mixed = ready.control.states.iter().any(|state| state == "mixed");
+        if ready.control.checked == Some(checked) && !mixed {
+            located.world.post("disarm", ());
+            return Ok(format!("{} is already {}.", ready.subject, word(checked)));
+        }
+        let (ready, outcome) = call.press(&located, ready, true).await?;
+        let now =
+            outcome.after.as_ref().and_then(|after| after.control(after.index_of(located.target)?).checked);
+        match now {
+            Some(now) if now == checked => {
+                return Ok(outcome.answer(call, &format!("{} is now {}.", ready.subject, word(now)), ""));
+            }
+            Some(_) if mixed && !last => {}
+            Some(now) => {
+                return Err(call.unfit(&ready.subject, Unfit::NotToggled(word(now)), &outcome.changes));
+            }
+            None => {
+                let done = format!(
+                    "Clicked {}, which then left the page, so its state could not be checked.",
+                    ready.subject
+                );
+                return Ok(outcome.answer(call, &done, ""));
+            }
+        }
+    }
+    Err(crate::Error::Interrupted)
+}

@@ -1,0 +1,87 @@
+//! `key` and `hold_keys`.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::sleep;
+
+use crate::action::{Action, Outcome, UNCHANGED};
+use crate::call::Call;
+use crate::driver::Driver;
+use crate::error::Result;
+use crate::input::keyboard::Keyboard;
+use crate::input::keys::chords;
+
+impl Driver {
+    /// Whether the browser, which may be on another machine, takes its shortcuts with Meta.
+    pub(crate) async fn is_mac(&self) -> Result<bool> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Version {
+            user_agent: String,
+        }
+        if self.seat.launched() {
+            return Ok(cfg!(target_os = "macos"));
+        }
+        let ask = || async {
+            self.seat
+                .root()
+                .send_raw::<Version>("Browser.getVersion", json!({}))
+                .await
+                .map(|version| version.user_agent.contains("Macintosh"))
+        };
+        Ok(*self.mac.get_or_try_init(ask).await?)
+    }
+}
+
+/// The result, with where the focus has gone if it has moved.
+fn answer(call: &Call<'_>, done: &str, focus: Option<followspot_page::Target>, outcome: &Outcome) -> String {
+    let moved = outcome.after.as_ref().and_then(|after| {
+        let index =
+            after.focused().filter(|&index| after.page.target(index) != focus && after.is_shown(index))?;
+        Some(format!("{done} The focus is on {}.", call.mention(after, index)))
+    });
+    moved.map_or_else(|| outcome.answer(call, done, UNCHANGED), |done| outcome.answer(call, &done, ""))
+}
+
+pub(super) async fn press(call: &Call<'_>, name: Option<&str>, keys: &[String]) -> Result<String> {
+    let tab = call.front_tab(name)?;
+    let chords = chords(keys, call.driver.is_mac().await?)?;
+    let (mut action, before) = Action::on_tab(call, tab).await?;
+    // Other keys move a caret or the focus, which takes no time.
+    if !chords
+        .iter()
+        .flatten()
+        .any(|key| matches!(&*key.name, "Enter" | "Escape" | " " | "PageDown" | "PageUp"))
+    {
+        action.linger = Duration::ZERO;
+    }
+    let mut keyboard = Keyboard::new(call.session(tab)?);
+    for chord in &chords {
+        action.deliver(keyboard.press(chord)).await?;
+    }
+    let focus = before.focused().and_then(|index| before.page.target(index));
+    let done =
+        if chords.len() == 1 { "Pressed.".to_owned() } else { format!("Pressed {} keys.", chords.len()) };
+    Ok(answer(call, &done, focus, &action.finish().await?))
+}
+
+pub(super) async fn hold(
+    call: &Call<'_>,
+    name: Option<&str>,
+    keys: &[String],
+    duration_ms: u16,
+) -> Result<String> {
+    let tab = call.front_tab(name)?;
+    let keys = chords(keys, call.driver.is_mac().await?)?.concat();
+    let (mut action, before) = Action::on_tab(call, tab).await?;
+    action.linger = Duration::ZERO;
+    let mut keyboard = Keyboard::new(call.session(tab)?);
+    let pressed: Vec<_> = keys.iter().map(|key| keyboard.down(key)).collect();
+    action.deliver(pressed.into_iter().next_back()).await?;
+    sleep(Duration::from_millis(duration_ms.into())).await;
+    action.deliver(keyboard.release()).await?;
+    let focus = before.focused().and_then(|index| before.page.target(index));
+    Ok(answer(call, &format!("Held for {duration_ms} ms, then released."), focus, &action.finish().await?))
+}

@@ -1,0 +1,151 @@
+//! `navigate`: to an address, or through the tab's history.
+
+use std::time::Duration;
+
+use followspot_policy::{AddressError, parse_address};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use tokio::time::timeout;
+use url::Url;
+
+use crate::call::Call;
+use crate::driver::Driver;
+use crate::error::{Error, Result};
+use crate::loading::Arrival;
+use crate::tabs::{Change, RefusalReason, TabId};
+
+/// How long the way back from an error page may take.
+const RETREAT: Duration = Duration::from_secs(3);
+
+pub(crate) enum Destination {
+    Address(Url),
+    /// This many entries on in the history.
+    History(isize),
+    Reload,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct History {
+    current_index: usize,
+    entries: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    id: i64,
+    url: String,
+}
+
+impl Driver {
+    /// Reads what a model gave as an address. A refusal is entered in the observation.
+    pub(crate) fn destination(&self, text: &str, tab: Option<&str>) -> Result<Destination> {
+        let checked = match text.trim().to_ascii_lowercase().as_str() {
+            "back" => return Ok(Destination::History(-1)),
+            "forward" => return Ok(Destination::History(1)),
+            "reload" => return Ok(Destination::Reload),
+            _ => parse_address(text)
+                .map_err(Error::from)
+                .and_then(|url| Ok(self.seat.policy().check_url(&url).map(|()| url)?)),
+        };
+        checked.map(Destination::Address).inspect_err(|error| {
+            let reason = match error {
+                Error::Address(AddressError::Malformed | AddressError::Relative) => return,
+                Error::Address(_) => RefusalReason::Unsupported,
+                _ => RefusalReason::Policy,
+            };
+            let mut state = self.tracker.state();
+            let tab_id = state.resolve(tab).ok();
+            state.observation.push(Change::NavigationRefused { tab_id, reason });
+        })
+    }
+
+    /// The SDK's `urlPolicy`: what `navigate` or `new_tab` would open for this, or why they would not.
+    pub fn check_address(&self, text: &str, tab: Option<&str>) -> Result<String> {
+        Ok(match self.destination(text, tab)? {
+            Destination::Address(url) => url.into(),
+            _ => text.trim().to_ascii_lowercase(),
+        })
+    }
+}
+
+impl Call<'_> {
+    async fn travel(&self, tab: TabId, steps: isize) -> Result<Arrival> {
+        let history: History = self.session(tab)?.send_raw("Page.getNavigationHistory", json!({})).await?;
+        let entry =
+            history.current_index.checked_add_signed(steps).and_then(|index| history.entries.get(index));
+        let entry = entry.ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
+        if let Ok(url) = Url::parse(&entry.url) {
+            self.driver.seat.policy().check_url(&url)?;
+        }
+        self.commit(tab, |session| {
+            let sent =
+                session.send_raw::<IgnoredAny>("Page.navigateToHistoryEntry", json!({ "entryId": entry.id }));
+            async { Ok(sent.await.map(drop)?) }
+        })
+        .await
+    }
+
+    /// Leaves the browser's error page for the page before it, and hands back the error.
+    pub(crate) async fn retreat(&self, tab: TabId, error: Error) -> Error {
+        if self.tracker.state().top(tab).is_some_and(|top| top.is_error_page) {
+            let back = async {
+                // The browser takes no history command until the error page is in place.
+                self.await_load(tab).await?;
+                self.travel(tab, -1).await?;
+                self.await_load(tab).await
+            };
+            let _ = timeout(RETREAT, back).await;
+        }
+        error
+    }
+
+    pub(super) async fn visit(&self, tab: TabId, destination: &Destination) -> Result<String> {
+        self.enter(tab, true);
+        let arrival = match destination {
+            Destination::Address(url) => self.go(tab, url).await,
+            Destination::History(steps) => self.travel(tab, *steps).await,
+            Destination::Reload => {
+                self.commit(tab, |session| {
+                    let sent = session.send_raw::<IgnoredAny>("Page.reload", json!({}));
+                    async { Ok(sent.await.map(drop)?) }
+                })
+                .await
+            }
+        };
+        self.enter(tab, false);
+        let described = match arrival {
+            Ok(Arrival::Page) => self.describe_page(tab, "Loaded").await,
+            Ok(Arrival::Download) => {
+                Ok("That address is a file to download, not a page. The tab stays as it was.".into())
+            }
+            Ok(Arrival::Nothing) => {
+                Ok("The server sent nothing to show, or the load was stopped. The tab stays as it was."
+                    .into())
+            }
+            Err(error) => Err(error),
+        };
+        match described {
+            // The error says so itself.
+            Err(error @ Error::Refused(_)) => {
+                self.tracker.state().forget_refusals();
+                Err(self.retreat(tab, error).await)
+            }
+            Err(error) if matches!(destination, Destination::Address(_)) => {
+                Err(self.retreat(tab, error).await)
+            }
+            other => other,
+        }
+    }
+}
+
+pub(super) async fn navigate(call: &Call<'_>, name: Option<&str>, text: &str) -> Result<String> {
+    let destination = call.driver.destination(text, name)?;
+    let resolved = call.tracker.state().resolve(name);
+    let tab = match resolved {
+        Err(Error::NoTab) => call.driver.open_tab(true).await?,
+        other => other?,
+    };
+    call.visit(tab, &destination).await
+}

@@ -1,0 +1,258 @@
+//! `type`: into a field in place of what it holds, or at the caret.
+
+use std::time::Duration;
+
+use followspot_page::facts::Marks;
+use followspot_page::unicode::shorten;
+use followspot_page::{Reading, Use, Value, wire_format};
+
+use crate::action::{Action, Outcome};
+use crate::approach::{Intent, Ready};
+use crate::call::{Call, Located};
+use crate::error::{Error, Result, Unfit};
+use crate::input::keyboard::Keyboard;
+use crate::input::keys::Key;
+use crate::input::mouse::MouseButton;
+
+/// Longer text at the caret goes in at once, like a paste.
+const MAX_KEYSTROKES: usize = 200;
+/// A field that suggests as one types usually waits for a pause first.
+const SUGGESTIONS: Duration = Duration::from_millis(450);
+const MAX_QUOTED_CHARS: usize = 300;
+
+pub(super) fn takes_text(reading: &Reading, index: usize) -> bool {
+    let listed = |kind: &str| matches!(kind, "select" | "file");
+    reading
+        .page
+        .element(index)
+        .is_some_and(|element| element.field.as_ref().is_none_or(|field| !listed(&field.kind)))
+        && reading.field(index).is_some()
+}
+
+/// The field that is meant: the element itself, or the only one in it.
+fn field_in(reading: &Reading, index: usize) -> std::result::Result<usize, Unfit> {
+    let mut fields = reading.controls(reading.page.subtree(index)).filter(|(at, _)| takes_text(reading, *at));
+    match (reading.role(index), fields.next(), fields.next()) {
+        _ if takes_text(reading, index) => Ok(index),
+        (Some("select"), ..) => Err(Unfit::WrongMember("a list", "select_option")),
+        (Some("checkbox" | "radio" | "switch"), ..) => {
+            Err(Unfit::WrongMember("a checkbox or radio button", "click"))
+        }
+        (Some("file"), ..) => Err(Unfit::WrongMember("a file input", "upload_file")),
+        (_, Some((only, _)), None) => Ok(only),
+        (_, Some(_), Some(_)) => Err(Unfit::SeveralFields),
+        (Some("combobox" | "listbox"), ..) => Err(Unfit::WrongMember("a list", "select_option")),
+        _ => Err(Unfit::NotAField),
+    }
+}
+
+fn suggests(reading: &Reading, index: usize) -> bool {
+    let declared = reading.page.element(index).and_then(|element| element.attr("aria-autocomplete"));
+    reading.role(index) == Some("combobox") || declared.is_some_and(|kind| kind != "none")
+}
+
+/// One `type` call, from the moment that its field is known.
+struct Entry<'a> {
+    call: &'a Call<'a>,
+    field: Located,
+    /// With the secrets filled in.
+    text: String,
+    secret: bool,
+    subject: String,
+}
+
+impl<'a> Entry<'a> {
+    fn new(call: &'a Call<'a>, reading: &Reading, index: usize, text: &str) -> Result<Self> {
+        let filled = call.driver.secrets.fill(text, &reading.page.document_of(index).view.url)?;
+        let (secret, text) = (filled.is_some(), filled.unwrap_or_else(|| text.to_owned()));
+        if reading.is_private(index)
+            && reading.field(index).is_some_and(|field| field.hints.is_worth_striking(&text))
+        {
+            call.driver.secrets.learn(&text);
+        }
+        Ok(Self {
+            call,
+            field: call.locate_node(reading, index)?,
+            text,
+            secret,
+            subject: call.mention(reading, index),
+        })
+    }
+
+    fn refuse(&self, why: Unfit) -> Error {
+        self.call.unfit(&self.subject, why, "")
+    }
+
+    fn begin(&self, reading: &Reading, index: usize) -> Action<'a> {
+        let mut action = Action::begin(
+            self.call,
+            self.field.tab,
+            self.field.world.clone(),
+            reading,
+            Some(self.field.target),
+        );
+        action.linger =
+            if suggests(reading, index) && !self.text.is_empty() { SUGGESTIONS } else { Duration::ZERO };
+        action
+    }
+
+    /// Types over the selection. All but the last `keystrokes` characters go in at once: one real
+    /// key is enough to wake a page that filters on `keyup`.
+    async fn send(&self, action: &Action<'_>, keystrokes: usize) -> Result<()> {
+        if self.secret {
+            let taken: bool = self.field.world.call("insertHere", (self.field.target.id, &self.text)).await?;
+            return if taken { Ok(()) } else { Err(self.refuse(Unfit::LostFocus)) };
+        }
+        let mut keyboard = Keyboard::new(self.call.session(self.field.tab)?);
+        // Enter and Tab would submit the form or leave the field.
+        let tail =
+            self.text.bytes().rev().take(keystrokes).take_while(|byte| (b' '..=b'~').contains(byte)).count();
+        let (bulk, keys) = self.text.split_at(self.text.len() - tail);
+        let mut ack = (!bulk.is_empty()).then(|| keyboard.insert(bulk));
+        for key in keys.chars().map(Key::of_char) {
+            // The page may move the focus on after each, as the boxes of a one-time code do.
+            action.deliver(ack.take().filter(|_| keystrokes > 1)).await?;
+            ack = keyboard.press(&[key]);
+        }
+        action.deliver(ack).await
+    }
+
+    /// What the field holds afterwards, and how a result may put that.
+    fn held(&self, outcome: &Outcome) -> Option<(String, String)> {
+        let after = outcome.after.as_ref()?;
+        let index = after.index_of(self.field.target)?;
+        let value = after.field(index)?.value;
+        let words = match after.control(index).value {
+            _ if value.trim().is_empty() => "is empty".to_owned(),
+            _ if !self.call.reveals || after.is_private(index) || self.secret => {
+                "holds something else".to_owned()
+            }
+            Value::Shown(shown) => format!("holds \"{}\"", shorten(&shown, MAX_QUOTED_CHARS)),
+            _ => format!("holds \"{}\"", shorten(&after.text(after.page.subtree(index)), MAX_QUOTED_CHARS)),
+        };
+        Some((value, words))
+    }
+
+    fn done(&self) -> String {
+        match self.text.chars().count() {
+            _ if self.secret => format!("Typed the secret into {}.", self.subject),
+            0 => format!("Cleared {}.", self.subject),
+            count => {
+                format!("Typed {count} character{} into {}.", if count == 1 { "" } else { "s" }, self.subject)
+            }
+        }
+    }
+
+    /// Checks what the field holds. It may have been reformatted or completed, but must have lost nothing.
+    fn verify(&self, outcome: &Outcome, whole: bool) -> Result<String> {
+        let essence = |text: &str| {
+            text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+        };
+        let same = |value: &str| value.split_whitespace().eq(self.text.split_whitespace());
+        let verdict = match self.held(outcome) {
+            None if outcome.after.is_some() => " The field has since left the page.".to_owned(),
+            None => String::new(),
+            Some((value, _)) if same(&value) && self.text.is_empty() => String::new(),
+            Some((value, _)) if same(&value) => " It holds exactly that.".to_owned(),
+            Some((value, words))
+                if essence(&value).contains(&essence(&self.text))
+                    && !(whole && essence(&self.text).is_empty()) =>
+            {
+                format!(
+                    " It now {}.",
+                    words
+                        .replace("something else", if whole { "that, reformatted" } else { "that and more" })
+                )
+            }
+            // The rest may have gone to the next box, or become a tag.
+            Some((_, words)) if !outcome.changes.is_empty() && !whole => format!(" It now {words}."),
+            Some((_, words)) => {
+                return Err(self.call.unfit(&self.subject, Unfit::NotTyped(words), &outcome.changes));
+            }
+        };
+        Ok(outcome.answer(self.call, &(self.done() + &verdict), ""))
+    }
+}
+
+/// Puts the focus in a rich editor and selects all. It keeps a selection of its own, which only real input moves.
+async fn select_in_editor(entry: &Entry<'_>, ready: &Ready, action: &Action<'_>) -> Result<()> {
+    let call = entry.call;
+    if ready.reading.focused() != Some(ready.index) {
+        action.deliver(call.mouse_on(&entry.field, ready).click(&MouseButton::Left, 1)).await?;
+    }
+    if !entry.field.world.call::<bool, _>("focus", (entry.field.target.id,)).await? {
+        return Err(entry.refuse(Unfit::LostFocus));
+    }
+    let select_all = [Key::shortcut(call.driver.is_mac().await?), Key::of_char('a')];
+    action.deliver(Keyboard::new(call.session(entry.field.tab)?).press(&select_all)).await
+}
+
+pub(super) async fn fill(call: &Call<'_>, located: &Located, text: &str) -> Result<(String, Outcome)> {
+    let usable = |reading: &Reading, index| {
+        let field = field_in(reading, index)?;
+        if reading.control(field).read_only { Err(Unfit::ReadOnly) } else { Ok(()) }
+    };
+    let mut ready = call.approach(located, Intent::Edit, usable).await?;
+    if let Some(inner) = field_in(&ready.reading, ready.index).ok().filter(|inner| *inner != ready.index) {
+        ready = call.approach(&call.locate_node(&ready.reading, inner)?, Intent::Edit, usable).await?;
+    }
+    let entry = Entry::new(call, &ready.reading, ready.index, text)?;
+    let element = ready.reading.page.element(ready.index).ok_or(Error::Interrupted)?;
+    let (world, id) = (&entry.field.world, entry.field.target.id);
+    let action = entry.begin(&ready.reading, ready.index);
+    let spreads = element.attr("maxlength") == Some("1") && entry.text.len() > 1;
+
+    if let Some(format) = element.field.as_ref().and_then(|field| wire_format(&field.kind)) {
+        if !world.call::<bool, _>("setValue", (id, entry.text.trim())).await? {
+            return Err(entry.refuse(Unfit::Format(format)));
+        }
+    } else {
+        if element.is(Marks::EDITABLE) {
+            select_in_editor(&entry, &ready, &action).await?;
+        } else if !world.call::<bool, _>("focus", (id,)).await? {
+            return Err(entry.refuse(Unfit::LostFocus));
+        }
+        if entry.text.is_empty() {
+            action
+                .deliver(Keyboard::new(call.session(located.tab)?).press(&[Key::parse("Backspace", false)?]))
+                .await?;
+        } else {
+            // An editor may answer a lone key by closing a bracket or starting a list.
+            let keystrokes = if spreads { MAX_KEYSTROKES } else { usize::from(!element.is(Marks::EDITABLE)) };
+            entry.send(&action, keystrokes).await?;
+        }
+    }
+    let outcome = action.finish().await?;
+    Ok((entry.verify(&outcome, !spreads)?, outcome))
+}
+
+pub(super) async fn type_text(
+    call: &Call<'_>,
+    name: Option<&str>,
+    target: Option<&str>,
+    text: &str,
+) -> Result<String> {
+    let tab = call.front_tab(name)?;
+    if let Some(target) = target {
+        return Ok(fill(call, &call.locate(target, tab, Use::Action)?, text).await?.0);
+    }
+    let (action, reading) = Action::on_tab(call, tab).await?;
+    let index = reading.focused().ok_or(Error::NoFocus)?;
+    let entry = Entry::new(call, &reading, index, text)?;
+    let keystrokes = if text.len() > MAX_KEYSTROKES || text.contains('\n') { 0 } else { MAX_KEYSTROKES };
+    if !takes_text(&reading, index) {
+        // A canvas, a terminal or a date's segment listens for keys. To a button, a space is a click.
+        if entry.secret || matches!(reading.role(index), Some("button" | "link" | "checkbox" | "radio")) {
+            return Err(Error::NoFocus);
+        }
+        entry.send(&action, MAX_KEYSTROKES).await?;
+        let done = format!("Sent the keys to {}, which is not a text field.", entry.subject);
+        return Ok(action.finish().await?.answer(call, &done, crate::action::UNCHANGED));
+    }
+    if reading.control(index).read_only {
+        return Err(entry.refuse(Unfit::ReadOnly));
+    }
+    let action = entry.begin(&reading, index);
+    entry.send(&action, keystrokes).await?;
+    entry.verify(&action.finish().await?, false)
+}

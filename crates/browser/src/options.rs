@@ -1,0 +1,269 @@
+//! The options of a driver, apart from those that pick its browser and its network.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+use crate::error::{Error, Result};
+use crate::host::{LaunchOptions, NetworkOptions};
+use crate::secrets::Secret;
+
+const MIN_READ_CHARS: usize = 500;
+const MAX_VIEWPORT: u32 = 8192;
+
+/// How a driver reads and acts.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[ts(export, export_to = "browser.ts", optional_fields)]
+pub struct DriverSettings {
+    /// The size of every tab, in CSS pixels. Defaults to 1280 by 720.
+    pub viewport: Option<Viewport>,
+    /// Values that the model types as `{{name}}` and never sees.
+    #[ts(type = "Record<string, { value: string; domains: string[] }>", optional)]
+    pub secrets: Option<BTreeMap<String, Secret>>,
+    #[ts(skip)]
+    pub dialogs: Option<Dialogs>,
+    /// The most characters in one read, at least 500. Defaults to 20,000; `Infinity` reads the whole page.
+    pub max_read_chars: Option<f64>,
+    /// CSS selectors of elements to paint over in captures and leave out of reads, in every frame and shadow root.
+    pub mask_selectors: Option<Vec<String>>,
+    #[ts(skip)]
+    pub privacy: Option<Privacy>,
+    #[ts(skip)]
+    pub screenshot: Option<ImageSettings>,
+    /// Deadlines, in milliseconds.
+    pub timeouts: Option<Timeouts>,
+}
+
+/// A size in CSS pixels.
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(export, export_to = "browser.ts")]
+pub struct Viewport {
+    /// From 1 to 8,192.
+    pub width: u32,
+    /// From 1 to 8,192.
+    pub height: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialogs {
+    #[default]
+    Dismiss,
+    Accept,
+    /// The application's callback decides.
+    #[serde(rename = "a function")]
+    Ask,
+}
+
+/// Stands in the options for a callback, which stays in JavaScript.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub enum Callback {
+    #[serde(rename = "a function")]
+    Given,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Privacy {
+    pub hide_values: Option<Callback>,
+}
+
+/// How captures are encoded and handed to the model.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[ts(export, export_to = "browser.ts", optional_fields)]
+pub struct ImageSettings {
+    /// Defaults to `png`.
+    pub format: Option<ImageFormat>,
+    /// From 0 to 100, for `jpeg` and `webp`.
+    pub quality: Option<u8>,
+    /// The `detail` that the model is asked to see a screenshot in. Defaults to `original`.
+    pub detail: Option<ImageDetail>,
+    /// The same for `zoom`.
+    pub zoom_detail: Option<ImageDetail>,
+    /// Marks each image as a breakpoint of the prompt cache. Defaults to `false`.
+    pub cache_breakpoint: Option<bool>,
+    #[ts(skip)]
+    pub upload: Option<Callback>,
+    #[ts(skip)]
+    pub release: Option<Callback>,
+}
+
+/// An image encoding.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export, export_to = "browser.ts")]
+pub enum ImageFormat {
+    #[default]
+    Png,
+    Jpeg,
+    Webp,
+}
+
+/// How closely the model looks at an image.
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export, export_to = "browser.ts")]
+pub enum ImageDetail {
+    Auto,
+    Low,
+    High,
+    Original,
+}
+
+/// Deadlines, in milliseconds.
+#[derive(Debug, Clone, Copy, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[ts(export, export_to = "browser.ts", optional_fields)]
+pub struct Timeouts {
+    /// For any call but a navigation. Defaults to 30,000.
+    pub action: Option<u32>,
+    /// For `navigate` and `new_tab`. Defaults to 30,000.
+    pub navigation: Option<u32>,
+    /// How long a page that has started to arrive may go on parsing before it is returned as it stands. Defaults to 3,000.
+    pub loading: Option<u32>,
+    /// How long a control gets to become enabled, visible and uncovered. Defaults to 1,000.
+    pub usable: Option<u32>,
+    /// How long `download_file` waits for a transfer that is under way. Defaults to 30,000.
+    pub download_wait: Option<u32>,
+}
+
+fn millis(given: Option<u32>, default: u32) -> Duration {
+    Duration::from_millis(given.unwrap_or(default).into())
+}
+
+impl Timeouts {
+    pub fn action(self) -> Duration {
+        millis(self.action, 30_000)
+    }
+
+    pub fn navigation(self) -> Duration {
+        millis(self.navigation, 30_000)
+    }
+
+    pub fn loading(self) -> Duration {
+        millis(self.loading, 3000)
+    }
+
+    pub fn usable(self) -> Duration {
+        millis(self.usable, 1000)
+    }
+
+    pub fn download_wait(self) -> Duration {
+        millis(self.download_wait, 30_000)
+    }
+}
+
+pub(crate) fn wrong(name: &str, problem: impl std::fmt::Display) -> Error {
+    Error::Option(format!("{name} {problem}"))
+}
+
+impl DriverSettings {
+    pub(crate) fn viewport(&self) -> Viewport {
+        self.viewport.unwrap_or(Viewport { width: 1280, height: 720 })
+    }
+
+    pub(crate) fn timeouts(&self) -> Timeouts {
+        self.timeouts.unwrap_or_default()
+    }
+
+    pub(crate) fn masks(&self) -> &[String] {
+        self.mask_selectors.as_deref().unwrap_or_default()
+    }
+
+    /// `usize::MAX` when reads are not bounded.
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates")]
+    pub(crate) fn max_read_chars(&self) -> usize {
+        self.max_read_chars.unwrap_or(20_000.0) as usize
+    }
+
+    fn check(&self) -> Result<()> {
+        let Viewport { width, height } = self.viewport();
+        if ![width, height].iter().all(|side| (1..=MAX_VIEWPORT).contains(side)) {
+            return Err(wrong("viewport", format_args!("must be from 1 to {MAX_VIEWPORT} pixels each way")));
+        }
+        if self.max_read_chars() < MIN_READ_CHARS {
+            return Err(wrong(
+                "maxReadChars",
+                format_args!("must be at least {MIN_READ_CHARS}, or Infinity"),
+            ));
+        }
+        let Timeouts { action, navigation, download_wait, .. } = self.timeouts();
+        for (name, given) in [("action", action), ("navigation", navigation), ("downloadWait", download_wait)]
+        {
+            if given == Some(0) {
+                return Err(wrong(&format!("timeouts.{name}"), "must be at least 1"));
+            }
+        }
+        if let Some(at) = self.masks().iter().position(|selector| selector.trim().is_empty()) {
+            return Err(wrong(&format!("maskSelectors[{at}]"), "is empty"));
+        }
+        match self.screenshot.as_ref().map(|image| (image.format.unwrap_or_default(), image.quality)) {
+            Some((ImageFormat::Png, Some(_))) => {
+                Err(wrong("screenshot.quality", "needs the format jpeg or webp"))
+            }
+            Some((_, Some(101..))) => Err(wrong("screenshot.quality", "must be from 0 to 100")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// All the options of one driver.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub launch: LaunchOptions,
+    pub network: NetworkOptions,
+    pub settings: DriverSettings,
+}
+
+/// Decodes options or arguments. The error names the one that is wrong, and quotes no string, which may be a secret.
+pub fn decode<T: DeserializeOwned>(value: Value) -> std::result::Result<T, String> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let problem = error.inner().to_string();
+        let problem = match (problem.split_once("string \""), problem.rsplit_once("\", expected")) {
+            (Some((before, _)), Some((_, after))) => format!("{before}a string, expected{after}"),
+            _ => problem,
+        };
+        match error.path().to_string().as_str() {
+            "." => problem,
+            path => format!("{path}: {problem}"),
+        }
+    })
+}
+
+impl Options {
+    /// Reads the one object that users give. Launch settings are taken only if `launching`.
+    pub fn parse(json: &str, launching: bool) -> Result<Self> {
+        const LAUNCH: [&str; 4] = ["headless", "chromePath", "args", "userDataDir"];
+        const NETWORK: [&str; 7] = [
+            "allowedDomains",
+            "blockedDomains",
+            "storageState",
+            "proxy",
+            "userAgent",
+            "locale",
+            "extraHeaders",
+        ];
+        let mut all: Map<String, Value> = serde_json::from_str(json)
+            .map_err(|_| wrong("The options", "must be an object of well-formed text"))?;
+        if let Some(name) = LAUNCH.iter().find(|name| !launching && all.contains_key(**name)) {
+            return Err(wrong(name, "is an option of launch only"));
+        }
+        let mut take = |names: &[&str]| {
+            names.iter().filter_map(|name| all.remove_entry(*name)).collect::<Map<_, _>>().into()
+        };
+        let options = Self {
+            launch: decode(take(&LAUNCH)).map_err(Error::Option)?,
+            network: decode(take(&NETWORK)).map_err(Error::Option)?,
+            settings: decode(all.into()).map_err(Error::Option)?,
+        };
+        options.settings.check()?;
+        Ok(options)
+    }
+}

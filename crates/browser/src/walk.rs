@@ -1,0 +1,202 @@
+//! Walks a tab: its top document, then the frames that each walk came upon.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use followspot_page::facts::{Extent, Facts, Walk};
+use followspot_page::{Page, Target, Walked};
+use futures_util::future::join_all;
+use serde_json::json;
+use tokio::time::timeout;
+
+use crate::error::{Error, Result};
+use crate::tabs::TabId;
+use crate::tracker::Tracker;
+use crate::world::World;
+
+const MAX_FRAMES: usize = 200;
+const MAX_FRAME_DEPTH: usize = 10;
+/// Closed shadow roots are found a level at a time.
+const MAX_ROUNDS: usize = 8;
+/// How long a frame gets to answer before the page is read without it.
+const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+const STALLED_PATIENCE: Duration = Duration::from_millis(250);
+
+/// One walk of a tab.
+#[derive(Debug, Clone, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
+pub(crate) struct Pass {
+    pub walk: Walk,
+    /// Nodes to walk whatever the extent, in any frame.
+    pub include: Vec<Target>,
+    /// Also whatever has the focus.
+    pub focus: bool,
+    /// Looks for new listeners and closed shadow roots too.
+    pub survey: bool,
+    /// Watches for changes from now on.
+    pub begin: bool,
+    /// First lets the tasks run that an input has queued.
+    pub later: bool,
+}
+
+impl Pass {
+    pub fn of(extent: Extent) -> Self {
+        Self { walk: Walk { extent, ..Walk::default() }, ..Self::default() }
+    }
+}
+
+/// Counts a walk of ours that may keep a page's thread busy, so that it is not taken for a hang.
+pub(crate) struct OwnWork<'a>(&'a AtomicUsize);
+
+impl Drop for OwnWork<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+impl Tracker {
+    pub(crate) fn own_work(&self) -> OwnWork<'_> {
+        self.own_work.fetch_add(1, Ordering::Relaxed);
+        OwnWork(&self.own_work)
+    }
+
+    /// The world of a frame's document. An empty document that no script has touched gets it only now.
+    pub(crate) async fn world(&self, frame: &str) -> Result<Arc<World>> {
+        let (world, session) = {
+            let state = self.state();
+            let known =
+                state.frames.get(frame).ok_or(if state.gone { Error::Gone } else { Error::Interrupted })?;
+            (known.world.clone(), known.session.clone())
+        };
+        if let Some(world) = world {
+            return Ok(world);
+        }
+        let params = json!({ "frameId": frame, "worldName": self.world_name });
+        session.send_raw::<serde::de::IgnoredAny>("Page.createIsolatedWorld", params).await?;
+        let world =
+            self.state().frames.get(frame).and_then(|frame| frame.world.clone()).ok_or(Error::Interrupted)?;
+        session.post(
+            "Runtime.evaluate",
+            json!({ "expression": &*self.script, "uniqueContextId": world.unique_id }),
+        );
+        Ok(world)
+    }
+
+    pub(crate) async fn top_world(&self, tab: TabId) -> Result<Arc<World>> {
+        let frame = self.state().tab(tab).map(|tab| tab.target.clone()).ok_or(Error::Interrupted)?;
+        self.world(&frame).await
+    }
+
+    fn children(&self, frame: &str) -> Vec<String> {
+        let state = self.state();
+        let children = state.frames.iter().filter(|(_, child)| child.parent.as_deref() == Some(frame));
+        children.map(|(id, _)| id.clone()).take(MAX_FRAMES).collect()
+    }
+
+    /// Makes sure that the page script knows the elements of a document's frames.
+    pub(crate) async fn adopt_frames(&self, world: &World) {
+        world.adopt(world.new_owners(self.children(&world.frame)).await).await;
+    }
+
+    fn walk_for(&self, world: &World, pass: &Pass) -> Walk {
+        let mut walk = pass.walk.clone();
+        walk.include.extend(pass.focus.then_some(0));
+        let state = self.state();
+        for target in &pass.include {
+            if target.document == world.document {
+                walk.include.push(target.id);
+            } else if let Some((_, inner)) = state.frame_of(target.document) {
+                walk.frames.extend(state.lineage(&inner.frame).map(str::to_owned));
+            }
+        }
+        walk
+    }
+
+    async fn walk_frame(&self, world: &World, pass: &Pass) -> Result<Walked> {
+        let walk = self.walk_for(world, pass);
+        let walked = |facts| Walked { document: world.document, facts };
+        if !pass.survey {
+            self.adopt_frames(world).await;
+            let arguments = (&walk, pass.begin);
+            let facts = if pass.later {
+                world.call_later("walk", arguments).await
+            } else {
+                world.call("walk", arguments).await
+            };
+            return facts.map(walked);
+        }
+        // A known document seldom has news, so its survey shares the walk's round trip, and the
+        // walk is made again if there was any. A new one is surveyed first.
+        let known = world.is_surveyed();
+        let owners = world.new_owners(self.children(&world.frame));
+        let page_context =
+            self.state().frames.get(&world.frame).map(|frame| frame.page_context.clone()).unwrap_or_default();
+        let mut listeners = Some(world.new_listeners(&world.document_handle(&page_context).await?));
+        let mut findings = owners.await;
+        if let Some(listeners) = listeners.take_if(|_| !known) {
+            findings.extend(listeners.await?);
+        }
+        let mut facts = Facts::default();
+        for _ in 0..MAX_ROUNDS {
+            world.adopt(std::mem::take(&mut findings)).await;
+            let (walking, roots) = (world.call("walk", (&walk, pass.begin)), world.closed_roots());
+            if let Some(listeners) = listeners.take() {
+                findings = listeners.await?;
+            }
+            let _own = self.own_work();
+            facts = walking.await?;
+            findings.extend(roots.await);
+            if findings.is_empty() {
+                break;
+            }
+        }
+        Ok(walked(facts))
+    }
+
+    /// A frame that is hung, gone or an error page is left out, and the rest still reads.
+    async fn walk_child(&self, frame: &str, pass: &Pass) -> Option<Walked> {
+        let (world, loading) = {
+            let state = self.state();
+            let known = state.frames.get(frame).filter(|frame| !frame.is_error_page)?;
+            (known.world.clone(), known.navigation != crate::tabs::Navigation::Idle)
+        };
+        let stalled = loading || world.as_ref().is_none_or(|world| world.stalled.load(Ordering::Relaxed));
+        let walking = async { self.walk_frame(&*self.world(frame).await?, pass).await };
+        let walked = timeout(if stalled { STALLED_PATIENCE } else { FRAME_PATIENCE }, walking).await;
+        if let Some(world) = world {
+            world.stalled.store(walked.is_err(), Ordering::Relaxed);
+        }
+        walked.ok()?.ok()
+    }
+
+    /// The first command is sent when this is first polled, after any that the caller has sent.
+    pub(crate) async fn walk(&self, tab: TabId, pass: &Pass) -> Result<Page> {
+        fn frames_in(walked: &Walked) -> impl Iterator<Item = String> {
+            walked.facts.elements.iter().filter_map(|element| element.frame.as_deref().map(str::to_owned))
+        }
+        let mut top = self.walk_frame(&*self.top_world(tab).await?, pass).await?;
+        if let Some(tab) = self.state().tab_mut(tab) {
+            tab.title.clone_from(&top.facts.view.title);
+        }
+        // The top document's wait has let the frames' tasks run too, and a sandboxed frame has no timers.
+        let pass = &Pass { later: false, ..pass.clone() };
+        let mut frames = HashMap::new();
+        let mut wave: Vec<_> = frames_in(&top).collect();
+        for depth in 0.. {
+            let room = if depth < MAX_FRAME_DEPTH { MAX_FRAMES - frames.len() } else { 0 };
+            top.facts.view.cut |= wave.len() > room;
+            wave.truncate(room);
+            if wave.is_empty() {
+                break;
+            }
+            let walked = join_all(wave.iter().map(|frame| self.walk_child(frame, pass))).await;
+            for (frame, walked) in std::mem::take(&mut wave).into_iter().zip(walked) {
+                wave.extend(walked.iter().flat_map(frames_in));
+                frames.extend(walked.map(|walked| (frame, walked)));
+            }
+        }
+        Ok(Page::new(top, frames))
+    }
+}

@@ -1,0 +1,113 @@
+import pageScript from "followspot:page-script";
+import type { BrowserArguments, BrowserState } from "openai/helpers/browser";
+import type { NativeDriver } from "../native/index.cjs";
+import { callNative } from "./errors.js";
+import type { StorageState } from "./generated/browser.js";
+import type { Report } from "./generated/state.js";
+import { Images } from "./images.js";
+import { type CallOptions, type DriverMember, type MemberResult, Members } from "./members.js";
+import { native } from "./native.js";
+import {
+  callbacksOf,
+  type ConnectOptions,
+  type DriverOptions,
+  encodeOptions,
+  type LaunchOptions,
+} from "./options.js";
+
+type Opener = (
+  options: string,
+  script: string,
+  callbacks: ReturnType<typeof callbacksOf>,
+) => Promise<NativeDriver>;
+
+const STRUCTURED: ReadonlySet<DriverMember> = new Set(["read_page_scoped"]);
+
+/** A real browser for the OpenAI SDK's browser toolset. Pass it to `createBrowserToolset`, and close it when done. */
+export class FollowspotDriver extends Members implements AsyncDisposable {
+  /** @internal */
+  readonly handle: NativeDriver;
+  /** @internal The call that a toolset has just approved, for the next member to claim. */
+  approvedCall: string | undefined;
+  readonly #images: Images;
+  #closed: Promise<void> | undefined;
+
+  private constructor(handle: NativeDriver, options: DriverOptions) {
+    super();
+    this.handle = handle;
+    this.#images = new Images(options.screenshot ?? {}, options.timeouts?.action ?? 30_000);
+  }
+
+  static async #open(options: DriverOptions, open: Opener): Promise<FollowspotDriver> {
+    if (typeof options !== "object" || options === null || Array.isArray(options)) {
+      throw new TypeError("The options must be an object");
+    }
+    const handle = await callNative(() => open(encodeOptions(options), pageScript, callbacksOf(options)));
+    return new FollowspotDriver(handle, options);
+  }
+
+  /** Starts a local Chrome, Chromium or Edge. A wrong option is a `TypeError` that names it. */
+  static launch(options: LaunchOptions = {}): Promise<FollowspotDriver> {
+    return FollowspotDriver.#open(options, (...all) => native().launch(...all));
+  }
+
+  /** Joins a running browser and its tabs. `close()` leaves it running. */
+  static async connect(options: ConnectOptions): Promise<FollowspotDriver> {
+    if (typeof options?.cdpUrl !== "string") throw new TypeError("cdpUrl must be a string");
+    const { cdpUrl, ...rest } = options;
+    return FollowspotDriver.#open(rest, (...all) => native().connect(cdpUrl, ...all));
+  }
+
+  /**
+   * Another driver in the same browser process, with cookies, tabs and domain lists of its own. It
+   * inherits `proxy`, `userAgent` and `locale`, and the lists if it is given neither.
+   */
+  isolated(options: DriverOptions = {}): Promise<FollowspotDriver> {
+    return FollowspotDriver.#open(options, (...all) => this.handle.isolated(...all));
+  }
+
+  /** The id of a launched browser's process. */
+  get pid(): number | undefined {
+    return this.handle.pid ?? undefined;
+  }
+
+  /** The tabs and the latest changes, from memory. It never throws. */
+  state(): BrowserState {
+    return JSON.parse(this.handle.state()) as Report;
+  }
+
+  /** Cookies and local storage, in Playwright's format, for the `storageState` option. */
+  async storageState(): Promise<StorageState> {
+    return JSON.parse(await callNative(() => this.handle.storageState())) as StorageState;
+  }
+
+  /** @internal With `answers`, an action may say what it changed in the page. */
+  async perform<M extends DriverMember>(
+    member: M,
+    args: BrowserArguments<M>,
+    options?: CallOptions,
+    answers = false,
+  ): Promise<MemberResult<M>> {
+    const callId = this.approvedCall;
+    this.approvedCall = undefined;
+    const json = JSON.stringify(args);
+    const text = await callNative(
+      (cancel) => this.handle.call(member, json, answers, callId, cancel),
+      options?.signal,
+    );
+    if (member === "screenshot" || member === "zoom") {
+      return (await this.#images.present(member, text, options?.signal)) as MemberResult<M>;
+    }
+    return (STRUCTURED.has(member) ? JSON.parse(text) : text) as MemberResult<M>;
+  }
+
+  /** Ends a launched browser, or leaves a connected one as it was. It may be called again. */
+  close(): Promise<void> {
+    return (this.#closed ??= Promise.all([this.handle.close(), this.#images.release()]).then(() => {}));
+  }
+
+  /** The same as `close()`, for `await using`. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,55 @@
+// Hands a capture to the model, inline or as a file that the application uploads.
+import { BrowserError, type BrowserResult } from "openai/helpers/browser";
+import type { ScreenshotOptions } from "./options.js";
+import { within } from "./within.js";
+
+/** `close()` waits no longer than this for the application's `release`. */
+const RELEASE_MS = 1000;
+
+export class Images {
+  readonly #options: ScreenshotOptions;
+  readonly #patience: number;
+  readonly #uploaded: string[] = [];
+
+  constructor(options: ScreenshotOptions, patience: number) {
+    this.#options = options;
+    this.#patience = patience;
+  }
+
+  async present(
+    member: "screenshot" | "zoom",
+    dataUrl: string,
+    signal?: AbortSignal,
+  ): Promise<BrowserResult<"zoom">> {
+    const { detail, zoomDetail, cacheBreakpoint, upload } = this.#options;
+    return {
+      type: "input_image",
+      detail: (member === "zoom" ? zoomDetail : detail) ?? "original",
+      ...(upload ? { file_id: await this.#upload(dataUrl, signal) } : { image_url: dataUrl }),
+      ...(cacheBreakpoint ? { prompt_cache_breakpoint: { mode: "explicit" } } : {}),
+    };
+  }
+
+  async #upload(dataUrl: string, signal: AbortSignal | undefined): Promise<string> {
+    const [, mimeType = "", data = ""] = dataUrl.split(/:|;base64,/);
+    const store = async (): Promise<string> => {
+      const id: unknown = await this.#options.upload?.(Buffer.from(data, "base64"), mimeType);
+      if (typeof id !== "string" || !id.trim()) throw new TypeError("screenshot.upload returned no file id");
+      this.#uploaded.push(id);
+      return id;
+    };
+    try {
+      return await within(store(), this.#patience, signal);
+    } catch (cause) {
+      signal?.throwIfAborted();
+      throw Object.assign(new BrowserError("The image could not be stored. Try again, or read the page."), {
+        cause,
+      });
+    }
+  }
+
+  async release(): Promise<void> {
+    const released = this.#uploaded.splice(0).map(async (id) => this.#options.release?.(id));
+    await within(Promise.allSettled(released), RELEASE_MS).catch(() => {});
+  }
+}

@@ -1,0 +1,13 @@
+export { FollowspotDriver } from "./driver.js";
+export type { Dialog, StorageState, Timeouts, Viewport } from "./generated/browser.js";
+export type { FieldHints } from "./generated/page.js";
+export type { CallOptions } from "./members.js";
+export type {
+  ConnectOptions,
+  DialogHandler,
+  DriverOptions,
+  LaunchOptions,
+  PrivacyOptions,
+  ScreenshotOptions,
+} from "./options.js";
+export { createBrowserToolset, defaultConfirm, makeUrlPolicy, type ToolsetOptions } from "./toolset.js";

@@ -1,0 +1,115 @@
+import {
+  BROWSER_MEMBERS,
+  type BrowserConfirmContext,
+  type BrowserDriver,
+  type BrowserMember,
+  type BrowserOptions,
+  type BrowserReadOptions,
+  BrowserToolset,
+} from "openai/helpers/browser";
+import { FollowspotDriver } from "./driver.js";
+import { fromNative } from "./errors.js";
+import type { CallOptions, DriverMember } from "./members.js";
+
+/** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
+export type ToolsetOptions = (BrowserOptions & { confirmReads?: undefined }) | BrowserReadOptions;
+
+type Confirm = NonNullable<BrowserOptions["confirm"]>;
+type UrlPolicy = NonNullable<BrowserOptions["urlPolicy"]>;
+
+/** Members that only the application may approve. */
+const SENSITIVE: readonly BrowserMember[] = [
+  "run_script",
+  "upload_file",
+  "download_file",
+  "read_diagnostics",
+];
+const READING: readonly BrowserMember[] = ["read_page", "read_page_scoped", "get_page_text", "find"];
+const OPTIONS = ["members", "additionalMembers", "confirm", "confirmReads", "urlPolicy", "onDiagnostic"];
+
+function checkAddress(
+  driver: FollowspotDriver,
+  context: BrowserConfirmContext | undefined,
+  url: string,
+): string {
+  try {
+    return driver.handle.checkAddress(url, context?.member === "navigate" ? context.arguments.tab_id : "");
+  } catch (error) {
+    throw fromNative(error);
+  }
+}
+
+/** A `urlPolicy` that passes what the driver's domain lists do, for a toolset that you build yourself. */
+export function makeUrlPolicy(driver: FollowspotDriver): UrlPolicy {
+  return (context, url) => {
+    try {
+      return Boolean(checkAddress(driver, context, url));
+    } catch {
+      return false;
+    }
+  };
+}
+
+/** A `confirm` that approves every member but `run_script`, `upload_file`, `download_file` and `read_diagnostics`. */
+export function defaultConfirm(driver: FollowspotDriver): Confirm {
+  return ({ member, call_id }) => {
+    if (SENSITIVE.includes(member)) return false;
+    driver.approvedCall = call_id;
+    return true;
+  };
+}
+
+function checkOptions(driver: unknown, options: ToolsetOptions): void {
+  if (!(driver instanceof FollowspotDriver)) {
+    throw new TypeError("createBrowserToolset takes a FollowspotDriver. Was `launch` awaited?");
+  }
+  for (const [name, value] of Object.entries(options)) {
+    if (!OPTIONS.includes(name))
+      throw new TypeError(`${name} is not an option; they are ${OPTIONS.join(", ")}`);
+    const isList = /members|Reads/i.test(name);
+    if (value !== undefined && (isList ? !Array.isArray(value) : typeof value !== "function")) {
+      throw new TypeError(`${name} must be ${isList ? "an array of member names" : "a function"}`);
+    }
+    const unknown: unknown = isList
+      ? value?.find((member: BrowserMember) => !BROWSER_MEMBERS.includes(member))
+      : undefined;
+    if (unknown !== undefined) throw new TypeError(`${name} holds ${String(unknown)}, which is not a member`);
+  }
+  const selected = options.members ?? options.additionalMembers ?? [];
+  const needsConfirm = options.confirmReads
+    ? "confirmReads"
+    : selected.find((member) => SENSITIVE.includes(member));
+  if (needsConfirm && !options.confirm) throw new TypeError(`${needsConfirm} needs a confirm callback`);
+}
+
+/**
+ * The SDK's `BrowserToolset` over a driver. Actions answer with what they changed in the page, unless
+ * `confirmReads` gates reads or no reading member is selected. Closing the toolset leaves the driver open.
+ *
+ * `urlPolicy` is asked after the domain lists have passed an address, and gets it as it will be opened.
+ */
+export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetOptions = {}): BrowserToolset {
+  checkOptions(driver, options);
+  const answers =
+    !options.confirmReads?.length && (options.members?.some((member) => READING.includes(member)) ?? true);
+  const view: Record<string, unknown> & BrowserDriver = { state: () => driver.state() };
+  for (const member of BROWSER_MEMBERS.filter((name): name is DriverMember => name in driver)) {
+    Object.assign(view, {
+      [member]: (args: never, call: CallOptions) => driver.perform(member, args, call, answers),
+    });
+  }
+  const ownConfirm = options.confirm;
+  const confirm: Confirm = ownConfirm
+    ? async (context, execution) => {
+        const approved = await ownConfirm(context, execution);
+        if (approved === true) driver.approvedCall = context.call_id;
+        return approved;
+      }
+    : defaultConfirm(driver);
+  // Throwing, where the SDK would only say "declined", tells the model why.
+  const urlPolicy: UrlPolicy = (context, url, execution) => {
+    const address = checkAddress(driver, context, url);
+    return options.urlPolicy ? options.urlPolicy(context, address, execution) : true;
+  };
+  return new BrowserToolset(view, { ...options, confirm, urlPolicy });
+}

@@ -1,0 +1,69 @@
+//! What every call across the binding shares: cancellation, failures and callbacks.
+
+use std::fmt::Display;
+
+use followspot_browser::{Error, Hooks};
+use futures_util::future::BoxFuture;
+use napi::Status;
+use napi::bindgen_prelude::{FnArgs, Promise};
+use napi::threadsafe_function::ThreadsafeFunction;
+use napi_derive::napi;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+/// Cancels one call. napi's own `AbortSignal` keeps a closure alive for each call on a reused signal.
+#[napi]
+#[derive(Default)]
+pub struct Cancel(CancellationToken);
+
+#[napi]
+impl Cancel {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi]
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+}
+
+pub fn token(cancel: Option<&Cancel>) -> CancellationToken {
+    cancel.map(|cancel| cancel.0.clone()).unwrap_or_default()
+}
+
+/// `code` is `option` for a `TypeError`, `browser` for words that the model may get, or `setup`.
+pub fn failure(code: &str, message: impl Display) -> napi::Error {
+    napi::Error::from_reason(format!("{code}\n{message}"))
+}
+
+pub fn driver_failure(error: Error) -> napi::Error {
+    let code = match error {
+        Error::Option(_) => "option",
+        Error::Host(_) => "setup",
+        _ => "browser",
+    };
+    failure(code, error)
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> napi::Result<String> {
+    serde_json::to_string(value).map_err(|error| failure("setup", error))
+}
+
+type Arguments = FnArgs<(String, String)>;
+
+/// Takes a callback's name and its argument. It is weak, so it does not keep Node alive.
+pub type Callbacks = ThreadsafeFunction<Arguments, Promise<Option<String>>, Arguments, Status, false, true>;
+
+pub struct JsHooks(pub std::sync::Arc<Callbacks>);
+
+impl Hooks for JsHooks {
+    fn call(&self, name: &'static str, argument: Value) -> BoxFuture<'static, Option<Value>> {
+        let callbacks = self.0.clone();
+        Box::pin(async move {
+            let promise = callbacks.call_async((name.to_owned(), argument.to_string()).into()).await.ok()?;
+            serde_json::from_str(&promise.await.ok()??).ok()
+        })
+    }
+}
