@@ -14,7 +14,7 @@ const CRATES = {
   cdp: [],
   policy: [],
   redact: [],
-  page: ["redact"],
+  page: ["policy", "redact"],
   extract: ["page"],
   recorder: ["page", "policy", "redact"],
   browser: ["cdp", "extract", "page", "policy", "redact"],
