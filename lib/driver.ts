@@ -1,6 +1,15 @@
 import pageScript from "followspot:page-script";
 import type { BrowserArguments, BrowserState } from "openai/helpers/browser";
 import type { NativeDriver } from "../native/index.cjs";
+import {
+  type AttachOptions,
+  type BrowserbaseOptions,
+  type Lease,
+  type Plan,
+  planAttach,
+  planBrowserbase,
+  type StagehandLike,
+} from "./browserbase.js";
 import { callNative } from "./errors.js";
 import type { StorageState } from "./generated/browser.js";
 import type { Report } from "./generated/state.js";
@@ -30,6 +39,7 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   /** @internal The call that a toolset has just approved, for the next member to claim. */
   approvedCall: string | undefined;
   readonly #images: Images;
+  #lease: Lease | undefined;
   #closed: Promise<void> | undefined;
 
   private constructor(handle: NativeDriver, options: DriverOptions) {
@@ -58,6 +68,29 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
     return FollowspotDriver.#open(rest, (...all) => native().connect(cdpUrl, ...all));
   }
 
+  /** Drives a Browserbase session. One that this creates is released by `close()`. Needs `@browserbasehq/sdk`. */
+  static async browserbase(options: BrowserbaseOptions = {}): Promise<FollowspotDriver> {
+    return FollowspotDriver.#rent(planBrowserbase(options));
+  }
+
+  /** Joins the browser of a Stagehand 4. `close()` leaves both running. */
+  static async attach(stagehand: StagehandLike, options: AttachOptions = {}): Promise<FollowspotDriver> {
+    return FollowspotDriver.#rent(planAttach(stagehand, options));
+  }
+
+  static async #rent([options, obtain]: Plan): Promise<FollowspotDriver> {
+    await callNative(() => native().checkOptions(encodeOptions(options)));
+    const lease = await obtain();
+    try {
+      const driver = await FollowspotDriver.connect({ ...options, cdpUrl: lease.cdpUrl });
+      driver.#lease = lease;
+      return driver;
+    } catch (error) {
+      await lease.release?.();
+      throw error;
+    }
+  }
+
   /**
    * Another driver in the same browser process, with cookies, tabs and domain lists of its own. It
    * inherits `proxy`, `userAgent` and `locale`, and the lists if it is given neither.
@@ -69,6 +102,11 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   /** The id of a launched browser's process. */
   get pid(): number | undefined {
     return this.handle.pid ?? undefined;
+  }
+
+  /** The id of a Browserbase session. */
+  get sessionId(): string | undefined {
+    return this.#lease?.sessionId;
   }
 
   /** The tabs and the latest changes, from memory. It never throws. */
@@ -103,7 +141,10 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
 
   /** Ends a launched browser, or leaves a connected one as it was. It may be called again. */
   close(): Promise<void> {
-    return (this.#closed ??= Promise.all([this.handle.close(), this.#images.release()]).then(() => {}));
+    const release = this.#lease?.kept ? undefined : this.#lease?.release;
+    return (this.#closed ??= Promise.all([this.handle.close(), this.#images.release(), release?.()]).then(
+      () => {},
+    ));
   }
 
   /** The same as `close()`, for `await using`. */

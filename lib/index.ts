@@ -1,5 +1,15 @@
+export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, StagehandLike } from "./browserbase.js";
 export { FollowspotDriver } from "./driver.js";
-export type { Dialog, StorageState, Timeouts, Viewport } from "./generated/browser.js";
+export type {
+  Cookie,
+  Dialog,
+  OriginStorage,
+  ProxyOption,
+  ProxySettings,
+  StorageState,
+  Timeouts,
+  Viewport,
+} from "./generated/browser.js";
 export type { FieldHints } from "./generated/page.js";
 export type { CallOptions } from "./members.js";
 export type {

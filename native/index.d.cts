@@ -19,7 +19,13 @@ export declare class NativeDriver {
   close(): Promise<void>
 }
 
+/** Rejects if `connect` would refuse these options, so that no hosted session is paid for first. */
+export declare function checkOptions(options: string): Promise<void>
+
 export declare function connect(cdpUrl: string, options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
+
+/** The browser that `launch` would run by default. Throws its error if there is none. */
+export declare function findBrowser(): string
 
 export declare function launch(options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
 

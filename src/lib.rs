@@ -6,6 +6,7 @@
 
 pub mod call;
 pub mod driver;
+pub mod host;
 
 use napi_derive::napi;
 

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use ts_rs::TS;
 
+use super::network::Network;
+use super::{Error, StorageState};
 use crate::gate::Resolver;
 
 /// How a local browser is started.
@@ -62,6 +64,14 @@ pub struct NetworkOptions {
     /// Stands in for the system's resolver.
     #[serde(skip)]
     pub resolver: Option<Resolver>,
+}
+
+impl NetworkOptions {
+    /// Fails as a seat would for these options, but touches no browser.
+    pub async fn check(&self) -> Result<(), Error> {
+        Network::new(self, None, None)?;
+        StorageState::from_option(self.storage_state.as_ref()).await.map(drop)
+    }
 }
 
 impl std::fmt::Debug for NetworkOptions {
