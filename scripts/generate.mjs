@@ -4,8 +4,8 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync } from "node:fs
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { generateDtsBundle } from "dts-bundle-generator";
 import { buildAddon, writeBinding } from "./lib/addon.mjs";
+import { rollUpDeclarations } from "./lib/declarations.mjs";
 import { fail, output, root } from "./lib/shell.mjs";
 
 const checking = process.argv.includes("--check");
@@ -41,14 +41,7 @@ output("cargo", ["test", "--workspace", "--lib", "--quiet", "export_bindings"], 
 });
 for (const name of new Set(folders.flatMap((folder) => readdirSync(folder)))) sync(`lib/generated/${name}`);
 
-const [declarations] = generateDtsBundle(
-  [{ filePath: join(root, "lib", "index.ts"), output: { noBanner: true, exportReferencedTypes: false } }],
-  { preferredConfigPath: join(root, "tsconfig.json") },
-);
-writeFileSync(
-  join(fresh, "index.d.ts"),
-  `// Generated from lib/ by \`npm run generate\`.\n\n${declarations}`,
-);
+writeFileSync(join(fresh, "index.d.ts"), await rollUpDeclarations());
 sync("index.d.ts");
 
 if (stale.length > 0) fail(`Out of date: ${stale.join(", ")}. Run \`npm run generate\`.`);

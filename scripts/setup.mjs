@@ -2,5 +2,5 @@
 import { ensurePython } from "./lib/python.mjs";
 import { setUp } from "./lib/setup.mjs";
 
-setUp();
+await setUp();
 ensurePython();

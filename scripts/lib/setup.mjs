@@ -1,6 +1,7 @@
 // What `npm test` and `npm run demo` do first. Each step is quick once it has been done.
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { ensureBrowser } from "./browser.mjs";
 import { root, run } from "./shell.mjs";
 
 /** @param {string} path */
@@ -17,8 +18,9 @@ export function ensurePackages(cwd) {
   run("npm", ["ci", "--ignore-scripts", "--include=dev", "--loglevel=error"], { cwd });
 }
 
-/** Installs the dependencies and builds. */
-export function setUp() {
+/** Installs the dependencies, builds, and sees to a browser. With `prebuilt`, native/ is left as it is. */
+export async function setUp({ prebuilt = false } = {}) {
   ensurePackages(root);
-  run(process.execPath, ["scripts/build.mjs"]);
+  run(process.execPath, ["scripts/build.mjs", ...(prebuilt ? ["--lib"] : [])]);
+  await ensureBrowser();
 }
