@@ -166,6 +166,9 @@ export class Describer {
     ) {
       marks |= Mark.onTop;
     }
+    if (outer.band.aside || ((tag === "nav" || tag === "aside") && box.width < innerWidth / 2)) {
+      if (!scope.band.aside) scope.band = { ...scope.band, aside: true };
+    }
     if (tag === "dialog" && matches(element, ":modal")) marks |= Mark.modal;
     scope.onTop ||= (marks & (Mark.onTop | Mark.modal)) !== 0;
     if (FRAME_TAGS.has(tag)) {

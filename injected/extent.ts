@@ -18,9 +18,12 @@ export interface Band {
   origin: number;
   /** So short that a read takes in what is above the scroll position too. */
   short: boolean;
+  /** It is navigation or an aside, which may take only a small part of a read. */
+  aside?: boolean;
 }
 
 const SHORT_SCREENS = 4;
+const ASIDE_SHARE = 5;
 
 export function bandOf(top: number, bottom: number, reachTop: number, reachHeight: number): Band {
   return { top, bottom, origin: reachTop, short: reachHeight <= SHORT_SCREENS * innerHeight };
@@ -39,6 +42,7 @@ export class Extent {
   readonly sparse: boolean;
   private readonly reads: boolean;
   private chars = 0;
+  private asideChars = 0;
 
   constructor({ extent, include, frames }: Walk, layers: Layers | undefined) {
     const parts = extent.kind === "search" ? partsHolding(extent.terms) : undefined;
@@ -47,7 +51,7 @@ export class Extent {
     this.reads = extent.kind === "window";
     this.pattern = parts?.pattern;
     if (this.whole) return;
-    if (extent.kind === "window") this.chars = extent.chars;
+    if (extent.kind === "window") [this.chars, this.asideChars] = [extent.chars, extent.chars / ASIDE_SHARE];
 
     for (const node of parts?.nodes ?? []) this.keep(node);
     for (const id of include) {
@@ -86,12 +90,15 @@ export class Extent {
 
   /** Counts text towards a read's bound. What is above the scroll position comes free. */
   spend(chars: number, box: DOMRect, band: Band): void {
-    if (box.bottom > band.top) this.chars -= chars;
+    if (box.bottom <= band.top) return;
+    this.chars -= chars;
+    if (band.aside) this.asideChars -= chars;
   }
 
   /** Why something with this top and bottom is skipped, if it is. */
   skips(top: number, bottom: number, band: Band): Side | undefined {
     if (bottom <= band.top && bottom > band.origin) return this.reads && band.short ? undefined : "^";
-    return top >= band.bottom && this.chars <= 0 ? "v" : undefined;
+    const spent = this.chars <= 0 || (band.aside && this.asideChars <= 0);
+    return top >= band.bottom && spent ? "v" : undefined;
   }
 }

@@ -41,6 +41,7 @@ pub(crate) struct Lines<'a> {
     prefix: String,
     space: bool,
     started: bool,
+    has_control: bool,
     row: bool,
     fenced: bool,
     pending: Option<(Ref, u32)>,
@@ -56,6 +57,7 @@ impl<'a> Lines<'a> {
             prefix: String::new(),
             space: false,
             started: false,
+            has_control: false,
             row: false,
             fenced: false,
             pending: None,
@@ -172,6 +174,19 @@ impl<'a> Lines<'a> {
         self.space = apart;
     }
 
+    /// Starts a new line for a control if this one has one already. With `captioned`, the text since
+    /// that one goes along, since it is what a person would call the new control.
+    pub fn make_room(&mut self, index: usize, captioned: bool) {
+        if std::mem::replace(&mut self.has_control, true) && !self.row {
+            let caption = if captioned { std::mem::take(&mut self.run) } else { String::new() };
+            self.end_line();
+            self.has_control = true;
+            if !caption.trim().is_empty() {
+                self.text(index, &caption, false);
+            }
+        }
+    }
+
     pub fn append(&mut self, text: &str) {
         self.flush();
         self.line.text.push_str(text);
@@ -198,7 +213,7 @@ impl<'a> Lines<'a> {
             }
             self.line = Line::default();
         }
-        self.space = false;
+        (self.space, self.has_control) = (false, false);
     }
 
     /// Drops a prefix that no content has claimed.

@@ -397,6 +397,8 @@ impl<'a> Outliner<'a> {
                 self.lines.own_line(index, &control.describe(name, state));
             }
             None => {
+                let is_box = control.checked.is_some() || matches!(role, "button" | "link" | CLICKABLE);
+                self.lines.make_room(index, control.name.text.is_empty() && !is_box);
                 let colon = if is_leaf || !tally.shows { "" } else { ":" };
                 self.lines.piece(index, &(control.describe(name, state) + colon), true);
                 if !is_leaf && role != CLICKABLE {

@@ -55,14 +55,14 @@ pub fn present_url(url: &str) -> String {
 
 /// The order in which lines deserve a place: what is on screen, then what follows it. What lies
 /// above comes last, and `above` is where that starts.
-fn priorities(lines: &[Line], resume: Option<Target>) -> (Vec<usize>, usize) {
-    let resumed =
-        resume.and_then(|at| lines.iter().position(|line| line.anchor == Some(at) && line.gap.is_none()));
+fn priorities(lines: &[Line], resumed: Option<usize>) -> (Vec<usize>, usize) {
     let rank = |(index, line): (usize, &Line)| match resumed {
-        Some(from) if index == from || (index > from && line.on_screen) => 0_u8,
-        _ if line.on_screen => 1,
-        _ if line.above || resumed.is_some_and(|from| index < from) => 3,
-        _ => 2,
+        Some(from) if index >= from && line.on_screen || index == from => 0_u8,
+        Some(from) if index > from && !line.above => 1,
+        Some(_) if line.on_screen => 2,
+        None if line.on_screen => 1,
+        None if !line.above => 2,
+        _ => 3,
     };
     let ranks: Vec<_> = lines.iter().enumerate().map(rank).collect();
     let mut order: Vec<_> = (0..lines.len()).filter(|&index| lines[index].gap.is_none()).collect();
@@ -110,7 +110,7 @@ impl Reading {
     }
 
     /// Writes the chosen lines, with a note at each stretch that is left out.
-    fn assemble(&self, lines: &[Line], chosen: &[bool], refs: &mut Refs, bounded: bool) -> (String, bool) {
+    fn assemble(&self, lines: &[Line], chosen: &[bool], refs: &mut Refs, bounded: bool, resumed: Option<usize>) -> (String, bool) {
         let mut text = String::new();
         let (mut skipping, mut behind, mut any_above) = (None, false, false);
         let (mut run, mut longest, mut onward) = (0, 0, None);
@@ -123,20 +123,19 @@ impl Reading {
                 text.push_str(&line.text);
                 (skipping, run) = (None, run + line.text.len());
             } else if !line.frames && skipping.replace(line.above) != Some(line.above) {
-                let name = line.anchor.map(|anchor| reference(refs.of(anchor, Use::Action)));
-                if line.above {
-                    any_above = true;
-                    let _ = write!(text, "\n{}", note("more above"));
-                } else if let Some(name) = name.filter(|_| bounded) {
-                    let _ = write!(text, "\n{}", note(format!("more from {name}")));
-                    // The longest stretch is the main column, where a reader would go on.
-                    if run >= longest {
-                        (longest, onward) = (run, Some(name));
-                    }
-                    run = 0;
-                } else {
-                    let _ = write!(text, "\n{}", note("more here"));
+                // After a column's end comes the next one's start, which has been scrolled past.
+                let follows = resumed.is_some_and(|from| index > from);
+                let anchor = line.anchor.filter(|_| bounded && (follows || !line.above));
+                let name = anchor.map(|anchor| reference(refs.of(anchor, Use::Action)));
+                any_above |= line.above;
+                let more = name.as_ref().map(|name| format!("more from {name}"));
+                let _ = write!(text, "\n{}", note(more.as_deref().unwrap_or(if line.above { "more above" } else { "more here" })));
+                // A reader goes on where the last read left off, or else in the main column, whose stretch is the longest.
+                let is_better = if resumed.is_some() { follows && onward.is_none() } else { run >= longest };
+                if name.is_some() && is_better {
+                    (longest, onward) = (run, name);
                 }
+                run = 0;
             }
         }
         let cut = chosen.iter().zip(lines).any(|(chosen, line)| !chosen && !line.frames);
@@ -153,7 +152,7 @@ impl Reading {
                 write!(text, "\n{}", note(format!("Scroll up for what is above.{}", extent(above, "above"))));
         }
         if let Some(name) = onward {
-            let how = format!("To read on below, scroll_to {name} and read again, or use find.");
+            let how = format!("To read on, scroll_to {name} and read again, or use find.");
             let _ = write!(text, "\n{}", note(how + &extent(below, "below")));
         }
         (text, cut)
@@ -175,7 +174,8 @@ impl Reading {
             let _ = write!(tail, "\n{}", note(format!("There {what} here.")));
         }
 
-        let (order, above) = priorities(&lines, options.resume);
+        let resumed = options.resume.and_then(|at| lines.iter().position(|line| line.gap.is_none() && line.anchor == Some(at)));
+        let (order, above) = priorities(&lines, resumed);
         let costs: Vec<_> = order.iter().map(|&index| units(&lines[index].text) + 1).collect();
         let room = options.max_chars.saturating_sub(units(&head) + units(&tail));
         let mut count = order.len();
@@ -190,7 +190,7 @@ impl Reading {
         loop {
             let mut chosen = vec![false; lines.len()];
             order[..count].iter().for_each(|&index| chosen[index] = true);
-            let (body, cut) = self.assemble(&lines, &chosen, refs, options.max_chars != usize::MAX);
+            let (body, cut) = self.assemble(&lines, &chosen, refs, options.max_chars != usize::MAX, resumed);
             let text = seal(&format!("{head}{body}{tail}"));
             let mut excess = units(&text).saturating_sub(options.max_chars);
             if excess > 0 && count > 1 {
