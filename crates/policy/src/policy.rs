@@ -40,6 +40,8 @@ pub struct Policy {
     allowed: Option<DomainList>,
     blocked: Option<DomainList>,
     refuse_private: bool,
+    /// Another policy, whose refusals stand too.
+    outer: Option<Box<Self>>,
 }
 
 impl Policy {
@@ -55,7 +57,7 @@ impl Policy {
         Ok(Self {
             allowed: parse("allowedDomains", allowed)?,
             blocked: parse("blockedDomains", blocked)?,
-            refuse_private: false,
+            ..Self::default()
         })
     }
 
@@ -63,6 +65,17 @@ impl Policy {
     #[must_use]
     pub fn refusing_private(self, refuse_private: bool) -> Self {
         Self { refuse_private, ..self }
+    }
+
+    /// This policy, admitting nothing that `outer` refuses. A list that it lacks is `outer`'s.
+    #[must_use]
+    pub fn within(self, outer: &Self) -> Self {
+        Self {
+            allowed: self.allowed.or_else(|| outer.allowed.clone()),
+            blocked: self.blocked.or_else(|| outer.blocked.clone()),
+            refuse_private: self.refuse_private,
+            outer: Some(Box::new(outer.clone())),
+        }
     }
 
     /// The allow list, if there is one.
@@ -82,7 +95,9 @@ impl Policy {
 
     /// Whether any address beyond the link-local ones can refuse a name that resolves to it.
     pub fn has_address_rules(&self) -> bool {
-        self.refuse_private || self.blocked.as_ref().is_some_and(|list| !list.ranges().is_empty())
+        self.refuse_private
+            || self.outer.as_ref().is_some_and(|outer| outer.has_address_rules())
+            || self.blocked.as_ref().is_some_and(|list| !list.ranges().is_empty())
     }
 
     /// Judges an address to open: its scheme, and its host by spelling.
@@ -96,6 +111,7 @@ impl Policy {
 
     /// Judges a host by its spelling. A name that fails here must not be resolved.
     pub fn check_host(&self, host: &Host<impl AsRef<str>>) -> Result<(), Refusal> {
+        self.outer.as_ref().map_or(Ok(()), |outer| outer.check_host(host))?;
         if self.blocked.as_ref().is_some_and(|list| list.matches_host(host)) {
             return Err(Refusal::Blocked);
         }
@@ -111,6 +127,7 @@ impl Policy {
 
     /// Judges one address of a host that has passed [`check_host`](Self::check_host).
     pub fn check_resolved(&self, host: &Host<impl AsRef<str>>, address: IpAddr) -> Result<(), Refusal> {
+        self.outer.as_ref().map_or(Ok(()), |outer| outer.check_resolved(host, address))?;
         let address = address.to_canonical();
         if self.blocked.as_ref().is_some_and(|list| list.covers(address) || list.covers(destination(address)))
         {

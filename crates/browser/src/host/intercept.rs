@@ -28,6 +28,8 @@ pub(super) struct Paused {
     #[serde(default)]
     resource_type: String,
     auth_challenge: Option<Challenge>,
+    response_status_code: Option<u16>,
+    response_error_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -44,7 +46,10 @@ struct Challenge {
 
 /// Asks a target to pause what the place has to see.
 pub(super) fn enable(place: &Place, session: &Session, kind: &str) {
-    let patterns = patterns(place);
+    let mut patterns = patterns(place);
+    if place.network.pauses_responses {
+        patterns.push(json!({ "resourceType": "Document", "requestStage": "Response" }));
+    }
     // A dedicated worker's requests are paused in its page's session.
     if !patterns.is_empty() && kind != "worker" {
         session.post(
@@ -55,10 +60,11 @@ pub(super) fn enable(place: &Place, session: &Session, kind: &str) {
 }
 
 fn patterns(place: &Place) -> Vec<Value> {
-    let (has_lists, headers) = (place.network.route.policy.has_lists(), &place.network.headers);
+    let (policy, headers) = (&place.network.route.policy, &place.network.headers);
+    let has_lists = policy.has_lists();
     let pattern = |text: &str| json!({ "urlPattern": text });
     if place.login.is_some()
-        || (has_lists && place.guard == Guard::Interception)
+        || ((has_lists || policy.has_address_rules()) && place.guard == Guard::Interception)
         || headers.iter().any(|(domain, _)| !domain.ranges().is_empty())
     {
         return vec![pattern("*")];
@@ -74,7 +80,11 @@ fn patterns(place: &Place) -> Vec<Value> {
 }
 
 pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
-    let Some(Paused { request_id, request, frame_id, resource_type, .. }) = event.parse() else { return };
+    let Some(paused) = event.parse::<Paused>() else { return };
+    if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
+        return place.sink().into_iter().for_each(|sink| sink.event(event));
+    }
+    let Paused { request_id, request, frame_id, resource_type, .. } = paused;
     // The verdict may need a look-up, which the reader task cannot wait for.
     tokio::spawn(async move {
         let fail = |reason| {

@@ -21,6 +21,7 @@ mod sockets;
 mod state;
 mod storage;
 mod switchboard;
+mod visitor;
 
 use followspot_cdp::{Event, Session};
 use followspot_policy::Refusal;

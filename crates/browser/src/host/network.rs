@@ -33,6 +33,8 @@ pub(super) struct Network {
     pub locale: Option<String>,
     /// From the widest domain to the narrowest.
     pub headers: Vec<DomainHeaders>,
+    /// Whether the sink is to answer `Fetch.requestPaused` for each document's response.
+    pub pauses_responses: bool,
 }
 
 impl Network {
@@ -52,12 +54,7 @@ impl Network {
 
         let proxy = options.proxy.as_ref().map(proxy).transpose()?;
         let proxy = proxy.or_else(|| inherited?.proxy.clone()).or(fallback_proxy);
-        if policy.has_address_rules() && proxy.as_ref().is_some_and(|proxy| proxy.resolves_names) {
-            return Err(Error::option(
-                "proxy.resolvesNames",
-                "cannot be used where addresses are blocked, since they would go unchecked",
-            ));
-        }
+        check_proxy(&policy, proxy.as_ref())?;
         let resolver =
             options.resolver.clone().or_else(|| Some(inherited?.resolver.clone())).unwrap_or_default();
 
@@ -72,6 +69,21 @@ impl Network {
             user_agent: options.user_agent.clone().or_else(|| parent?.user_agent.clone()),
             locale: options.locale.clone().or_else(|| parent?.locale.clone()),
             headers: headers(options)?,
+            pauses_responses: false,
+        })
+    }
+
+    /// The same way to the network, headers included, under `policy` as well as this one's own.
+    pub fn for_visitor(&self, policy: Policy) -> Result<Self, Error> {
+        let Route { policy: own, resolver, proxy, .. } = &*self.route;
+        let policy = policy.within(own);
+        check_proxy(&policy, proxy.as_ref())?;
+        Ok(Self {
+            route: Arc::new(Route::new(policy, resolver.clone(), proxy.clone())),
+            user_agent: self.user_agent.clone(),
+            locale: self.locale.clone(),
+            headers: self.headers.clone(),
+            pauses_responses: true,
         })
     }
 
@@ -89,6 +101,16 @@ impl Network {
                 .map_or_else(|| locale.clone(), |(language, _)| format!("{locale},{language}")),
         )
     }
+}
+
+fn check_proxy(policy: &Policy, proxy: Option<&Proxy>) -> Result<(), Error> {
+    if policy.has_address_rules() && proxy.is_some_and(|proxy| proxy.resolves_names) {
+        return Err(Error::option(
+            "proxy.resolvesNames",
+            "cannot be used where addresses are blocked, since they would go unchecked",
+        ));
+    }
+    Ok(())
 }
 
 fn proxy(option: &ProxyOption) -> Result<Proxy, Error> {

@@ -26,8 +26,8 @@ pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 /// A browser context with its lists, its gate and its targets. Dropping it is a `close` that does
 /// not wait.
 pub struct Seat {
-    browser: Arc<Browser>,
-    place: Arc<Place>,
+    pub(super) browser: Arc<Browser>,
+    pub(super) place: Arc<Place>,
     gate: Mutex<Option<Gate>>,
     /// Whether closing this seat ends the browser or the connection, and so all other seats.
     is_first: bool,
@@ -81,7 +81,7 @@ impl Seat {
         Self::in_new_context(self.browser.clone(), network, false, state).await
     }
 
-    async fn in_new_context(
+    pub(super) async fn in_new_context(
         browser: Arc<Browser>,
         network: Network,
         is_first: bool,
@@ -198,7 +198,8 @@ impl Seat {
 
     /// All cookies, and the local storage of each origin that the seat has shown or was given.
     pub async fn storage_state(&self) -> Result<StorageState, Error> {
-        storage::save(&self.browser.switchboard, &self.place).await
+        let seen = self.place.origins.lock().clone();
+        storage::save(&self.browser.switchboard, &self.place, seen).await
     }
 
     /// Gives up the seat, within two seconds whatever state the browser is in. Closing the first seat

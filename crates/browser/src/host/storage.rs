@@ -54,15 +54,20 @@ pub(super) async fn restore(
     exchange(switchboard, place, origins).await.map(drop)
 }
 
-pub(super) async fn save(switchboard: &Switchboard, place: &Arc<Place>) -> Result<StorageState, Error> {
+/// All cookies, and the local storage of these origins.
+pub(super) async fn save(
+    switchboard: &Switchboard,
+    place: &Arc<Place>,
+    origins: impl IntoIterator<Item = String>,
+) -> Result<StorageState, Error> {
     #[derive(Deserialize)]
     struct Jar {
         cookies: Vec<Value>,
     }
 
     let jar = switchboard.root.send_raw::<Jar>("Storage.getCookies", place.in_context(json!({})));
-    let seen = place.origins.lock().clone();
-    let seen = seen.into_iter().map(|origin| OriginStorage { origin, local_storage: Vec::new() }).collect();
+    let seen =
+        origins.into_iter().map(|origin| OriginStorage { origin, local_storage: Vec::new() }).collect();
     let mut origins = exchange(switchboard, place, seen).await?;
     origins.retain(|storage| !storage.local_storage.is_empty());
     let jar = timeout(ANSWER_TIMEOUT, jar).await.map_err(|_| Error::TimedOut("listing cookies"))??;
