@@ -1,5 +1,5 @@
 import { createSocket } from "node:dgram";
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { FixtureServer } from "./server.js";
 
@@ -73,22 +73,21 @@ export type Route = keyof typeof ROUTES;
 /** The sites that the page itself uses. The sensors are on 127.0.0.1, which this does not cover. */
 export const PAGE_DOMAINS = ["localhost"];
 
-/** A page that tries every route, each to a TCP and UDP port of its own. */
+/** A page that tries some routes, each to a TCP and UDP port of its own. */
 export class Sensors implements AsyncDisposable {
   /** Routes by which anything came, even a connection that stayed silent. */
   readonly touched = new Set<Route>();
   /** Routes by which at least one byte came. */
   readonly heard = new Set<Route>();
   page = "";
-  readonly #events = new EventEmitter();
   readonly #closers: (() => void)[] = [];
 
   /** `name` is what the page calls the sensors' host. */
-  static async start(server: FixtureServer, name = "127.0.0.1"): Promise<Sensors> {
+  static async start(server: FixtureServer, routes: Route[], name = "127.0.0.1"): Promise<Sensors> {
     const sensors = new Sensors();
     const scripts = [];
-    for (const [route, source] of Object.entries(ROUTES)) {
-      const port = await sensors.#listen(route as Route);
+    for (const route of routes) {
+      const port = await sensors.#listen(route);
       const url = `http://${name}:${port}/`;
       let count = 0;
       const serve = (reply: Parameters<FixtureServer["route"]>[1]) =>
@@ -100,15 +99,15 @@ export class Sensors implements AsyncDisposable {
         redirect: serve({ status: 302, headers: { location: url } }),
         elsewhere: (body) => `http://other.localhost:${server.port}${serve(`<script>${body}</script>`)}`,
       };
-      scripts.push(`<script>{ ${source(parts)} }</script>`);
+      scripts.push(`<script>{ ${ROUTES[route](parts)} }</script>`);
     }
     sensors.page = server.cross(server.page(`<h1>Still here</h1>${scripts.join("")}`));
     return sensors;
   }
 
-  /** Resolves once each of `routes` has been touched. */
-  async reached(routes: Route[]): Promise<void> {
-    while (!routes.every((route) => this.touched.has(route))) await once(this.#events, "arrival");
+  /** Those of `routes` by which nothing has come. */
+  missing(routes: Route[]): Route[] {
+    return routes.filter((route) => !this.touched.has(route));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -118,7 +117,6 @@ export class Sensors implements AsyncDisposable {
   async #listen(route: Route): Promise<number> {
     const note = (...sets: Set<Route>[]) => {
       for (const set of sets) set.add(route);
-      this.#events.emit("arrival");
     };
     const tcp = createServer((client: Socket) => {
       this.#closers.push(() => client.destroy());
