@@ -1,0 +1,23 @@
+//! Any text is redacted, and its first line is struck from the rest as a known value.
+#![no_main]
+
+use followspot_redact::{Literals, find, redact};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let mut end = 0;
+    for finding in find(text) {
+        assert!(end <= finding.range.start && text.get(finding.range.clone()).is_some());
+        end = finding.range.end;
+    }
+    let redacted = redact(text);
+    assert_eq!(redact(&redacted), redacted);
+
+    let Some((value, rest)) = text.split_once('\n') else { return };
+    let mut literals = Literals::default();
+    literals.add(value, "\u{e000}");
+    let text = format!("{rest} {value} {rest}");
+    let struck = literals.strike(&text);
+    if value.trim().chars().count() >= 4 && !value.contains('\u{e000}') {
+        assert!(!struck.contains(value));
+    }
+});
