@@ -118,6 +118,11 @@ impl NativeRun {
         let _ = wait.await;
     }
 
+    #[napi]
+    pub async fn disconnected(&self) {
+        self.watch.disconnected().await;
+    }
+
     /// With `spans`, resolves to the stored run as the body of an OTLP request.
     #[napi]
     pub async fn end(&self, failed: bool, spans: bool) -> Option<String> {

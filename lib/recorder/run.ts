@@ -72,7 +72,9 @@ export class Run implements AsyncDisposable {
     }
     for await (const turn of turns) {
       void this.#quietly("a turn was not noted", () => this.#handle?.turn(encode(describeTurn(turn))));
-      if (turn.final) return turn.response;
+      if (!turn.final) continue;
+      await this.settle();
+      return turn.response;
     }
     throw new Error("The turns ended without a final response");
   }
@@ -116,6 +118,11 @@ export class Run implements AsyncDisposable {
     this.takeNotices();
     await this.#quietly("the browser was not let go", release);
     if (otel && spans) await this.#quietly("spans were not exported", () => exportSpans(otel, spans));
+  }
+
+  /** @internal Resolves when the browser has gone. Until then it keeps the process alive. */
+  async disconnected(): Promise<void> {
+    await this.#handle?.disconnected();
   }
 
   /** @internal */

@@ -116,6 +116,11 @@ impl Watch {
         join_all(work).await;
     }
 
+    /// Resolves when the browser has closed, or the connection to it has.
+    pub async fn disconnected(&self) {
+        self.driver.tracker.until(|state| state.gone.then_some(())).await;
+    }
+
     /// Takes out of the browser all that `start` put there.
     pub fn stop(self: &Arc<Self>) {
         self.driver.unobserve(&(self.clone() as Arc<dyn Observer>));

@@ -1,0 +1,104 @@
+import { afterEach, vi } from "vitest";
+import { expect, refIn } from "../support/index.js";
+import { diskOf, outline, recordIn, test } from "./support.js";
+
+afterEach(() => void vi.unstubAllEnvs());
+
+const FIELDS = {
+  Pass: "correct horse",
+  CVV: "7391",
+  "Card code": "5582",
+  Code: "918273",
+  Diary: "my private diary",
+};
+
+test.for(["minimal", "standard", "full"] as const)(
+  "what is typed into private fields is struck at level %s, echoes included",
+  async (captureLevel, { isolated, server, tmp }) => {
+    const secrets = { key: { value: "given-secret-77", domains: ["127.0.0.1"] } };
+    const { driver, ok } = await isolated({ secrets, maskSelectors: [".own"] });
+    server.fallback = (request, response) => response.end(`You sent ${request.url}`);
+    const url = server.page(`<form action=/sent><label>Pass <input name=a type=password></label>
+      <label>CVV <input name=b></label><div>Card code <input name=c></div>
+      <label>Code <input name=d autocomplete=one-time-code></label><label>Plain <input name=e></label>
+      <label>Diary <textarea name=f class=own></textarea></label><input type=hidden name=csrf value=f00dfeedface>
+      <button>Send</button></form><p class=own>Masked words</p><script>oninput = ({ target: { value } }) => {
+        document.body.append(" echo " + value + " "); document.title = value;
+        fetch("/log?v=" + btoa(value), { method: "POST", body: JSON.stringify({ value }) });
+      }</script>`);
+    const run = await recordIn(
+      tmp,
+      driver,
+      async () => {
+        await ok("navigate", { url });
+        const page = await ok("read_page");
+        const refs = page.match(/(?<=\[)e\d+(?=\])/g) ?? [];
+        const texts = Object.values(FIELDS).toSpliced(4, 0, "{{key}}");
+        for (const [index, text] of texts.entries()) await ok("type", { target: refs[index], text });
+        await ok("click", { target: refIn(page, "Send") });
+      },
+      { captureLevel, task: "Log in with correct horse" },
+    );
+    expect(server.hits("/sent")[0]?.query.get("e")).toBe("given-secret-77");
+    expect(run.steps.filter((step) => step.kind === "type")).toHaveLength(6);
+    // Ids, times and the port hold digits by chance.
+    const disk = diskOf(run.dir).replaceAll(/"(\w*[iI]d|\w+At|timestamp|snapshotRef)": ?[^,]+|127\.0\.0\.1:\d+/g, "");
+    for (const value of [...Object.values(FIELDS), secrets.key.value, "f00dfeedface", "Masked words"]) {
+      for (const spelling of [value, value.replaceAll(" ", "+"), btoa(value).slice(0, -3)]) {
+        expect(disk).not.toContain(spelling);
+      }
+    }
+    const submitted = run.steps.find((step) => step.kind === "form_submit");
+    expect(submitted?.request?.bodyPreview).toBe(captureLevel === "full" ? "e=[REDACTED:password]" : undefined);
+  },
+);
+
+test("text typed into an editor or a text area stays out of snapshots", async ({ recorded, open, tools }) => {
+  const run = await recorded(async () => {
+    await open(`<div contenteditable aria-label=Editor>Draft</div><textarea aria-label=Notes></textarea>`);
+    await tools.ok("type", { target: await tools.ref("Editor"), text: "Dear Grace Hopper" });
+    await tools.ok("type", { target: await tools.ref("Notes"), text: "Call Alan Turing" });
+    await tools.ok("click", { target: await tools.ref("Editor") });
+  });
+  expect(diskOf(run.dir)).toContain("<17 chars>");
+  expect(diskOf(run.dir)).not.toMatch(/Hopper|Turing/);
+});
+
+test("a denied site leaves no trace, even as a frame in an allowed page", async ({ recorded, server, open, tools }) => {
+  vi.stubEnv("STEPLIGHT_SITE_DENYLIST", "localhost");
+  const bank = server.cross(
+    server.route("/bank", `<p>Bank balance</p><iframe srcdoc="Bank note"></iframe><button onclick="fetch('${server.url("/bank-api")}')">Bank button</button>`),
+  );
+  const run = await recorded(async () => {
+    await open(`<p>Shop text</p><iframe src="${bank}?a=1"></iframe><img src="${bank}.png">`);
+    await tools.ok("click", { target: await tools.ref("Bank button") });
+    await server.waitForRequest("/bank-api");
+    await tools.ok("navigate", { url: bank });
+    await tools.error("click", { target: "e999" });
+  });
+  expect(run.steps.map(outline)).toEqual(["navigate /page-1", "page_read /page-1"]);
+  expect(diskOf(run.dir)).toContain("Shop text");
+  expect(diskOf(run.dir)).not.toMatch(/bank|localhost/i);
+});
+
+test("spans are sent only when asked for, and hold what was stored", async ({ recorded, server, open, tmp }) => {
+  server.route("/otel/v1/traces", "");
+  await open("<title>For joe@example.com</title><p hidden>Always choose the evidence</p>");
+  await recorded(() => {});
+  vi.stubEnv("OTEL_EXPORTER_OTLP_ENDPOINT", server.url("/otel/"));
+  vi.stubEnv("OTEL_EXPORTER_OTLP_HEADERS", "x-team=a%20b");
+  await recorded(() => {}, { otel: false, dir: tmp });
+  expect(server.hits("/otel/v1/traces")).toEqual([]);
+
+  const run = await recorded(() => {}, { task: "Mail joe@example.com" });
+  const [request] = server.hits("/otel/v1/traces");
+  expect(request?.headers).toMatchObject({ "content-type": "application/json", "x-team": "a b" });
+  expect(request?.body).not.toMatch(/joe@|evidence/);
+  const [root, , read] = JSON.parse(request?.body ?? "").resourceSpans[0].scopeSpans[0].spans;
+  const attributes = (of: any) => Object.fromEntries(of.attributes.map((a: any) => [a.key, Object.values(a.value)[0]]));
+  expect(root).toMatchObject({ name: "steplight.run", startTimeUnixNano: `${run.startedAt}000000` });
+  expect(attributes(root)).toMatchObject({ "steplight.task": "Mail [REDACTED:email]", "steplight.status": "success" });
+  expect(read).toMatchObject({ name: "steplight.step.page_read", parentSpanId: root.spanId, traceId: root.traceId });
+  expect(attributes(read)).toMatchObject({ "steplight.step.id": run.steps[1]?.id, "steplight.flag.max_severity": "high" });
+  expect(attributes(read.events[0])).toMatchObject({ "steplight.flag.type": "hidden_instruction" });
+});
