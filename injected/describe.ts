@@ -18,6 +18,7 @@ import { hitAtCentre, type Layers } from "./layers.js";
 import { Inks, paintOf } from "./paint.js";
 import { idOf, placeOf } from "./registry.js";
 import { frameIds, listening, suspect } from "./survey.js";
+import { withFurniture } from "./watch/text.js";
 
 /** An element, and what it hands down to its children. */
 export interface Scope {
@@ -128,7 +129,8 @@ export class Describer {
     const { style } = scope;
     const { markup } = this.options;
     const paint = paintOf(element, style, display);
-    const attrs = attrsOf(element, tag, markup);
+    let attrs = attrsOf(element, tag, markup);
+    if (this.options.everything && display !== "inline") attrs = withFurniture(element, attrs);
     const href = tag === "a" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
     let marks = this.marksOf(element, scope, outer);
     if (paint?.background) scope.behind = paint.background;

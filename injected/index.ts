@@ -2,13 +2,16 @@
 import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
 import { choose, focus, insertHere, setValue } from "./edit.js";
+import { encode } from "./encode.js";
 import { invalidSelector, mask, unmask } from "./mask.js";
 import { drawn, scrollBy, scrollTo } from "./scroll.js";
 import { adopt, takeSuspects } from "./survey.js";
 import { reportTitles } from "./title.js";
 import { walk } from "./walk.js";
+import * as recorder from "./watch/index.js";
 
 const functions = {
+  ...recorder,
   aim,
   aimThrough,
   animationsEnd,
@@ -28,15 +31,6 @@ const functions = {
   walk,
   watchChanges,
 };
-
-const wellFormed = (_: string, value: unknown): unknown =>
-  typeof value === "string" ? value.toWellFormed() : value;
-
-/** One JSON string crosses the protocol several times faster than the value would. */
-function encode(value: unknown): string {
-  const json = JSON.stringify(value ?? null);
-  return json.includes("\\ud") ? JSON.stringify(value, wellFormed) : json;
-}
 
 /** With `later`, the call first lets the tasks run that an input has just queued. */
 function call(name: keyof typeof functions, args: string, later: boolean): string | Promise<string> {

@@ -43,3 +43,6 @@ export function placeOf(id: number): Place | undefined {
   const node = place && nodeIn(place);
   return node?.isConnected && node.ownerDocument === document ? place : undefined;
 }
+
+/** What an id names, even if it has left the document. */
+export const formerPlaceOf = (id: number): Place | undefined => places.get(id)?.deref();

@@ -24,6 +24,7 @@ import { bandOf, Extent, type Side } from "./extent.js";
 import { Layers } from "./layers.js";
 import { displayOf, reachOf, viewportOverflowSource } from "./paint.js";
 import { idOf, type Place, placeOf, stretchOf } from "./registry.js";
+import { beginScan, scanRoot } from "./watch/text.js";
 
 const MAX_NODES = 1_000_000;
 const MAX_CHARS = 20_000_000;
@@ -107,6 +108,7 @@ class Walker {
   private children(element: Element, tag: string, scope: Scope): void {
     const shadow = shadowOf(element);
     if (shadow && this.options.extent.kind === "screen") watchRoot(shadow);
+    if (shadow && this.options.everything) scanRoot(shadow);
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
     if (scope.whole && !assigned?.length) {
       for (let node = firstChildOf(shadow ?? element); node && !this.spent; node = nextOf(node)) {
@@ -174,7 +176,8 @@ class Walker {
     const { data } = text;
     if (BLANK.test(data)) {
       if (scope.pre) this.push("t", [data, null, this.describer.inkOf(scope), 0]);
-      else if (this.last === "t" || this.last === ")" || (this.options.markup && this.last === "(")) this.step(" ");
+      else if (this.last === "t" || this.last === ")" || (this.options.markup && this.last === "("))
+        this.step(" ");
       return;
     }
     const bounded = !scope.whole && !this.extent.sparse;
@@ -318,6 +321,7 @@ function viewOf(): View {
 /** Walks the document. With `begin`, changes are watched from now on. */
 export function walk(options: Walk, begin = false): Facts {
   if (begin) watchChanges();
+  if (options.everything) beginScan();
   const view = viewOf();
   const walker = new Walker(options);
   walker.document(view);

@@ -20,4 +20,5 @@ export type {
   PrivacyOptions,
   ScreenshotOptions,
 } from "./options.js";
+export * from "./recorder/index.js";
 export { createBrowserToolset, defaultConfirm, makeUrlPolicy, type ToolsetOptions } from "./toolset.js";

@@ -10,6 +10,7 @@ import {
 import { FollowspotDriver } from "./driver.js";
 import { fromNative } from "./errors.js";
 import type { CallOptions, DriverMember } from "./members.js";
+import { settleRuns } from "./recorder/open-runs.js";
 
 /** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
 export type ToolsetOptions = (BrowserOptions & { confirmReads?: undefined }) | BrowserReadOptions;
@@ -101,6 +102,7 @@ export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetO
   const ownConfirm = options.confirm;
   const confirm: Confirm = ownConfirm
     ? async (context, execution) => {
+        await settleRuns(driver);
         const approved = await ownConfirm(context, execution);
         if (approved === true) driver.approvedCall = context.call_id;
         return approved;

@@ -7,6 +7,7 @@
 pub mod call;
 pub mod driver;
 pub mod host;
+pub mod recorder;
 
 use napi_derive::napi;
 

@@ -137,13 +137,20 @@ impl NativeRun {
 
 #[napi]
 pub async fn read_run(options: String, environment: String) -> napi::Result<String> {
-    let read = |options, environment: &_| followspot_recorder::read_run(&options, environment).map(|run| to_json(&run));
+    let read = |options, environment: &_| {
+        followspot_recorder::read_run(&options, environment).map(|run| to_json(&run))
+    };
     with_disk(&options, &environment, read).await?
 }
 
 #[napi]
-pub async fn read_snapshot(options: String, environment: String, file: String) -> napi::Result<Option<String>> {
-    let read = move |options, environment: &_| followspot_recorder::read_snapshot(&options, environment, &file);
+pub async fn read_snapshot(
+    options: String,
+    environment: String,
+    file: String,
+) -> napi::Result<Option<String>> {
+    let read =
+        move |options, environment: &_| followspot_recorder::read_snapshot(&options, environment, &file);
     with_disk(&options, &environment, read).await
 }
 

@@ -38,10 +38,17 @@ test("a wrong option is a TypeError that names it, and nothing is written", asyn
 test("a block that throws fails the run, and the error comes through untouched", async ({ driver, tmp }) => {
   const error = new RangeError("Out of seats");
   await expect(recording(driver, { task: "t", dir: tmp }, () => Promise.reject(error))).rejects.toBe(error);
-  expect(await readRun({ dir: tmp })).toMatchObject({ status: "failed", steps: [{ kind: "error", error: "Out of seats" }] });
+  expect(await readRun({ dir: tmp })).toMatchObject({
+    status: "failed",
+    steps: [{ kind: "error", error: "Out of seats" }],
+  });
 });
 
-test("where policy cannot be honoured nothing is recorded, and the agent carries on", async ({ driver, tmp, open }) => {
+test("where policy cannot be honoured nothing is recorded, and the agent carries on", async ({
+  driver,
+  tmp,
+  open,
+}) => {
   const lines = stderr();
   const dir = join(tmp, "runs");
   const attempt = (options = {}) =>
@@ -54,7 +61,10 @@ test("where policy cannot be honoured nothing is recorded, and the agent carries
   writeFileSync(join(tmp, "policy.json"), '{ "requireEncription": true }');
   vi.stubEnv("STEPLIGHT_POLICY_FILE", join(tmp, "policy.json"));
   expect(await attempt()).toBe(false);
-  expect(lines).toEqual([expect.stringContaining("there is no key"), expect.stringContaining("requireEncription")]);
+  expect(lines).toEqual([
+    expect.stringContaining("there is no key"),
+    expect.stringContaining("requireEncription"),
+  ]);
   expect(readdirSync(tmp)).toEqual(["policy.json"]);
 });
 
@@ -76,17 +86,30 @@ test("a listener that throws and a collector that fails stop nothing", async ({ 
     otel: { endpoint: server.origin },
   });
   expect(flagsOf(run)).toHaveLength(1);
-  expect(lines.map((line) => line.split(": ")[1])).toEqual(["onStep threw", "onFlag threw", "spans were not exported"]);
+  expect(lines.map((line) => line.split(": ")[1])).toEqual([
+    "onStep threw",
+    "onFlag threw",
+    "spans were not exported",
+  ]);
 });
 
-test("a run outlives its driver, and two runs of one driver end apart", async ({ driver, tmp, open, tools }) => {
-  const [first, second] = [await record(driver, { task: "1", dir: tmp }), await record(driver, { task: "2", dir: tmp })];
+test("a run outlives its driver, and two runs of one driver end apart", async ({
+  driver,
+  tmp,
+  open,
+  tools,
+}) => {
+  const [first, second] = [
+    await record(driver, { task: "1", dir: tmp }),
+    await record(driver, { task: "2", dir: tmp }),
+  ];
   await open("<button>Go</button>");
   await first.end();
   await tools.ok("click", { target: await tools.ref("Go") });
   await driver.close();
   await second.end("failed");
-  const kinds = async ({ id }: { id: string }) => (await readRun({ dir: tmp, id })).steps.map((step) => step.kind);
+  const kinds = async ({ id }: { id: string }) =>
+    (await readRun({ dir: tmp, id })).steps.map((step) => step.kind);
   expect(await kinds(first)).toEqual(["navigate", "page_read"]);
   expect(await kinds(second)).toEqual(["navigate", "page_read", "click"]);
 });

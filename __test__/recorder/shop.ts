@@ -7,7 +7,10 @@ export function serveShop(server: FixtureServer): string {
     `<label>Row <select><option>Front<option>Back</select></label>
      <button onclick="parent.postMessage('seat', '*')">Window</button>`,
   );
-  server.route("/api/quote", { headers: { "content-type": "application/json", "content-length": "2" }, body: "{}" });
+  server.route("/api/quote", {
+    headers: { "content-type": "application/json", "content-length": "2" },
+    body: "{}",
+  });
   server.route("/done", "<title>Done</title><h1>Booked</h1>");
   return server.route(
     "/shop",

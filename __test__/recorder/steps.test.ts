@@ -6,7 +6,11 @@ import { diskOf, outline, recordIn, test } from "./support.js";
 
 const FRAME = "iframe >> internal:control=enter-frame >> ";
 
-test("a task gives the same steps twice, through frames and shadow roots", async ({ isolated, server, tmp }) => {
+test("a task gives the same steps twice, through frames and shadow roots", async ({
+  isolated,
+  server,
+  tmp,
+}) => {
   const url = serveShop(server);
   for (const _ of [1, 2]) {
     const tools = await isolated();
@@ -29,9 +33,15 @@ test("a task gives the same steps twice, through frames and shadow roots", async
       "page_read /done",
     ]);
     const [, read, add, , , , name, , , quote, request] = run.steps;
-    expect([add?.targetText, name?.targetText, quote?.targetText]).toEqual(["Add", "Name (value not recorded)", undefined]);
+    expect([add?.targetText, name?.targetText, quote?.targetText]).toEqual([
+      "Add",
+      "Name (value not recorded)",
+      undefined,
+    ]);
     expect(request?.request).toMatchObject({ resourceType: "xmlhttprequest", status: 200, contentLength: 2 });
-    expect((await run.snapshot(read!))?.split("\n")).toEqual(expect.arrayContaining(["Jam Add", "Back", "Wrap it"]));
+    expect((await run.snapshot(read!))?.split("\n")).toEqual(
+      expect.arrayContaining(["Jam Add", "Back", "Wrap it"]),
+    );
     expect(read).toMatchObject({ targetText: "Shop", tokens: { boilerplateChars: "Home and help".length } });
     expect(run).toMatchObject({ status: "success", meta: { analyzed: true, captureLevel: "standard" } });
     expect(diskOf(run.dir)).not.toMatch(/Lovelace|Marylebone/);
@@ -43,8 +53,15 @@ test("a snapshot holds hidden text, comments and names, and counts them", async 
     <div class="cookie-bar">Accept</div><script>"no script"</script>`);
   const run = await recorded(() => {});
   expect(run.steps.map((step) => step.kind)).toEqual(["navigate", "page_read"]);
-  expect(await run.snapshot(run.steps[1]!)).toBe("One two\nUnseen\nAccept\n[comment] a comment\n[alt] A picture");
-  expect(run.steps[1]?.tokens).toMatchObject({ total: 10, visibleChars: 13, hiddenChars: 24, boilerplateChars: 6 });
+  expect(await run.snapshot(run.steps[1]!)).toBe(
+    "One two\nUnseen\nAccept\n[comment] a comment\n[alt] A picture",
+  );
+  expect(run.steps[1]?.tokens).toMatchObject({
+    total: 10,
+    visibleChars: 13,
+    hiddenChars: 24,
+    boilerplateChars: 6,
+  });
 });
 
 test("a page is read again only when its text has changed", async ({ recorded, open, tools }) => {
@@ -70,8 +87,14 @@ test("a page is read again only when its text has changed", async ({ recorded, o
   ]);
 });
 
-test("reloads, new tabs, downloads and pages that leave at once are seen", async ({ recorded, server, tools }) => {
-  const file = server.route("/a.csv", { headers: { "content-disposition": "attachment; filename=report.csv" } });
+test("reloads, new tabs, downloads and pages that leave at once are seen", async ({
+  recorded,
+  server,
+  tools,
+}) => {
+  const file = server.route("/a.csv", {
+    headers: { "content-disposition": "attachment; filename=report.csv" },
+  });
   const popup = server.route("/popup", `<a href="${file}">Get</a>`);
   const start = server.route("/start", `<a href="${popup}" target=_blank>Open</a>`);
   const hop = server.route("/hop", `<p>Passing through</p><script>location.replace("${start}")</script>`);
@@ -83,7 +106,15 @@ test("reloads, new tabs, downloads and pages that leave at once are seen", async
   });
   const visit = (path: string) => [`navigate ${path}`, `page_read ${path}`];
   expect(run.steps.map(outline)).toEqual(
-    [visit("/hop"), visit("/start"), visit("/start"), "click a", visit("/popup"), "click a", "download /a.csv"].flat(),
+    [
+      visit("/hop"),
+      visit("/start"),
+      visit("/start"),
+      "click a",
+      visit("/popup"),
+      "click a",
+      "download /a.csv",
+    ].flat(),
   );
   expect(await run.snapshot(run.steps[1]!)).toBe("Passing through");
   expect(run.steps.at(-1)?.targetText).toBe("report.csv");
@@ -109,7 +140,9 @@ test("each way of sending data is a request with its body", async ({ recorded, s
     { captureLevel: "full" },
   );
   const requests = run.steps.flatMap(({ request }) => request ?? []);
-  expect(requests.map((one) => [one.resourceType, one.method, one.bodyBytes, one.bodyPreview?.slice(0, 9)])).toEqual([
+  expect(
+    requests.map((one) => [one.resourceType, one.method, one.bodyBytes, one.bodyPreview?.slice(0, 9)]),
+  ).toEqual([
     ["xmlhttprequest", "PUT", 100_000, "x x x x x"],
     ["ping", "POST", 9, "in a blob"],
     ["image", "GET", undefined, undefined],

@@ -6,7 +6,9 @@ import { readRun, recording } from "../../lib/index.js";
 import type { RecordOptions, RecordSource, Run, Step, StoredRun } from "../../lib/index.js";
 import { test as base } from "../support/index.js";
 
-const schema = JSON.parse(readFileSync(new URL("../fixtures/steplight/run-format.schema.json", import.meta.url), "utf8"));
+const schema = JSON.parse(
+  readFileSync(new URL("../fixtures/steplight/run-format.schema.json", import.meta.url), "utf8"),
+);
 const ajv = new Ajv2020({ strict: false }).addSchema(schema, "format");
 
 export function filesOf(dir: string): string[] {
@@ -15,13 +17,20 @@ export function filesOf(dir: string): string[] {
 }
 
 /** Every byte of a folder. */
-export const diskOf = (dir: string): string => filesOf(dir).map((file) => readFileSync(file, "utf8")).join("\n");
+export const diskOf = (dir: string): string =>
+  filesOf(dir)
+    .map((file) => readFileSync(file, "utf8"))
+    .join("\n");
 
 /** Holds a run's files to Steplight's schema. */
 export function expectValid(dir: string): void {
   for (const file of filesOf(dir)) {
     const text = readFileSync(file, "utf8");
-    const plain = file.endsWith("run.json") ? "runJson" : file.endsWith("steps.jsonl") ? "step" : "analysisInput";
+    const plain = file.endsWith("run.json")
+      ? "runJson"
+      : file.endsWith("steps.jsonl")
+        ? "step"
+        : "analysisInput";
     const kind = text.startsWith('{"steplight"') ? "encryptedEnvelope" : plain;
     if (file.endsWith(".txt") && kind === plain) continue;
     for (const json of file.endsWith(".jsonl") ? text.split("\n").slice(0, -1) : [text]) {
@@ -48,7 +57,11 @@ export async function recordIn(
   block: (run: Run) => unknown,
   options: Partial<RecordOptions> = {},
 ): Promise<StoredRun> {
-  const id = await recording(source, { task: "a task", dir, ...options }, async (run) => (await block(run), run.id));
+  const id = await recording(
+    source,
+    { task: "a task", dir, ...options },
+    async (run) => (await block(run), run.id),
+  );
   const { encryptionKey, passphrase } = options;
   const stored = await readRun({ dir, id, encryptionKey, passphrase });
   expectValid(stored.dir);

@@ -14,4 +14,5 @@ export function report(what: PageReport): void {
 }
 
 /** The selectors of what is masked, as one; it matches nothing if there are none. */
-export const masks = (): string => [...watchers.values()].flatMap((walk) => walk.masks).join(",") || ":not(*)";
+export const masks = (): string =>
+  [...watchers.values()].flatMap((walk) => walk.masks).join(",") || ":not(*)";

@@ -19,7 +19,8 @@ const CONTROL =
   "[role=link], [role=tab], [role=option], [role^=menuitem], [role=checkbox], [role=radio], [role=switch]";
 /** A replay cannot fill these, so their click is their only step. */
 const NOT_FILLED = "input:is([type=checkbox], [type=radio], [type=file])";
-const elementsOf = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements")?.get as () => Element[];
+const elementsOf = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements")
+  ?.get as () => Element[];
 
 /** The control that the last click's label will pass it on to. */
 let relayed: { control: Element | null; at: number } | undefined;
@@ -40,7 +41,8 @@ function onClick(event: MouseEvent): void {
   const above = [...lineage(source)];
   const label = above.find((at) => at instanceof HTMLLabelElement);
   relayed = label && label.control !== source ? { control: label.control, at: event.timeStamp } : undefined;
-  const control = above.find((at) => matches(at, CONTROL)) ?? above.slice(0, 3).find((at) => listening.has(at));
+  const control =
+    above.find((at) => matches(at, CONTROL)) ?? above.slice(0, 3).find((at) => listening.has(at));
   report({ kind: "clicked", target: targetOf(control ?? source) });
 }
 
@@ -55,7 +57,8 @@ function onInput(event: Event): void {
   if (event instanceof InputEvent && event.inputType && inserted === undefined) return;
   let field = sourceOf(event);
   // Seen from outside a closed shadow root, the event comes from its host.
-  if (field && !isFormControl(field) && !(field as HTMLElement).isContentEditable) field = focusedElement() ?? field;
+  if (field && !isFormControl(field) && !(field as HTMLElement).isContentEditable)
+    field = focusedElement() ?? field;
   if (!field || matches(field, NOT_FILLED)) return;
   const isKnown = isFormControl(field) || (field as HTMLElement).isContentEditable;
   report({
@@ -69,13 +72,25 @@ function onInput(event: Event): void {
 
 function fieldReport(field: Element, value: string, unknown = false): FormField {
   const name = attrOf(field, "name") ?? "";
-  return { name, value: value.slice(0, MAX_VALUE), hints: hintsOf(field), masked: unknown || isMasked(field) };
+  return {
+    name,
+    value: value.slice(0, MAX_VALUE),
+    hints: hintsOf(field),
+    masked: unknown || isMasked(field),
+  };
 }
 
 function valuesOf(control: Element): string[] {
-  const unsent = ":disabled, :not([name]), [type=file], [type=submit], [type=button], [type=reset], [type=image]";
-  if (!isFormControl(control) || matches(control, `${unsent}, :is([type=checkbox], [type=radio]):not(:checked)`)) return [];
-  return control instanceof HTMLSelectElement ? Array.from(control.selectedOptions, ({ value }) => value) : [control.value];
+  const unsent =
+    ":disabled, :not([name]), [type=file], [type=submit], [type=button], [type=reset], [type=image]";
+  if (
+    !isFormControl(control) ||
+    matches(control, `${unsent}, :is([type=checkbox], [type=radio]):not(:checked)`)
+  )
+    return [];
+  return control instanceof HTMLSelectElement
+    ? Array.from(control.selectedOptions, ({ value }) => value)
+    : [control.value];
 }
 
 function onSubmit(event: Event): void {
@@ -83,7 +98,8 @@ function onSubmit(event: Event): void {
   if (!event.isTrusted || event === lastSubmit || !(form instanceof HTMLFormElement)) return;
   lastSubmit = event;
   const { submitter } = event as SubmitEvent;
-  const setting = (name: string): string => (submitter && attrOf(submitter, `form${name}`)) ?? attrOf(form, name) ?? "";
+  const setting = (name: string): string =>
+    (submitter && attrOf(submitter, `form${name}`)) ?? attrOf(form, name) ?? "";
   const method = setting("method").toUpperCase();
   if (method === "DIALOG") return;
   const controls = Array.from(elementsOf.call(form)).slice(0, MAX_FIELDS);

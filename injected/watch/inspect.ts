@@ -8,12 +8,14 @@ import { targetOf } from "./target.js";
 
 const MAX_ELEMENTS = 5;
 const MAX_CONTROLS = 300;
-const CONTROLS = "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link]";
+const CONTROLS =
+  "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link]";
 
 function factsOf(element: Element): InspectedElement {
   const { x, y, width, height } = boxOf(element);
   const { selector, text } = targetOf(element);
-  const visible = width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const visible =
+    width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   const { pointerEvents } = getComputedStyle(element);
   const top = visible && pointerEvents !== "none" ? elementAt(x + width / 2, y + height / 2) : null;
   const cover = top && !holds(element, top) ? targetOf(top) : undefined;
@@ -46,7 +48,11 @@ export function inspect(id: number): Inspection {
   const place = formerPlaceOf(id);
   const [element] = lineage(place ? nodeIn(place) : null);
   if (element?.isConnected) return inspection(targetOf(element), [element], false);
-  return inspection(element ? targetOf(element, sketchOf(element)) : { selector: "", text: "", label: "" }, [], true);
+  return inspection(
+    element ? targetOf(element, sketchOf(element)) : { selector: "", text: "", label: "" },
+    [],
+    true,
+  );
 }
 
 export function inspectSelector(selector: string): Inspection {

@@ -4,10 +4,13 @@ import { attrOf, isElement, matches, parentNodeOf, tagOf } from "../dom.js";
 const NAMING = ["data-testid", "data-test", "data-qa", "aria-label", "title"];
 const MAX_VALUE = 60;
 /** What frameworks generate: counters, hashes and React's `:r1:`. */
-const GENERATED = /\d{3}|^\W|^_r_|[:«]|^(ember|mui|radix|react|headlessui|css|sc|svelte|jsx)[\d_-]|(\d[a-z]+){2}/i;
+const GENERATED =
+  /\d{3}|^\W|^_r_|[:«]|^(ember|mui|radix|react|headlessui|css|sc|svelte|jsx)[\d_-]|(\d[a-z]+){2}/i;
 /** Classes that the pointer, the focus or the action itself may bring. */
-const PASSING = /active|hover|focus|selected|open|checked|current|valid|dirty|pristine|touched|disabled|loading|error/i;
-const childrenOf = Object.getOwnPropertyDescriptor(Element.prototype, "children")?.get as () => HTMLCollection;
+const PASSING =
+  /active|hover|focus|selected|open|checked|current|valid|dirty|pristine|touched|disabled|loading|error/i;
+const childrenOf = Object.getOwnPropertyDescriptor(Element.prototype, "children")
+  ?.get as () => HTMLCollection;
 
 /** The shadow roots seen so far. To look for them afresh would make each click cost a pass over the page. */
 export const knownRoots = new Set<ShadowRoot>();
@@ -21,7 +24,9 @@ export function queryAll(selector: string): Element[] {
 /** Replay scripts take any selector with a `#` for an id, and any with `>>` for a chain. */
 function attribute(element: Element, name: string): string | undefined {
   const value = attrOf(element, name);
-  return value && value.length <= MAX_VALUE && !/["\\#\p{Cc}]|>>|\d{5}/u.test(value) ? `[${name}="${value}"]` : undefined;
+  return value && value.length <= MAX_VALUE && !/["\\#\p{Cc}]|>>|\d{5}/u.test(value)
+    ? `[${name}="${value}"]`
+    : undefined;
 }
 
 function* candidates(element: Element): Generator<string> {
@@ -30,14 +35,17 @@ function* candidates(element: Element): Generator<string> {
   if (id && id.length <= MAX_VALUE && !GENERATED.test(id)) yield `${tag}#${CSS.escape(id)}`;
   const name = attribute(element, "name");
   if (name) yield tag + name;
-  const value = name && matches(element, "button, [type=radio], [type=checkbox]") && attribute(element, "value");
+  const value =
+    name && matches(element, "button, [type=radio], [type=checkbox]") && attribute(element, "value");
   if (value) yield tag + name + value;
   for (const naming of NAMING) {
     const named = attribute(element, naming);
     if (named) yield tag + named;
   }
   const classes = attrOf(element, "class")?.split(/\s+/) ?? [];
-  const lasting = classes.filter((one) => /^[a-z][\w-]*$/i.test(one) && !GENERATED.test(one) && !PASSING.test(one));
+  const lasting = classes.filter(
+    (one) => /^[a-z][\w-]*$/i.test(one) && !GENERATED.test(one) && !PASSING.test(one),
+  );
   for (const one of lasting.slice(0, 3)) yield `${tag}.${one}`;
   yield tag;
 }
@@ -53,7 +61,8 @@ function unique(element: Element): string | undefined {
 function stepTo(element: Element): string {
   const tag = tagOf(element);
   const parent = parentNodeOf(element);
-  const siblings = parent && isElement(parent) ? childrenOf.call(parent) : (parent as ParentNode | null)?.children;
+  const siblings =
+    parent && isElement(parent) ? childrenOf.call(parent) : (parent as ParentNode | null)?.children;
   const alike = Array.from(siblings ?? []).filter((sibling) => tagOf(sibling) === tag);
   return CSS.escape(tag) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(element) + 1})` : "");
 }

@@ -19,7 +19,8 @@ function line(text: string | null | undefined, max = MAX_TEXT): string {
 
 const whole = (text: string, max: number): string => (text.length <= max ? text : "");
 
-export const isMasked = (element: Element): boolean => [...lineage(element)].some((at) => matches(at, masks()));
+export const isMasked = (element: Element): boolean =>
+  [...lineage(element)].some((at) => matches(at, masks()));
 
 function textIn(element: Element): string {
   const withheld = `${NOT_TEXT},${masks()}`;
@@ -37,7 +38,8 @@ function labelOf(element: Element): string {
 function captionOf(element: Element): string {
   for (const at of [...lineage(element)].slice(0, 3)) {
     for (let node = at.previousSibling; node; node = node.previousSibling) {
-      if (node instanceof Element && (isFormControl(node) || node.querySelector(`input, ${NOT_TEXT}`))) return "";
+      if (node instanceof Element && (isFormControl(node) || node.querySelector(`input, ${NOT_TEXT}`)))
+        return "";
       if (node.nodeType !== Node.COMMENT_NODE && textOf(node)?.trim()) return line(textOf(node), MAX_CAPTION);
     }
   }
@@ -46,7 +48,9 @@ function captionOf(element: Element): string {
 
 export function targetOf(element: Element, selector = selectorOf(element)): Target {
   const isButton = matches(element, "input:is([type=submit], [type=button], [type=reset])");
-  const names = [isButton ? "value" : "placeholder", "title", "alt", "name"].map((name) => attrOf(element, name));
+  const names = [isButton ? "value" : "placeholder", "title", "alt", "name"].map((name) =>
+    attrOf(element, name),
+  );
   const picture = Element.prototype.querySelector.call(element, "img[alt]")?.getAttribute("alt");
   const label = isMasked(element) ? "" : labelOf(element) || line([...names, picture].find(Boolean));
   return { selector, text: textIn(element), label };

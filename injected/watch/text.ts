@@ -1,5 +1,5 @@
 // Tells the recorders when a document's text may differ from its last scan.
-import { isElement, tagOf, textOf } from "../dom.js";
+import { attrOf, isElement, tagOf, textOf } from "../dom.js";
 import { report, watchers } from "./channel.js";
 import { knownRoots } from "./selector.js";
 
@@ -16,7 +16,8 @@ const MIN_COST = 256;
 let spent = 0;
 let scanned = false;
 
-const isContent = (node: Node): boolean => !isElement(node) || !/^(script|style|link|meta)$/.test(tagOf(node));
+const isContent = (node: Node): boolean =>
+  !isElement(node) || !/^(script|style|link|meta)$/.test(tagOf(node));
 
 function addedBy({ type, target, attributeName, addedNodes }: MutationRecord): string {
   if (type === "attributes") return (target as Element).getAttribute(attributeName ?? "") ?? "";
@@ -57,5 +58,8 @@ export const stopObserving = (): void => observer.disconnect();
 
 const FURNITURE = /cookie|consent|sponsor|advert|(^|[^a-z])ads?([^a-z]|$)/i;
 
-/** Whether an id or a class may mark a cookie notice or an advertisement, and so is worth sending. */
-export const mayNameFurniture = (value: string): boolean => FURNITURE.test(value);
+/** Adds the element's id and class, if they may mark a cookie notice or an advertisement. */
+export function withFurniture(element: Element, attrs?: [string, string][]): [string, string][] | undefined {
+  const names = `${attrOf(element, "id") ?? ""} ${attrOf(element, "class") ?? ""}`;
+  return FURNITURE.test(names) ? [...(attrs ?? []), ["class", names.slice(0, 500)]] : attrs;
+}

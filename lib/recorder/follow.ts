@@ -9,7 +9,11 @@ function callsIn(item: ResponseOutputItem): TurnCall[] {
   }
   if (item.type !== "computer_call") return [];
   const actions = item.actions ?? (item.action ? [item.action] : []);
-  return actions.map(({ type, ...rest }) => ({ id: item.call_id, name: type, arguments: JSON.stringify(rest) }));
+  return actions.map(({ type, ...rest }) => ({
+    id: item.call_id,
+    name: type,
+    arguments: JSON.stringify(rest),
+  }));
 }
 
 function messageIn(item: ResponseOutputItem): string[] {

@@ -14,7 +14,10 @@ const TIMEOUT_MS = 3000;
 export function exportTarget(otel: boolean | OtelOptions | undefined): OtelOptions | undefined {
   const wanted = otel ?? Boolean(process.env.OTEL_EXPORTER_OTLP_ENDPOINT);
   if (typeof wanted === "boolean") return wanted ? {} : undefined;
-  if (typeof wanted !== "object" || Object.keys(wanted).some((key) => key !== "endpoint" && key !== "headers")) {
+  if (
+    typeof wanted !== "object" ||
+    Object.keys(wanted).some((key) => key !== "endpoint" && key !== "headers")
+  ) {
     throw new TypeError("otel must be a boolean, or { endpoint, headers }");
   }
   if (wanted.endpoint !== undefined && !(/^https?:/.test(wanted.endpoint) && URL.canParse(wanted.endpoint))) {
@@ -27,7 +30,8 @@ export async function exportSpans({ endpoint, headers }: OtelOptions, body: stri
   const { OTEL_EXPORTER_OTLP_ENDPOINT: standing, OTEL_EXPORTER_OTLP_HEADERS: listed } = process.env;
   const base = endpoint ?? (standing || "http://localhost:4318");
   // The environment's credentials are for the environment's collector.
-  const pairs = endpoint === undefined || endpoint === standing ? [...(listed ?? "").matchAll(/([^,=]+)=([^,]*)/g)] : [];
+  const pairs =
+    endpoint === undefined || endpoint === standing ? [...(listed ?? "").matchAll(/([^,=]+)=([^,]*)/g)] : [];
   const inherited = pairs.map(([, name = "", value = ""]) => [name.trim(), decodeURIComponent(value.trim())]);
   const response = await fetch(`${base.replace(/\/+$/, "")}/v1/traces`, {
     method: "POST",

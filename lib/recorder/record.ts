@@ -26,7 +26,9 @@ function check(source: RecordSource, options: RecordOptions): void {
   for (const [name, value] of Object.entries(options)) {
     const isListener = name === "onFlag" || name === "onStep";
     if (value === undefined || isListener === (typeof value === "function")) continue;
-    throw new TypeError(isListener ? `${name} must be a function` : `${name} is not an option that takes a function`);
+    throw new TypeError(
+      isListener ? `${name} must be a function` : `${name} is not an option that takes a function`,
+    );
   }
 }
 
@@ -39,13 +41,17 @@ export async function record(source: RecordSource, options: RecordOptions): Prom
   const { otel: wanted, onFlag, onStep, ...settings } = options;
   const otel = exportTarget(wanted);
   const isOurs = source instanceof FollowspotDriver;
-  const driver = isOurs ? source.handle : await callNative(() => native().watchBrowser(source.cdpUrl, pageScript));
+  const driver = isOurs
+    ? source.handle
+    : await callNative(() => native().watchBrowser(source.cdpUrl, pageScript));
   let run: Run | undefined;
   const release = (): unknown => (isOurs ? run && runsOf(source).delete(run) : driver.close());
   const setup = { otel, release, ...(onFlag && { onFlag }), ...(onStep && { onStep }) };
   try {
     const wake = (): void => run?.takeNotices();
-    const handle = await callNative(() => native().startRun(driver, encode(settings), environment(), !!onStep, wake));
+    const handle = await callNative(() =>
+      native().startRun(driver, encode(settings), environment(), !!onStep, wake),
+    );
     run = new Run(handle, setup);
     runsOf(source).add(run);
     // The first step may be there already, and the caller's listeners may name the run.

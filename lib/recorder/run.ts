@@ -87,7 +87,9 @@ export class Run implements AsyncDisposable {
   /** Adds an `error` step. With a CSS selector, the step says why acting on that element may have failed. */
   async reportError(error: unknown, selector?: string): Promise<void> {
     if (this.#ended) return;
-    await this.#quietly("an error was not recorded", () => this.#handle?.reportError(messageOf(error), selector));
+    await this.#quietly("an error was not recorded", () =>
+      this.#handle?.reportError(messageOf(error), selector),
+    );
   }
 
   /**
@@ -113,7 +115,8 @@ export class Run implements AsyncDisposable {
 
   async #finish(status: "success" | "failed"): Promise<void> {
     const { otel, release } = this.#setup;
-    const ending = (): Promise<string | null> | undefined => this.#handle?.end(status === "failed", otel !== undefined);
+    const ending = (): Promise<string | null> | undefined =>
+      this.#handle?.end(status === "failed", otel !== undefined);
     const spans = await this.#quietly("the run was not ended", ending);
     this.takeNotices();
     await this.#quietly("the browser was not let go", release);

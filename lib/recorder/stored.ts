@@ -1,7 +1,14 @@
 // Runs on the disk, whichever SDK wrote them.
 import { dirname } from "node:path";
 import { callNative } from "../errors.js";
-import type { Analysis, AnalyzeOptions, PolicyReport, ReadRunOptions, RunHeader, Step } from "../generated/recorder.js";
+import type {
+  Analysis,
+  AnalyzeOptions,
+  PolicyReport,
+  ReadRunOptions,
+  RunHeader,
+  Step,
+} from "../generated/recorder.js";
 import { native } from "../native.js";
 import { encode, environment } from "./environment.js";
 
@@ -17,7 +24,9 @@ export interface StoredRun extends RunHeader {
 /** Reads a stored run, by default the one that started last. It may still be running. */
 export async function readRun(options: ReadRunOptions = {}): Promise<StoredRun> {
   const surroundings = environment();
-  const run = JSON.parse(await callNative(() => native().readRun(encode(options), surroundings))) as StoredRun;
+  const run = JSON.parse(
+    await callNative(() => native().readRun(encode(options), surroundings)),
+  ) as StoredRun;
   const same = encode({ ...options, dir: dirname(run.dir), id: run.id });
   const snapshot: StoredRun["snapshot"] = async ({ snapshotRef = "" }) =>
     (await callNative(() => native().readSnapshot(same, surroundings, snapshotRef))) ?? undefined;

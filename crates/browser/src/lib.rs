@@ -27,6 +27,7 @@ mod survey;
 mod tabs;
 mod tracker;
 mod walk;
+mod watch;
 mod watchdog;
 mod world;
 
@@ -37,3 +38,4 @@ pub use members::{Output, Request};
 pub use options::{DriverSettings, Options, decode};
 pub use tabs::TabId;
 pub use tracker::Observer;
+pub use watch::Watch;

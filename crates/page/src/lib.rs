@@ -29,6 +29,7 @@ mod reading;
 mod rect;
 mod refs;
 mod roles;
+mod scan;
 mod scopes;
 mod shape;
 mod sight;

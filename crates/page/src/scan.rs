@@ -60,11 +60,12 @@ impl Context {
 
 /// An element that is not rendered has no display to go by.
 fn is_phrase(element: &Element) -> bool {
-    element.display == Display::None && matches!(&*element.tag, "span" | "b" | "i" | "em" | "strong" | "u" | "font")
+    element.display == Display::None
+        && matches!(&*element.tag, "span" | "b" | "i" | "em" | "strong" | "u" | "font")
 }
 
 fn landmark_of(element: &Element) -> Option<Landmark> {
-    let named = ["id", "class"].into_iter().filter_map(|name| element.attr(name)).flat_map(words);
+    let named = element.attr("class").into_iter().flat_map(words);
     let mut named = named.filter_map(|word| match word.as_str() {
         "cookie" | "cookies" | "consent" => Some(Landmark::Cookie),
         "ad" | "ads" | "advert" | "advertisement" | "sponsor" | "sponsored" => Some(Landmark::Ads),
@@ -98,7 +99,8 @@ impl Passages {
         };
         append(&mut passage.text, text);
         passage.editable |= piece.editable;
-        let others: Vec<_> = piece.hiding.into_iter().filter(|hiding| !passage.hiding.contains(hiding)).collect();
+        let others: Vec<_> =
+            piece.hiding.into_iter().filter(|hiding| !passage.hiding.contains(hiding)).collect();
         passage.hiding.extend(others);
     }
 
@@ -187,14 +189,18 @@ impl Reading {
             !passage.text.is_empty()
         });
 
-        let is_unread_frame = |(index, element): (usize, &Element)| element.frame.is_some() && page.framed(index).is_none();
-        let private = self.fields().filter(|field| self.is_private(field.index) && field.hints.is_worth_striking(&field.value));
+        let is_unread_frame =
+            |(index, element): (usize, &Element)| element.frame.is_some() && page.framed(index).is_none();
+        let private = self
+            .fields()
+            .filter(|field| self.is_private(field.index) && field.hints.is_worth_striking(&field.value));
         Scan {
             title: page.documents.first().map(|top| top.view.title.clone()).unwrap_or_default(),
             frames: self.frame_chains(),
             passages,
             private_values: private.map(|field| field.value).collect(),
-            partial: page.documents.iter().any(|document| document.view.cut) || page.elements().any(is_unread_frame),
+            partial: page.documents.iter().any(|document| document.view.cut)
+                || page.elements().any(is_unread_frame),
             ..Scan::default()
         }
     }
@@ -215,6 +221,9 @@ impl Reading {
 fn shown_by_field(element: &Element) -> impl Iterator<Item = &str> {
     element.field.iter().flat_map(|field| {
         let choices = field.options.iter().flatten().map(|choice| choice.label.as_str());
-        choices.chain(Some(field.value.as_str()).filter(|value| field.options.is_none() && orders::find(value).is_some()))
+        choices.chain(
+            Some(field.value.as_str())
+                .filter(|value| field.options.is_none() && orders::find(value).is_some()),
+        )
     })
 }

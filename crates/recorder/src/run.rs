@@ -94,7 +94,11 @@ impl Run {
             Activity::Typed(typing) => draft::typing(at, typing.target),
             Activity::Submitted(submission) => draft::submission(at, submission),
             // Only another site's images can be pixels.
-            Activity::Requested(image) if image.resource_type == "image" && site_of(&image.url) == site_of(&place.url) => return,
+            Activity::Requested(image)
+                if image.resource_type == "image" && site_of(&image.url) == site_of(&place.url) =>
+            {
+                return;
+            }
             Activity::Requested(request) => draft::request(at, request),
             Activity::Downloaded { url, name } => draft::download(at, url, name),
             Activity::Failed(failure) => draft::failure(at, failure),
@@ -168,7 +172,8 @@ impl Run {
             Activity::Secrets(values) => {
                 values.iter().filter(|value| self.scrubber.learn_secret(value)).count() > 0
             }
-            Activity::Scanned(Scan { private_values, .. }) | Activity::Submitted(Submission { private_values, .. }) => {
+            Activity::Scanned(Scan { private_values, .. })
+            | Activity::Submitted(Submission { private_values, .. }) => {
                 self.scrubber.learn_prefilled(private_values);
                 false
             }

@@ -20,7 +20,16 @@ impl Watch {
         };
         let mut inspection = None;
         if let Some(selector) = selector {
-            let ask = async { self.driver.tracker.top_world(tab?).await.ok()?.call("inspectSelector", (&selector,)).await.ok() };
+            let ask = async {
+                self.driver
+                    .tracker
+                    .top_world(tab?)
+                    .await
+                    .ok()?
+                    .call("inspectSelector", (&selector,))
+                    .await
+                    .ok()
+            };
             let answer = timeout(QUESTION_PATIENCE, ask).await.ok().flatten();
             let mut facts = answer.unwrap_or(Inspection { match_count: -1, ..Inspection::default() });
             facts.target.selector = selector;
@@ -30,13 +39,24 @@ impl Watch {
         slot.fill(place, Activity::Failed(Failure { attempt: Attempt::Other, message, inspection }));
     }
 
-    pub(super) fn on_failure(&self, ledger: &mut Ledger, tab: Option<TabId>, request: &Request, target: Option<&str>, error: &Error) {
+    pub(super) fn on_failure(
+        &self,
+        ledger: &mut Ledger,
+        tab: Option<TabId>,
+        request: &Request,
+        target: Option<&str>,
+        error: &Error,
+    ) {
         let attempt = match request.member.as_str() {
             "click" | "click_at" | "set_checked" => Attempt::Click,
             "type" | "select_option" => Attempt::Type,
             _ => Attempt::Other,
         };
-        let message = if attempt == Attempt::Other { format!("{}: {error}", request.member) } else { error.to_string() };
+        let message = if attempt == Attempt::Other {
+            format!("{}: {error}", request.member)
+        } else {
+            error.to_string()
+        };
         let failed = move |inspection| Activity::Failed(Failure { attempt, message, inspection });
         // A call that failed before it began has not been announced.
         ledger.call = request.call_id.clone().or(ledger.call.take());
@@ -56,7 +76,8 @@ impl Watch {
             Lookup::Stale | Lookup::Unknown => None,
         };
         let Some((tab, world, id)) = located else { return slot.fill(place, failed(Some(lost))) };
-        let origin = Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
+        let origin =
+            Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
         let asked = world.call::<Inspection, _>("inspect", (id,));
         self.queue(ledger, |watch| async move {
             let answer = timeout(QUESTION_PATIENCE, asked).await.ok().and_then(Result::ok);

@@ -28,12 +28,28 @@ const ENTER_FRAME: &str = " >> internal:control=enter-frame >> ";
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[ts(export, export_to = "watch.ts")]
 enum PageReport {
-    Clicked { target: Target },
-    Edited { id: u32, target: Target, field: FormField, inserted: String },
-    Submitted { selector: String, method: String, action: String, fields: Vec<FormField> },
+    Clicked {
+        target: Target,
+    },
+    Edited {
+        id: u32,
+        target: Target,
+        field: FormField,
+        inserted: String,
+    },
+    Submitted {
+        selector: String,
+        method: String,
+        action: String,
+        fields: Vec<FormField>,
+    },
     /// `added` is the new text, unless there is too much of it.
-    Changed { added: Option<String> },
-    Leaving { facts: Box<Facts> },
+    Changed {
+        added: Option<String>,
+    },
+    Leaving {
+        facts: Box<Facts>,
+    },
 }
 
 #[derive(Deserialize, TS)]
@@ -77,9 +93,16 @@ impl Watch {
         let world = self.worlds().into_iter().find(|world| {
             world.context_id == called.execution_context_id && world.session.id() == event.session
         })?;
-        let origin = |slot| Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
+        let origin = |slot| Origin {
+            slot,
+            tab,
+            frame: world.frame.clone(),
+            place: self.place(tab, Some(&world.frame)),
+        };
         match serde_json::from_str(&called.payload).ok()? {
-            PageReport::Changed { added } => return ledger.pages.get_mut(&tab).map(|page| page.changed(added.as_deref())),
+            PageReport::Changed { added } => {
+                return ledger.pages.get_mut(&tab).map(|page| page.changed(added.as_deref()));
+            }
             PageReport::Leaving { facts } => return ledger.pages.get(&tab).map(|page| page.leaving(*facts)),
             PageReport::Clicked { target } => {
                 let origin = origin(self.reserve(ledger));
@@ -88,8 +111,15 @@ impl Watch {
             PageReport::Edited { id, target, field, inserted } => {
                 let key = (world.document, id);
                 if ledger.burst.as_ref().is_none_or(|burst| burst.field != key) {
-                    let (origin, typing) = (origin(self.reserve(ledger)), Typing { target, values: Vec::new(), private: false });
-                    ledger.burst = Some(Burst { field: key, origin, typing, inserted: String::new(), last: Instant::now() });
+                    let (origin, typing) =
+                        (origin(self.reserve(ledger)), Typing { target, values: Vec::new(), private: false });
+                    ledger.burst = Some(Burst {
+                        field: key,
+                        origin,
+                        typing,
+                        inserted: String::new(),
+                        last: Instant::now(),
+                    });
                 }
                 let private = field.masked || self.is_private(&field.hints);
                 ledger.burst.as_mut()?.edit(field, &inserted, private);
@@ -97,7 +127,8 @@ impl Watch {
             PageReport::Submitted { selector, method, action, fields } => {
                 self.close_burst(ledger);
                 let slot = self.feed.try_reserve(ledger.call.clone(), called.payload.len())?;
-                let (private, open): (Vec<_>, _) = fields.into_iter().partition(|field| field.masked || self.is_private(&field.hints));
+                let (private, open): (Vec<_>, _) =
+                    fields.into_iter().partition(|field| field.masked || self.is_private(&field.hints));
                 let fields = open.into_iter().map(|field| (field.name, field.value)).collect();
                 let private_values = private.into_iter().map(|field| field.value).collect();
                 ledger.traffic.submitted = true;
@@ -111,8 +142,10 @@ impl Watch {
 
     /// By the standard rule, or by what the application's `hideValues` has said of such a field.
     pub(super) fn is_private(&self, hints: &FieldHints) -> bool {
-        let is_same = |other: &FieldHints| other.attributes == hints.attributes && other.input_type == hints.input_type;
-        hints.is_private() || self.driver.hidden_fields.lock().iter().any(|(other, hide)| *hide && is_same(other))
+        let is_same =
+            |other: &FieldHints| other.attributes == hints.attributes && other.input_type == hints.input_type;
+        hints.is_private()
+            || self.driver.hidden_fields.lock().iter().any(|(other, hide)| *hide && is_same(other))
     }
 
     pub(super) fn close_burst(&self, ledger: &mut Ledger) {
@@ -125,13 +158,19 @@ impl Watch {
     }
 
     pub(super) fn close_idle_burst(&self, ledger: &mut Ledger) {
-        if ledger.running.is_none() && ledger.burst.as_ref().is_some_and(|burst| burst.last.elapsed() > PAUSE) {
+        if ledger.running.is_none() && ledger.burst.as_ref().is_some_and(|burst| burst.last.elapsed() > PAUSE)
+        {
             self.close_burst(ledger);
         }
     }
 
     /// Publishes an activity with its selector made to start at the top frame.
-    pub(super) fn deliver(&self, ledger: &mut Ledger, Origin { slot, tab, frame, place }: Origin, mut activity: Activity) {
+    pub(super) fn deliver(
+        &self,
+        ledger: &mut Ledger,
+        Origin { slot, tab, frame, place }: Origin,
+        mut activity: Activity,
+    ) {
         if let Some(path) = self.frame_path(ledger, &frame) {
             anchor(&mut activity, Some(&path));
             return slot.fill(place, activity);
@@ -147,7 +186,11 @@ impl Watch {
         let state = self.driver.tracker.state();
         let mut lineage: Vec<_> = state.lineage(frame).collect();
         lineage.pop().filter(|top| state.tabs.iter().any(|tab| tab.target == *top))?;
-        lineage.iter().rev().map(|frame| Some(format!("{}{ENTER_FRAME}", ledger.owners.get(*frame)?))).collect()
+        lineage
+            .iter()
+            .rev()
+            .map(|frame| Some(format!("{}{ENTER_FRAME}", ledger.owners.get(*frame)?)))
+            .collect()
     }
 
     /// Asked ahead of need, since a click in a frame can take the page around it away.
@@ -156,7 +199,9 @@ impl Watch {
         let mut parents = self.worlds();
         {
             let state = tracker.state();
-            let holds = |parent: &str| state.frames.values().any(|f| f.tab == tab && f.parent.as_deref() == Some(parent));
+            let holds = |parent: &str| {
+                state.frames.values().any(|f| f.tab == tab && f.parent.as_deref() == Some(parent))
+            };
             parents.retain(|world| holds(&world.frame));
         }
         let ask = |world: std::sync::Arc<crate::world::World>| async move {
@@ -202,7 +247,11 @@ fn anchor(activity: &mut Activity, path: Option<&str>) {
         let rest = selector.strip_prefix("select");
         rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-'))
     };
-    let is_list = selector.split(" >> nth=").next().and_then(|css| css.rsplit(" > ").next()).is_some_and(opens_with_list);
+    let is_list = selector
+        .split(" >> nth=")
+        .next()
+        .and_then(|css| css.rsplit(" > ").next())
+        .is_some_and(opens_with_list);
     let whole = format!("{path}{selector}");
     *selector = match (is_list, whole.starts_with("select")) {
         (true, false) => format!("select:not(*), {whole}"),

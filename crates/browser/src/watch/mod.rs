@@ -38,7 +38,8 @@ const CALL_PATIENCE: Duration = Duration::from_secs(1);
 /// How long a page gets to answer a small question.
 const QUESTION_PATIENCE: Duration = Duration::from_secs(2);
 /// Members that show the model the page and change nothing in it.
-const LOOKS: [&str; 7] = ["read_page", "read_page_scoped", "get_page_text", "find", "screenshot", "zoom", "wait_for"];
+const LOOKS: [&str; 7] =
+    ["read_page", "read_page_scoped", "get_page_text", "find", "screenshot", "zoom", "wait_for"];
 
 /// Publishes one driver's activity until it is stopped.
 pub struct Watch {
@@ -85,7 +86,8 @@ impl Watch {
     /// Starts with the pages that are open. It must be called on the runtime.
     pub fn start(driver: Arc<Driver>, feed: Arc<dyn Feed>) -> Arc<Self> {
         let binding = format!("followspotReport{:08x}", getrandom::u32().unwrap_or_default());
-        let watch = Arc::new_cyclic(|me| Self { driver, feed, binding, me: me.clone(), ledger: Mutex::default() });
+        let watch =
+            Arc::new_cyclic(|me| Self { driver, feed, binding, me: me.clone(), ledger: Mutex::default() });
         let secrets = watch.driver.secrets.values().map(str::to_owned).collect();
         watch.feed.reserve(None).fill(Place::default(), Activity::Secrets(secrets));
         watch.driver.observe(&(watch.clone() as Arc<dyn Observer>));
@@ -103,7 +105,8 @@ impl Watch {
     pub async fn settle(&self) {
         if self.driver.tracker.passive {
             // What another client did may still be on its way over our connection.
-            let answers = self.worlds().into_iter().map(|world| world.call::<serde::de::IgnoredAny, _>("disarm", ()));
+            let answers =
+                self.worlds().into_iter().map(|world| world.call::<serde::de::IgnoredAny, _>("disarm", ()));
             let _ = timeout(QUESTION_PATIENCE, join_all(answers)).await;
         }
         let work = {
@@ -127,11 +130,16 @@ impl Watch {
         let ledger = &mut *self.ledger.lock();
         self.close_burst(ledger);
         ledger.traffic.give_up(0);
-        for (session, script) in std::mem::replace(ledger, Ledger { stopped: true, ..Ledger::default() }).scripts.into_values() {
+        for (session, script) in
+            std::mem::replace(ledger, Ledger { stopped: true, ..Ledger::default() }).scripts.into_values()
+        {
             session.post("Runtime.removeBinding", json!({ "name": self.binding }));
             tokio::spawn(async move {
                 if let Ok(Script { identifier }) = script.await {
-                    session.post("Page.removeScriptToEvaluateOnNewDocument", json!({ "identifier": identifier }));
+                    session.post(
+                        "Page.removeScriptToEvaluateOnNewDocument",
+                        json!({ "identifier": identifier }),
+                    );
                 }
             });
         }
@@ -170,7 +178,11 @@ impl Watch {
         let inner = lineage.filter_map(|id| state.frames.get(id)).filter(|frame| frame.parent.is_some());
         let mut frames: Vec<_> = inner.map(|frame| frame.url.clone()).collect();
         frames.reverse();
-        Place { tab: tab.to_string(), url: state.top(tab).map(|top| top.url.clone()).unwrap_or_default(), frames }
+        Place {
+            tab: tab.to_string(),
+            url: state.top(tab).map(|top| top.url.clone()).unwrap_or_default(),
+            frames,
+        }
     }
 
     /// The next place, for something that ends any typing before it.
@@ -180,7 +192,11 @@ impl Watch {
     }
 
     /// Runs `job` after those before it.
-    fn queue<F: Future<Output = ()> + Send + 'static>(&self, ledger: &mut Ledger, job: impl FnOnce(Arc<Self>) -> F) {
+    fn queue<F: Future<Output = ()> + Send + 'static>(
+        &self,
+        ledger: &mut Ledger,
+        job: impl FnOnce(Arc<Self>) -> F,
+    ) {
         let Some(job) = self.me.upgrade().map(job) else { return };
         let earlier = ledger.work.take();
         let task = tokio::spawn(async move {
@@ -195,7 +211,8 @@ impl Observer for Watch {
     fn attached(&self, _: TabId, session: &Session) {
         let world = &self.driver.tracker.world_name;
         session.post("Runtime.addBinding", json!({ "name": self.binding, "executionContextName": world }));
-        let source = format!("followspot.call('watch', {})", json!(json!([self.binding, self.walk()]).to_string()));
+        let source =
+            format!("followspot.call('watch', {})", json!(json!([self.binding, self.walk()]).to_string()));
         let script = json!({ "source": source, "worldName": world, "runImmediately": true });
         let added = session.send_raw("Page.addScriptToEvaluateOnNewDocument", script);
         self.ledger.lock().scripts.insert(session.id().to_owned(), (session.clone(), added));
@@ -203,7 +220,11 @@ impl Observer for Watch {
 
     fn event(&self, tab: Option<TabId>, event: &Event) {
         // The tabs that web fetch opens are not the agent's.
-        let Some(tab) = tab.filter(|tab| self.driver.tracker.state().tab(*tab).is_some_and(|tab| !tab.unlisted)) else { return };
+        let Some(tab) =
+            tab.filter(|tab| self.driver.tracker.state().tab(*tab).is_some_and(|tab| !tab.unlisted))
+        else {
+            return;
+        };
         let ledger = &mut *self.ledger.lock();
         match event.method.split_once('.') {
             Some(("Runtime", "bindingCalled")) => self.on_report(ledger, tab, event),

@@ -73,7 +73,9 @@ struct Answer {
 impl Traffic {
     /// Records the requests that have waited at least `age_ms`, as they are.
     pub(super) fn give_up(&mut self, age_ms: u64) {
-        self.waiting.extract_if(|_, waiting| waiting.slot.age() >= age_ms).for_each(|(_, waiting)| waiting.publish());
+        self.waiting
+            .extract_if(|_, waiting| waiting.slot.age() >= age_ms)
+            .for_each(|(_, waiting)| waiting.publish());
     }
 
     fn answer(&mut self, id: &str, outcome: Result<Answer, String>) -> Option<()> {
@@ -84,7 +86,8 @@ impl Traffic {
             Ok(Answer { status, mime_type, headers, .. }) => {
                 let length = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-length"));
                 request.content_length = length.and_then(|(_, length)| length.parse().ok());
-                (request.status, request.content_type) = (Some(status), Some(mime_type).filter(|t| !t.is_empty()));
+                (request.status, request.content_type) =
+                    (Some(status), Some(mime_type).filter(|t| !t.is_empty()));
             }
             Err(error) => request.error = Some(error),
         }
@@ -98,7 +101,9 @@ impl Waiting {
         let Self { slot, place, mut request, body } = self;
         let Some(body) = body else { return slot.fill(place, Activity::Requested(request)) };
         tokio::spawn(async move {
-            if let Ok(Ok(Sent { post_data: Some(data), base64_encoded, .. })) = timeout(QUESTION_PATIENCE, body).await {
+            if let Ok(Ok(Sent { post_data: Some(data), base64_encoded, .. })) =
+                timeout(QUESTION_PATIENCE, body).await
+            {
                 set_body(&mut request, data, base64_encoded);
             }
             slot.fill(place, Activity::Requested(request));
@@ -113,14 +118,21 @@ fn set_body(request: &mut Request, data: String, is_base64: bool) {
 }
 
 impl Watch {
-    pub(super) fn on_network(&self, ledger: &mut Ledger, tab: TabId, name: &str, event: &Event) -> Option<()> {
+    pub(super) fn on_network(
+        &self,
+        ledger: &mut Ledger,
+        tab: TabId,
+        name: &str,
+        event: &Event,
+    ) -> Option<()> {
         let params = || event.parse::<Params>();
         let traffic = &mut ledger.traffic;
         match name {
             "requestWillBeSent" => self.on_request(ledger, tab, event.session, params()?),
             "responseReceived" | "loadingFailed" if !traffic.waiting.is_empty() => {
                 let Params { request_id, response, error_text, .. } = params()?;
-                traffic.answer(&request_id, if name == "loadingFailed" { Err(error_text) } else { Ok(response) })
+                traffic
+                    .answer(&request_id, if name == "loadingFailed" { Err(error_text) } else { Ok(response) })
             }
             "webSocketCreated" => {
                 let Params { request_id, url, .. } = params()?;
@@ -171,18 +183,25 @@ impl Watch {
             // A script's `form.submit()` raises no submit event.
             "Document" if is_form || is_redirect => return None,
             "Document" if place.frames.is_empty() && sent.has_post_data => "main_frame",
-            "Document" if !place.frames.is_empty() && (sent.has_post_data || (is_foreign() && url.query().is_some())) => "sub_frame",
+            "Document"
+                if !place.frames.is_empty()
+                    && (sent.has_post_data || (is_foreign() && url.query().is_some())) =>
+            {
+                "sub_frame"
+            }
             _ => return None,
         };
         let is_withheld = sent.has_post_data && sent.post_data.is_none();
-        let weight = sent.post_data.as_ref().map_or(if is_withheld { MAX_BODY_BYTES } else { 0 }, String::len);
+        let weight =
+            sent.post_data.as_ref().map_or(if is_withheld { MAX_BODY_BYTES } else { 0 }, String::len);
         let slot = self.feed.try_reserve(ledger.call.clone(), sent.url.len() + weight)?;
         let mut request = Request { method: sent.method, url: sent.url, resource_type, ..Request::default() };
         if let Some(data) = sent.post_data {
             set_body(&mut request, data, false);
         }
         let session = self.driver.tracker.root.with_id(session);
-        let body = is_withheld.then(|| session.send_raw("Network.getRequestPostData", json!({ "requestId": request_id })));
+        let body = is_withheld
+            .then(|| session.send_raw("Network.getRequestPostData", json!({ "requestId": request_id })));
         ledger.traffic.waiting.insert(request_id, Waiting { slot, place, request, body });
         Some(())
     }

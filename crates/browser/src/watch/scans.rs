@@ -86,9 +86,13 @@ impl Watched {
         match (self.first.is_some(), urgency) {
             (true, Urgency::Idle | Urgency::Looked) => self.loaded || rested > LOAD_PATIENCE,
             (true, _) => true,
-            (false, Urgency::Idle) if self.change == Change::None => self.second_look && self.cost < CHEAP && rested > SECOND_LOOK,
+            (false, Urgency::Idle) if self.change == Change::None => {
+                self.second_look && self.cost < CHEAP && rested > SECOND_LOOK
+            }
             (false, Urgency::Idle) => rested > REST.max(self.cost.saturating_mul(REST_PER_COST)),
-            (false, Urgency::Looked | Urgency::Leaving) if self.cost > CHEAP => self.change == Change::Suspect,
+            (false, Urgency::Looked | Urgency::Leaving) if self.cost > CHEAP => {
+                self.change == Change::Suspect
+            }
             (false, _) => self.change != Change::None,
         }
     }
@@ -142,12 +146,21 @@ impl Watch {
     }
 
     pub(super) fn on_page(&self, ledger: &mut Ledger, tab: TabId, name: &str, event: &Event) -> Option<()> {
-        let wanted = ["frameNavigated", "navigatedWithinDocument", "lifecycleEvent", "documentOpened", "downloadWillBegin", "targetCrashed"];
+        let wanted = [
+            "frameNavigated",
+            "navigatedWithinDocument",
+            "lifecycleEvent",
+            "documentOpened",
+            "downloadWillBegin",
+            "targetCrashed",
+        ];
         let params: Params = wanted.contains(&name).then(|| event.parse())??;
         let frame = if params.frame_id.is_empty() { params.frame.id } else { params.frame_id };
         let is_top = self.driver.tracker.state().tab(tab)?.target == frame;
         match name {
-            "frameNavigated" if is_top => self.on_document(ledger, tab, params.r#type == "BackForwardCacheRestore"),
+            "frameNavigated" if is_top => {
+                self.on_document(ledger, tab, params.r#type == "BackForwardCacheRestore")
+            }
             "navigatedWithinDocument" if is_top => {
                 let page = ledger.pages.get_mut(&tab).filter(|page| page.url != params.url)?;
                 if page.first.is_none() {
@@ -155,7 +168,9 @@ impl Watch {
                 }
                 page.url = params.url;
                 self.close_burst(ledger);
-                self.feed.try_reserve(ledger.call.clone(), 0)?.fill(self.place(tab, None), Activity::Navigated);
+                self.feed
+                    .try_reserve(ledger.call.clone(), 0)?
+                    .fill(self.place(tab, None), Activity::Navigated);
             }
             "lifecycleEvent" if params.name == "load" || (!is_top && params.name == "DOMContentLoaded") => {
                 let blank = || Watched::new(String::new(), None, true);
@@ -229,8 +244,16 @@ impl Watch {
 
     pub(super) fn scan(&self, ledger: &mut Ledger, tab: TabId, urgency: Urgency) -> Option<()> {
         let is_busy = ledger.running.as_deref().is_some_and(|member| member != "wait_for");
-        let page = ledger.pages.get_mut(&tab).filter(|page| page.is_due(urgency) && !(is_busy && urgency == Urgency::Idle))?;
-        let top = self.driver.tracker.state().top(tab).map(|top| (top.navigation.clone(), top.commits, top.is_error_page));
+        let page = ledger
+            .pages
+            .get_mut(&tab)
+            .filter(|page| page.is_due(urgency) && !(is_busy && urgency == Urgency::Idle))?;
+        let top = self
+            .driver
+            .tracker
+            .state()
+            .top(tab)
+            .map(|top| (top.navigation.clone(), top.commits, top.is_error_page));
         let (navigation, commits, _) = top.filter(|(.., is_error_page)| !is_error_page)?;
         if matches!(navigation, Navigation::Started(_)) {
             // The browser holds commands back until the next document is there, which may be never.
@@ -250,9 +273,12 @@ impl Watch {
         self.queue(ledger, |watch| async move {
             let started = Instant::now();
             let walked = timeout(SCAN_PATIENCE, watch.walk_document(tab, commits)).await;
-            if let Some(page) = watch.ledger.lock().pages.get_mut(&tab).filter(|page| Arc::ptr_eq(&page.parting, &parting)) {
+            if let Some(page) =
+                watch.ledger.lock().pages.get_mut(&tab).filter(|page| Arc::ptr_eq(&page.parting, &parting))
+            {
                 (page.cost, page.since) = (started.elapsed(), Instant::now());
-                page.change = page.change.max(if walked.is_err() && is_first { Change::Text } else { Change::None });
+                page.change =
+                    page.change.max(if walked.is_err() && is_first { Change::Text } else { Change::None });
             }
             let parting = || parting.lock().take().map(alone).or_else(|| is_first.then(Page::default));
             if let Some(page) = walked.ok().flatten().or_else(parting) {
@@ -267,7 +293,8 @@ impl Watch {
         let tracker = &self.driver.tracker;
         let top = tracker.top_world(tab).await.ok()?;
         tracker.state().top(tab).filter(|top| top.commits == commits)?;
-        let page = tracker.walk(tab, &Pass { walk: self.walk(), survey: true, ..Pass::default() }).await.ok()?;
+        let page =
+            tracker.walk(tab, &Pass { walk: self.walk(), survey: true, ..Pass::default() }).await.ok()?;
         top.post("scanned", ());
         if page.documents.len() > 1 {
             self.learn_owners(tab).await;
@@ -283,7 +310,10 @@ impl Watch {
         let scan = reading.scan();
         if !(is_blank(&place.url) && scan.passages.is_empty()) {
             slot.restamp();
-            slot.fill(place, Activity::Scanned(Scan { occasion, partial: scan.partial || is_missing, ..scan }));
+            slot.fill(
+                place,
+                Activity::Scanned(Scan { occasion, partial: scan.partial || is_missing, ..scan }),
+            );
         }
     }
 }

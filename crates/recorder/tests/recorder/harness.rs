@@ -106,7 +106,13 @@ impl Bench {
 
     pub fn submit(&mut self, method: &str, action: &str, value: &str) -> &mut Self {
         let (method, action, fields) = (method.into(), action.into(), vec![("v".into(), value.into())]);
-        self.send(Activity::Submitted(Submission { selector: "form".into(), method, action, fields, private_values: Vec::new() }))
+        self.send(Activity::Submitted(Submission {
+            selector: "form".into(),
+            method,
+            action,
+            fields,
+            private_values: Vec::new(),
+        }))
     }
 
     pub fn request(&mut self, resource_type: &'static str, url: &str, body: &str) -> &mut Self {
