@@ -19,6 +19,22 @@ export declare class NativeDriver {
   close(): Promise<void>
 }
 
+export declare class NativeRun {
+  get id(): string
+  get dir(): string
+  takeNotices(): string
+  note(text: string): void
+  turn(turn: string): void
+  reportError(message: string, selector?: string | undefined | null): Promise<void>
+  /** Resolves when the pages have been scanned and every step so far has been judged and stored. */
+  settle(): Promise<void>
+  disconnected(): Promise<void>
+  /** With `spans`, resolves to the stored run as the body of an OTLP request. */
+  end(failed: boolean, spans: boolean): Promise<string | null>
+}
+
+export declare function analyze(options: string, environment: string): Promise<string>
+
 /** Rejects if `connect` would refuse these options, so that no hosted session is paid for first. */
 export declare function checkOptions(options: string): Promise<void>
 
@@ -29,4 +45,19 @@ export declare function findBrowser(): string
 
 export declare function launch(options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
 
+export declare function policyInForce(environment: string): string
+
+export declare function readRun(options: string, environment: string): Promise<string>
+
+export declare function readSnapshot(options: string, environment: string, file: string): Promise<string | null>
+
+/** Nothing, if there is nothing to redact. */
+export declare function redact(text: string): string | null
+
+/** Without `every_step`, only the steps that have flags become notices. */
+export declare function startRun(driver: NativeDriver, options: string, environment: string, everyStep: boolean, wake: () => void): Promise<NativeRun>
+
 export declare function version(): string
+
+/** A driver that only follows a browser, and changes nothing in it. */
+export declare function watchBrowser(cdpUrl: string, script: string): Promise<NativeDriver>
