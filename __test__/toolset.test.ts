@@ -39,7 +39,7 @@ test("actions reveal the page only where the toolset lets reads go ungated", asy
   for (const [name, toolset] of Object.entries(toolsets)) {
     const under = toolsOf(toolset);
     const results = [await under.ok("navigate", { url: server.page(MENU) })];
-    const [, enabled = "", disabled = ""] = /\[(e\d+)\].*\[(e\d+)\]/.exec(await tools.ok("read_page")) ?? [];
+    const [, enabled = "", disabled = ""] = /\[(e\d+)\].*\n\[(e\d+)\]/.exec(await tools.ok("read_page")) ?? [];
     results.push(await under.ok("click", { target: enabled }), await under.error("click", { target: disabled }));
     revealed[name] = [...new Set(results.join().match(/\w+(?= words)/g))].toSorted();
   }

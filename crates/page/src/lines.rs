@@ -18,6 +18,8 @@ pub(crate) struct Line {
     pub gap: Option<Side>,
     /// Where to scroll to read on from here.
     pub anchor: Option<Target>,
+    /// The last node that has a part in it.
+    pub last: usize,
     pub on_screen: bool,
     /// It has been scrolled past.
     pub above: bool,
@@ -111,6 +113,7 @@ impl<'a> Lines<'a> {
         if self.line.anchor.is_none() {
             self.line.anchor = self.reading.page.target(index);
         }
+        self.line.last = index;
         let place = self.reading.page.nodes[index].place;
         self.line.on_screen |= place == Place::OnScreen;
         self.line.above |= place == Place::Above;

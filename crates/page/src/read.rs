@@ -174,7 +174,8 @@ impl Reading {
             let _ = write!(tail, "\n{}", note(format!("There {what} here.")));
         }
 
-        let resumed = options.resume.and_then(|at| lines.iter().position(|line| line.gap.is_none() && line.anchor == Some(at)));
+        let resume = options.resume.and_then(|target| self.index_of(target));
+        let resumed = resume.and_then(|at| lines.iter().position(|line| line.last >= at && line.blocked == self.is_blocked(at)));
         let (order, above) = priorities(&lines, resumed);
         let costs: Vec<_> = order.iter().map(|&index| units(&lines[index].text) + 1).collect();
         let room = options.max_chars.saturating_sub(units(&head) + units(&tail));
