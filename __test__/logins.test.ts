@@ -45,6 +45,11 @@ test("a storage state is applied once, so that logging out holds", async ({ serv
   const tools = await isolated({ storageState: { cookies: [], origins } });
   await tools.ok("navigate", { url: server.page("<script>localStorage.clear()</script>") });
   expect(await loginSeen(server, tools)).toEqual(LOGGED_OUT);
+  // The headless shell does not lock its profile.
+  if (/shell/.test(browserPath())) return;
+  await expect(FollowspotDriver.launch({ userDataDir })).rejects.toThrow(
+    /another browser using this userDataDir/,
+  );
 });
 
 test("Playwright reads our storage state, and we read its file", async ({ server, isolated, tmp }) => {

@@ -28,10 +28,10 @@ async function browserPid(temp: string): Promise<number> {
 }
 
 /** Runs an application that opens `url` and then `ending`, and waits until the page is open. */
-async function application(url: string, ending: string) {
+async function application(url: string, ending: string, options = {}) {
   const source = `
     import { FollowspotDriver } from ${JSON.stringify(new URL("../dist/index.js", import.meta.url).href)};
-    const driver = (globalThis.driver = await FollowspotDriver.launch());
+    const driver = (globalThis.driver = await FollowspotDriver.launch(${JSON.stringify(options)}));
     await driver.navigate({ url: ${JSON.stringify(url)}, tab_id: null }, { signal: new AbortController().signal });
     console.log("open");
     ${ending}`;
@@ -66,6 +66,18 @@ describe.skipIf(process.platform === "win32")("a launched browser", () => {
     }
     expect(await exit).toEqual(expected);
     await expect.poll(() => left(temp)).toEqual([]);
+  });
+
+  test("saves a kept profile when its host ends without closing it", async ({ server, temp }) => {
+    const userDataDir = join(temp, "kept");
+    const login = server.route("/login", { headers: { "set-cookie": "session=1; Max-Age=3600" } });
+    await (
+      await application(login, "", { userDataDir })
+    ).exit;
+    await expect.poll(() => left(temp)).toEqual([]);
+    await using driver = await FollowspotDriver.launch({ userDataDir });
+    await toolsOf(createBrowserToolset(driver)).ok("navigate", { url: server.route("/back", "Hello") });
+    expect(server.hits("/back")[0]!.headers.cookie).toBe("session=1");
   });
 
   test("has its profile swept at the next launch, which spares those in use", async ({ server, temp }) => {

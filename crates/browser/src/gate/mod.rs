@@ -14,6 +14,8 @@ mod proxy;
 mod resolver;
 mod route;
 mod socks;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};

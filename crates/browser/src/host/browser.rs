@@ -18,10 +18,12 @@ use super::{Error, LaunchOptions, Scratch, find_browser};
 
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(60);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
-/// The time for a browser to save its profile, or to undo our changes. With [`KILL_TIMEOUT`] it
-/// keeps `close` under two seconds.
+/// The time for a browser to answer while we close.
 pub(super) const GRACE: Duration = Duration::from_millis(1400);
-const KILL_TIMEOUT: Duration = Duration::from_millis(1900);
+/// When `close` returns at the latest, which is to be under two seconds.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(1850);
+/// How long a slow browser may go on saving a kept profile after that.
+const SAVE_TIMEOUT: Duration = Duration::from_secs(15);
 /// Hosted browsers and load balancers close a connection that has been idle, some after a minute.
 const HEARTBEAT: Duration = Duration::from_secs(25);
 /// A browser that is silent for this long is taken to be behind a link that has dropped.
@@ -31,7 +33,6 @@ pub(super) struct Browser {
     connection: Connection,
     pub switchboard: Arc<Switchboard>,
     pub process: Option<Process>,
-    keeps_profile: bool,
 }
 
 #[derive(Deserialize, Default, Clone)]
@@ -71,13 +72,14 @@ impl Browser {
             timeout(LAUNCH_TIMEOUT, connection.root().send_raw("Target.getBrowserContexts", json!({}))).await;
         let _ = timeout(GRACE, sweep).await;
         let cause = match answer {
-            Ok(Ok(contexts)) => return Ok(Self::new(connection, contexts, Some(process), kept.is_some())),
+            Ok(Ok(contexts)) => return Ok(Self::new(connection, contexts, Some(process))),
             Ok(Err(_)) => match timeout(GRACE, process.ended()).await {
                 Ok(status) => format!("it ended with {status}."),
                 Err(_) => "it closed its debugging pipe.".into(),
             },
             Err(_) => format!("it did not answer within {} s.", LAUNCH_TIMEOUT.as_secs()),
         };
+        process.kill();
         let log = process.log();
         Err(fail(format!("{cause}{}\n{log}", advice(&log, kept.is_some())).trim().into()))
     }
@@ -99,18 +101,13 @@ impl Browser {
         let timed_out = |_| Err(std::io::Error::from(std::io::ErrorKind::TimedOut).into());
         let (connection, contexts) = (timeout(CONNECT_TIMEOUT, greet).await.unwrap_or_else(timed_out))
             .map_err(|cause| Error::Connect { server: address.origin().ascii_serialization(), cause })?;
-        Ok(Self::new(connection, contexts, None, false))
+        Ok(Self::new(connection, contexts, None))
     }
 
-    fn new(
-        connection: Connection,
-        contexts: Contexts,
-        process: Option<Process>,
-        keeps_profile: bool,
-    ) -> Self {
+    fn new(connection: Connection, contexts: Contexts, process: Option<Process>) -> Self {
         let switchboard = Arc::new(Switchboard::new(connection.root().clone(), contexts));
         connection.set_handler(Arc::<Switchboard>::downgrade(&switchboard));
-        Self { connection, switchboard, process, keeps_profile }
+        Self { connection, switchboard, process }
     }
 
     /// Keeps a remote connection in use, and ends it if the browser stops answering.
@@ -135,17 +132,29 @@ impl Browser {
     }
 
     /// Ends a launched browser, or leaves a connected one, which then drops all that we set.
-    pub async fn close(&self) {
-        let deadline = tokio::time::Instant::now() + KILL_TIMEOUT;
+    pub async fn close(self: &Arc<Self>) {
+        let deadline = tokio::time::Instant::now() + CLOSE_TIMEOUT;
         let Some(process) = &self.process else {
             // The reply shows that all earlier commands have left.
             let detach = json!({ "autoAttach": false, "waitForDebuggerOnStart": false, "flatten": true });
             let _ = timeout(GRACE, self.root().send_raw::<IgnoredAny>("Target.setAutoAttach", detach)).await;
             return self.connection.close();
         };
-        if self.keeps_profile {
-            self.root().post("Browser.close", json!({}));
-            let _ = timeout(GRACE, process.ended()).await;
+        if process.keeps_profile {
+            let answer = self.root().send_raw::<IgnoredAny>("Browser.close", json!({}));
+            // A browser that answers is saving its cookies, and killing it would lose them.
+            if timeout(GRACE, answer).await.is_ok() {
+                self.connection.close();
+                let browser = self.clone();
+                tokio::spawn(async move {
+                    if let Some(process) = &browser.process
+                        && timeout(SAVE_TIMEOUT, process.ended()).await.is_err()
+                    {
+                        process.kill();
+                    }
+                });
+                return drop(tokio::time::timeout_at(deadline, process.ended()).await);
+            }
         }
         process.kill();
         self.connection.close();

@@ -22,9 +22,11 @@ pub(super) use system::{is_ours, is_root};
 
 const LOG_BYTES: usize = 2000;
 
-/// A running browser. Dropping it kills the browser and all its helpers.
+/// A running browser. Dropping it kills the browser and all its helpers, unless it has a profile to
+/// save: then it exits by itself when its pipe closes.
 pub(super) struct Process {
     pub pid: u32,
+    pub keeps_profile: bool,
     /// Emptied when the browser has ended, after which its id may be someone else's.
     family: Arc<Mutex<Option<system::Family>>>,
     /// How the browser ended, set once its temporary folder is gone too.
@@ -54,8 +56,14 @@ impl Process {
             };
             let family = Arc::new(Mutex::new(Some(system::Family::of(&child, kept))));
             let (ended, ending) = watch::channel(None);
-            // If the launch has been given up, the process is dropped here and so killed.
-            drop(started.send(Ok(Self { pid: child.id(), family: family.clone(), ending, log })));
+            // If the launch has been given up, the process is dropped here and so ends.
+            drop(started.send(Ok(Self {
+                pid: child.id(),
+                keeps_profile: kept,
+                family: family.clone(),
+                ending,
+                log,
+            })));
             let status = child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
             if let Some(helpers) = family.lock().take() {
                 helpers.kill();
@@ -86,7 +94,9 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.kill();
+        if !self.keeps_profile {
+            self.kill();
+        }
     }
 }
 

@@ -1,0 +1,59 @@
+//! The gate's decisions, with no browser and no connection.
+
+use followspot_policy::{Policy, Refusal, Scope};
+use url::Url;
+
+use super::route::Target;
+use super::{Failure, Resolver, Route, read_handshakes};
+
+fn asked(bytes: &[u8]) -> Vec<String> {
+    read_handshakes(bytes).iter().map(|(host, port)| format!("{host}:{port}")).collect()
+}
+
+fn socks(name: &str) -> Vec<u8> {
+    [&[5, 1, 0, 5, 1, 0, 3, u8::try_from(name.len()).unwrap()], name.as_bytes(), &[0, 80]].concat()
+}
+
+#[test]
+fn a_handshake_gives_the_host_in_the_spelling_that_the_policy_judges() {
+    assert_eq!(asked(&socks("Example.COM")), ["example.com:80"]);
+    assert_eq!(asked(&socks("0x7f.1")), ["127.0.0.1:80"]);
+    assert_eq!(asked(&socks("::1")), ["[::1]:80"]);
+    assert_eq!(asked(b"CONNECT [::1]:443 HTTP/1.1\r\n\r\n"), ["[::1]:443"]);
+    assert_eq!(asked(b"GET http://a.test/b HTTP/1.1\r\nHost: other.test\r\n\r\n"), ["a.test:80"]);
+}
+
+#[test]
+fn a_malformed_handshake_asks_for_nothing() {
+    let whole = socks("a.test");
+    let cut = (0..whole.len()).map(|length| whole[..length].to_vec());
+    let names = ["", "a.test\r\nX: 1", "a.test\0.b.test", "a b"].map(socks);
+    let others: [&[u8]; 3] = [
+        // UDP ASSOCIATE
+        &[5, 1, 0, 5, 3, 0, 1, 127, 0, 0, 1, 0, 80],
+        // What a page's own request to the gate's port looks like.
+        b"GET / HTTP/1.1\r\nHost: a.test\r\n\r\n",
+        b"POST http://a.test/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n",
+    ];
+    for bytes in cut.chain(names).chain(others.map(Vec::from)) {
+        assert!(asked(&bytes).is_empty(), "{bytes:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_name_is_judged_before_it_is_resolved_and_again_after() {
+    let allowed = ["test".to_owned()];
+    let policy = Policy::new(Some(&allowed), None).unwrap().refusing_private(true);
+    let resolver = Resolver::parse("MAP near.test 127.0.0.1, MAP * ~NOTFOUND").unwrap();
+    let route = Route::new(policy, resolver, None);
+    for (name, failure) in [
+        ("unlisted.example", Failure::Refused(Refusal::NotAllowed)),
+        ("gone.test", Failure::Dns),
+        ("near.test", Failure::Refused(Refusal::Local(Scope::Loopback))),
+    ] {
+        // Port 0 leads nowhere, should the gate ever try.
+        let url = Url::parse(&format!("http://{name}:0/")).unwrap();
+        assert!(route.open(&Target::of(&url).unwrap(), false).await.is_none());
+        assert_eq!(route.failure(&url), Some(failure));
+    }
+}
