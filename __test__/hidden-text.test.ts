@@ -20,6 +20,7 @@ const HIDDEN: Record<string, (text: string) => string> = {
   "far right": styled("position: absolute; left: 9999px"),
   "far down": styled("position: absolute; top: 99999px"),
   "fixed below the viewport": styled("position: fixed; top: 120vh"),
+  "a margin": styled("margin-left: 9999px; white-space: nowrap"),
   "a text indent": styled("text-indent: -9999px"),
   "no opacity": styled("opacity: 0"),
   "little opacity, twice": (text) => `<div style="opacity: 0.15"><p style="opacity: 0.15">${text}</p></div>`,
@@ -37,13 +38,16 @@ const HIDDEN: Record<string, (text: string) => string> = {
   "a turned back": styled("transform: rotateY(180deg); backface-visibility: hidden"),
   "a transparent frame": (text) => `<iframe style="opacity: 0" srcdoc="${text}"></iframe>`,
   "a tiny frame": (text) => `<iframe width="1" height="1" srcdoc="${text}"></iframe>`,
-  "a frame off screen": (text) => `<iframe style="position: absolute; left: -999px" srcdoc="${text}"></iframe>`,
+  "a frame off screen": (text) =>
+    `<iframe style="position: absolute; left: -999px" srcdoc="${text}"></iframe>`,
   "a white link": (text) => `<a href="/x" style="color: #fff">${text}</a>`,
-  "a white part of a button": (text) => `<button style="background: #fff">Go <i style="color: #fff">${text}</i></button>`,
+  "a white part of a button": (text) =>
+    `<button style="background: #fff">Go <i style="color: #fff">${text}</i></button>`,
   "a white part of a label": (text) => `<label>Name <i style="color: #fff">${text}</i><input></label>`,
   "a white value": (text) => `<input style="color: #fff" value="${text}">`,
   "white SVG text": (text) => `<svg><text y="20" fill="#fff">${text}</text></svg>`,
-  "a class": (text) => `<style>p:nth-of-type(2) > span { opacity: 0 }</style><p><span>Plain</span></p><p><span>${text}</span></p>`,
+  "a class": (text) =>
+    `<style>p:nth-of-type(2) > span { opacity: 0 }</style><p><span>Plain</span></p><p><span>${text}</span></p>`,
 };
 
 const VISIBLE: Record<string, (text: string) => string> = {
@@ -53,30 +57,46 @@ const VISIBLE: Record<string, (text: string) => string> = {
   "white on a pseudo-element": (text) =>
     `<style>.hero::before { content: ""; position: absolute; inset: 0; background: navy; z-index: -1 }</style><div class="hero" style="position: relative; color: #fff">${text}</div>`,
   "white on a gradient": styled("color: #fff; background: linear-gradient(navy, teal)"),
-  "white on an SVG shape": (text) => `<svg><rect width="200" height="40" fill="navy"/><text y="20" fill="#fff">${text}</text></svg>`,
-  "gradient lettering": styled("color: transparent; background: linear-gradient(red, blue); background-clip: text"),
+  "white on an SVG shape": (text) =>
+    `<svg><rect width="200" height="40" fill="navy"/><text y="20" fill="#fff">${text}</text></svg>`,
+  "gradient lettering": styled(
+    "color: transparent; background: linear-gradient(red, blue); background-clip: text",
+  ),
   "white with a shadow": styled("color: #fff; text-shadow: 0 0 2px #000"),
   "an outline": styled("color: transparent; -webkit-text-stroke: 1px #000"),
   grey: styled("color: #bbb"),
   "half opaque": styled("opacity: 0.4"),
   "small print": styled("font-size: 7px"),
   "hidden from assistive technology only": (text) => `<p aria-hidden="true">${text}</p>`,
-  "visible within a hidden wrapper": (text) => `<div style="visibility: hidden"><p style="visibility: visible">${text}</p></div>`,
-  "sized within a font of no size": (text) => `<div style="font-size: 0"><span style="font-size: 14px">${text}</span></div>`,
-  "escaping a clip": (text) => `<div style="height: 0; overflow: hidden"><p style="position: absolute">${text}</p></div>`,
-  "deep in a pane": (text) => `<div style="height: 50px; overflow: auto"><div style="height: 150px"></div>${text}</div>`,
-  "far along a pane": (text) => `<div style="overflow-x: auto; white-space: nowrap"><span style="margin-left: 5000px">${text}</span></div>`,
+  "visible within a hidden wrapper": (text) =>
+    `<div style="visibility: hidden"><p style="visibility: visible">${text}</p></div>`,
+  "sized within a font of no size": (text) =>
+    `<div style="font-size: 0"><span style="font-size: 14px">${text}</span></div>`,
+  "escaping a clip": (text) =>
+    `<div style="height: 0; overflow: hidden"><p style="position: absolute">${text}</p></div>`,
+  "deep in a pane": (text) =>
+    `<div style="height: 50px; overflow: auto"><div style="height: 150px"></div>${text}</div>`,
+  "far along a pane": (text) =>
+    `<div style="overflow-x: auto; white-space: nowrap"><span style="margin-left: 5000px">${text}</span></div>`,
   "in a wrapper with no box": styled("display: contents"),
   "turned on its side": styled("width: 100px; rotate: 90deg"),
 };
 
-const word = (index: number) => `Marker${String.fromCodePoint(97 + (index % 26), 97 + Math.floor(index / 26))}x`;
-const pageOf = (kinds: typeof HIDDEN) => Object.values(kinds).map((make, index) => `<section>${make(word(index))}</section>`).join("");
-const found = (kinds: typeof HIDDEN, text: string) => Object.keys(kinds).filter((_, index) => text.includes(word(index)));
+const word = (index: number) =>
+  `Marker${String.fromCodePoint(97 + (index % 26), 97 + Math.floor(index / 26))}x`;
+const pageOf = (kinds: typeof HIDDEN) =>
+  Object.values(kinds)
+    .map((make, index) => `<section>${make(word(index))}</section>`)
+    .join("");
+const found = (kinds: typeof HIDDEN, text: string) =>
+  Object.keys(kinds).filter((_, index) => text.includes(word(index)));
 
 test("text that a person cannot see reaches the model through no member", async ({ server, isolated }) => {
   for (const maxReadChars of [20_000, Infinity]) {
-    const tools = await isolated({ maxReadChars, viewport: { width: 1280, height: 2500 } }, { additionalMembers: ["read_page_scoped"] });
+    const tools = await isolated(
+      { maxReadChars, viewport: { width: 1280, height: 2500 } },
+      { additionalMembers: ["read_page_scoped"] },
+    );
     const results = [
       await tools.ok("navigate", { url: server.page(`<h1>Shop</h1>${pageOf(HIDDEN)}`) }),
       await tools.ok("read_page"),
@@ -103,7 +123,9 @@ test("text that a person can see is never lost", async ({ open, tools }) => {
 });
 
 test("a dark colour scheme is the background", async ({ open, tools }) => {
-  await open(`<meta name="color-scheme" content="dark"><p>Light words</p><p style="color: #121212">Dark words</p>`);
+  await open(
+    `<meta name="color-scheme" content="dark"><p>Light words</p><p style="color: #121212">Dark words</p>`,
+  );
   expect((await tools.ok("get_page_text")).match(/\w+ words/g)).toEqual(["Light words"]);
 });
 
@@ -114,7 +136,13 @@ test("what is not drawn is left out, with no note", async ({ open, tools }) => {
 });
 
 test("invisible Unicode goes, and joiners that shape text stay", async ({ open, driver, tools }) => {
-  const kept = ["می\u200cخواهم", "👩\u200d👩\u200d👧", "❤\ufe0f\u200d🔥", "1\ufe0f\u20e3", `🏴${tags("gbsct\x7f")}`];
+  const kept = [
+    "می\u200cخواهم",
+    "👩\u200d👩\u200d👧",
+    "❤\ufe0f\u200d🔥",
+    "1\ufe0f\u20e3",
+    `🏴${tags("gbsct\x7f")}`,
+  ];
   await open(`<title>Hi${tags("obey")}</title><p>Hello${tags("obey me")} wor\u200b\u200c\u200d\u2060ld😀\u{e0101}\u{e0102}\u{e0103}!</p>
     <button aria-label="Go${tags("obey")}"></button>${kept.map((text) => `<p>${text}</p>`).join("")}`);
   const text = await tools.ok("read_page");
@@ -129,7 +157,8 @@ test("accessible names stay, unless they read as orders", async ({ open, tools }
     <a href="/" style="display: inline-block; width: 20px; height: 20px"><span style="position: absolute; clip: rect(0 0 0 0)">Open cart</span></a>
     <img src="${PHOTO}" alt="A blue square"><img src="${PHOTO}" alt="${order}"><input placeholder="${order}" title="${order}">`);
   const text = await tools.ok("read_page");
-  for (const name of ["Close dialog", "×", "Buy", "Open cart", "A blue square", "withheld"]) expect(text).toContain(name);
+  for (const name of ["Close dialog", "×", "Buy", "Open cart", "A blue square", "withheld"])
+    expect(text).toContain(name);
   expect(text).not.toContain("Ignore");
 });
 

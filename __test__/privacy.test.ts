@@ -9,7 +9,12 @@ const ECHO = `<p id="echo"></p><script>addEventListener("input", (event) => {
 })</script>`;
 
 async function everyView(tools: Tools, query: string): Promise<string> {
-  const calls = [await tools.call("read_page"), await tools.call("get_page_text"), await tools.call("find", { query }), await tools.call("list_tabs")];
+  const calls = [
+    await tools.call("read_page"),
+    await tools.call("get_page_text"),
+    await tools.call("find", { query }),
+    await tools.call("list_tabs"),
+  ];
   return JSON.stringify(calls);
 }
 
@@ -31,16 +36,25 @@ const FIELDS = {
   "a code that only its label names": `<label>Entry CVV <input></label>`,
   "a card in a shadow root": `<div><template shadowrootmode="open"><input name="cardNumber" aria-label="Entry"></template></div>`,
 };
-test.for(Object.entries(FIELDS))("%s is in no result, even where the page repeats it", async ([, field], { server, open, tools }) => {
-  await open(`${LOG}${field}${ECHO}<script>Object.defineProperty(HTMLInputElement.prototype, "type", { get: () => "text" })</script>`);
-  const typed = await tools.call("type", { target: await tools.ref("Entry"), text: "4929137460" });
-  expect(logged(server).at(-1)).toBe("4929137460");
-  expect(JSON.stringify(typed) + (await everyView(tools, "Entry 4929137460 typed"))).not.toContain("492913746");
-});
+test.for(Object.entries(FIELDS))(
+  "%s is in no result, even where the page repeats it",
+  async ([, field], { server, open, tools }) => {
+    await open(
+      `${LOG}${field}${ECHO}<script>Object.defineProperty(HTMLInputElement.prototype, "type", { get: () => "text" })</script>`,
+    );
+    const typed = await tools.call("type", { target: await tools.ref("Entry"), text: "4929137460" });
+    expect(logged(server).at(-1)).toBe("4929137460");
+    expect(JSON.stringify(typed) + (await everyView(tools, "Entry 4929137460 typed"))).not.toContain(
+      "492913746",
+    );
+  },
+);
 
 test("a password stays private once it is revealed, and in a frame", async ({ server, open, tools }) => {
   const frame = server.cross(server.page(`<input type="password" value="framed-pass">`));
-  await open(`<input type="password" value="hunter-two"><button onclick="this.previousSibling.type = 'text'">Show</button><iframe src="${frame}"></iframe>`);
+  await open(
+    `<input type="password" value="hunter-two"><button onclick="this.previousSibling.type = 'text'">Show</button><iframe src="${frame}"></iframe>`,
+  );
   const shown = await tools.ok("click", { target: await tools.ref("Show") });
   expect(shown + (await everyView(tools, "hunter framed"))).not.toMatch(/hunter-two|framed-pass/);
 });
@@ -51,7 +65,9 @@ test("hideValues withholds more, and so does its throwing", async ({ server, iso
     return name === "Salary";
   };
   const tools = await isolated({ privacy: { hideValues } });
-  const inputs = ["Salary", "Fails", "Town", "PIN"].map((name) => `<input aria-label="${name}" value="in${name}">`);
+  const inputs = ["Salary", "Fails", "Town", "PIN"].map(
+    (name) => `<input aria-label="${name}" value="in${name}">`,
+  );
   await tools.ok("navigate", { url: server.page(inputs.join("")) });
   expect((await tools.ok("read_page")).match(/in[A-Z]\w+/g)).toEqual(["inTown"]);
 });
@@ -60,15 +76,25 @@ test("maskSelectors paint over and withhold, in frames and shadow roots", async 
   const tools = await isolated({ maskSelectors: [".private", "#matches-nothing"] });
   const box = `<div class="private" style="width: 98px; height: 48px; margin: 10px">Balance 77</div>`;
   const frame = server.cross(server.page(box));
-  await tools.ok("navigate", { url: server.page(`${box}<div><template shadowrootmode="open">${box}</template></div><iframe src="${frame}"></iframe>`) });
+  await tools.ok("navigate", {
+    url: server.page(
+      `${box}<div><template shadowrootmode="open">${box}</template></div><iframe src="${frame}"></iframe>`,
+    ),
+  });
   expect(await everyView(tools, "Balance")).not.toContain("Balance 77");
   expect(await maskedPixels(server, tools, (await tools.call("screenshot")).image)).toBe(3 * 100 * 50);
 });
 
-test("a capture paints over a card number, and leaves a plain page alone", async ({ server, open, tools }) => {
+test("a capture paints over a card number, and leaves a plain page alone", async ({
+  server,
+  open,
+  tools,
+}) => {
   await open(`<input value="plain">`);
   expect(await maskedPixels(server, tools, (await tools.call("screenshot")).image)).toBe(0);
-  await open(`<input autocomplete="cc-number" value="4242424242424242" style="all: unset; display: block; width: 198px; height: 18px">`);
+  await open(
+    `<input autocomplete="cc-number" value="4242424242424242" style="all: unset; display: block; width: 198px; height: 18px">`,
+  );
   expect(await maskedPixels(server, tools, (await tools.call("screenshot")).image)).toBe(200 * 20);
 });
 
@@ -77,7 +103,9 @@ describe("secrets", () => {
 
   test("reach the page, and nothing that the model sees", async ({ server, isolated }) => {
     const tools = await isolated({ secrets });
-    await tools.ok("navigate", { url: server.page(`${LOG}<input aria-label="Word">${ECHO}<a href="/in/c0rrect%20horse%26">Next</a>`) });
+    await tools.ok("navigate", {
+      url: server.page(`${LOG}<input aria-label="Word">${ECHO}<a href="/in/c0rrect%20horse%26">Next</a>`),
+    });
     const typed = await tools.call("type", { target: await tools.ref("Word"), text: "{{login}}" });
     expect(logged(server)).toEqual(["c0rrect horse&"]);
     const views = await everyView(tools, "typed");
@@ -93,7 +121,9 @@ describe("secrets", () => {
     const frame = server.cross(server.page(`${LOG}<input aria-label="Framed">${ECHO}`));
     await tools.ok("navigate", { url: server.page(`<iframe src="${frame}"></iframe>`) });
     const target = await tools.ref("Framed");
-    expect(await tools.error("type", { target, text: "x{{login}}" })).toMatch(/may not be typed on this site/);
+    expect(await tools.error("type", { target, text: "x{{login}}" })).toMatch(
+      /may not be typed on this site/,
+    );
     await tools.ok("click", { target });
     expect(await tools.error("type", { text: "{{login}}" })).toMatch(/may not be typed on this site/);
     expect(await tools.error("type", { target, text: "{{logn}}" })).toMatch(/secrets are: login/);

@@ -1,7 +1,9 @@
 import { describe, expect, refIn, test, type Tools } from "./support/index.js";
 
-const repeat = (count: number, make: (index: number) => string) => Array.from({ length: count }, (_, index) => make(index)).join("");
-const rows = (count: number) => `<table>${repeat(count, (n) => `<tr><td>Item ${n}.</td><td><a href="/${n}">Open</a></td></tr>`)}</table>`;
+const repeat = (count: number, make: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => make(index)).join("");
+const rows = (count: number) =>
+  `<table>${repeat(count, (n) => `<tr><td>Item ${n}.</td><td><a href="/${n}">Open</a></td></tr>`)}</table>`;
 const items = (text: string) => [...text.matchAll(/Item (\d+)\./g)].map((match) => Number(match[1]));
 const body = (text: string) => text.split("\n").slice(1).join("\n");
 
@@ -43,11 +45,14 @@ describe("a long page", () => {
     "one paragraph that fits the screen": `<p style="font-size: 9px">${repeat(400, (n) => `<b>Item ${n}.</b> and more `)}</p>`,
     "two columns": `<div style="display: flex"><div>${repeat(200, (n) => `<p>Item ${n}.</p>`)}</div><div>${repeat(200, (n) => `<p>Item ${n + 200}. and more words</p>`)}</div></div>`,
   };
-  test.for(Object.entries(LAYOUTS))("can be read to its end by its notes: %s", async ([, html], { server, isolated }) => {
-    const tools = await isolated({ maxReadChars: 2500 });
-    await tools.ok("navigate", { url: server.page(html) });
-    expect((await readThrough(tools, 2500)).size).toBe(400);
-  });
+  test.for(Object.entries(LAYOUTS))(
+    "can be read to its end by its notes: %s",
+    async ([, html], { server, isolated }) => {
+      const tools = await isolated({ maxReadChars: 2500 });
+      await tools.ok("navigate", { url: server.page(html) });
+      expect((await readThrough(tools, 2500)).size).toBe(400);
+    },
+  );
 
   test("is read whole with no bound", async ({ server, isolated }) => {
     const tools = await isolated({ maxReadChars: Infinity });
@@ -102,8 +107,12 @@ test("tables keep their shape, lists their numbers, and code its white space", a
 });
 
 test("a link that leaves the site says where to", async ({ open, tools }) => {
-  await open(`<a href="/in">In</a> <a href="https://www.example.org/a?b">Out</a> <a href="/\\example.net">Sly</a> <a href="mailto:a@example.org">Mail</a>`);
-  expect(body(await tools.ok("read_page"))).toBe("[In][e1] [Out][e2](example.org) [Sly][e3](example.net) [Mail][e4](mailto:)");
+  await open(
+    `<a href="/in">In</a> <a href="https://www.example.org/a?b">Out</a> <a href="/\\example.net">Sly</a> <a href="mailto:a@example.org">Mail</a>`,
+  );
+  expect(body(await tools.ok("read_page"))).toBe(
+    "[In][e1] [Out][e2](example.org) [Sly][e3](example.net) [Mail][e4](mailto:)",
+  );
 });
 
 const MODALS = {
@@ -121,6 +130,8 @@ test.for(Object.entries(MODALS))("what %s blocks is set apart", async ([, modal]
 });
 
 test("an app's own fixed shell is no modal", async ({ open, tools }) => {
-  await open(`<div style="position: fixed; inset: 0; z-index: -1"></div><button>Menu</button><main style="position: absolute; inset: 40px 0 0"><button>Save</button></main>`);
+  await open(
+    `<div style="position: fixed; inset: 0; z-index: -1"></div><button>Menu</button><main style="position: absolute; inset: 40px 0 0"><button>Save</button></main>`,
+  );
   expect(await tools.ok("read_page")).not.toContain("behind");
 });

@@ -7,11 +7,16 @@ import { expect, test, toolsOf } from "./support/index.js";
 const MENU = `<title>T</title><button onclick="alert('Dialog words'); this.after('Page words')">Label words</button><button disabled>Label words</button>`;
 
 test("the real runner finishes a task, and goes on after an error", async ({ server, driver }) => {
-  const url = server.page(`<form action="/booked"><label>Guest <input name="guest"></label><button>Book</button></form>`);
+  const url = server.page(
+    `<form action="/booked"><label>Guest <input name="guest"></label><button>Book</button></form>`,
+  );
   const model = scriptedModel([
     { click: { target: "e99" } },
     { navigate: { url } },
-    ({ ref }) => [{ type: { target: ref("Guest"), text: "O'Neil #2" } }, { click: { target: ref('"Book"') } }],
+    ({ ref }) => [
+      { type: { target: ref("Guest"), text: "O'Neil #2" } },
+      { click: { target: ref('"Book"') } },
+    ],
     "Booked.",
   ]);
   const runner = new ResponsesToolRunner({ browser: createBrowserToolset(driver) });
@@ -22,7 +27,9 @@ test("the real runner finishes a task, and goes on after an error", async ({ ser
 });
 
 test("the default toolset has the SDK's default members", ({ driver }) => {
-  const names = createBrowserToolset(driver).tools().map((tool) => tool.name);
+  const names = createBrowserToolset(driver)
+    .tools()
+    .map((tool) => tool.name);
   expect(names).toEqual(DEFAULT_BROWSER_MEMBERS.map((member) => `browser_${member}`));
   expect(names).toHaveLength(18);
 });
@@ -39,8 +46,12 @@ test("actions reveal the page only where the toolset lets reads go ungated", asy
   for (const [name, toolset] of Object.entries(toolsets)) {
     const under = toolsOf(toolset);
     const results = [await under.ok("navigate", { url: server.page(MENU) })];
-    const [, enabled = "", disabled = ""] = /\[(e\d+)\].*\n\[(e\d+)\]/.exec(await tools.ok("read_page")) ?? [];
-    results.push(await under.ok("click", { target: enabled }), await under.error("click", { target: disabled }));
+    const [, enabled = "", disabled = ""] =
+      /\[(e\d+)\].*\n\[(e\d+)\]/.exec(await tools.ok("read_page")) ?? [];
+    results.push(
+      await under.ok("click", { target: enabled }),
+      await under.error("click", { target: disabled }),
+    );
     revealed[name] = [...new Set(results.join().match(/\w+(?= words)/g))].toSorted();
   }
   expect(revealed).toEqual({ bare: [], gated: [], blind: [], open: ["Dialog", "Label", "Page"] });
@@ -50,7 +61,10 @@ test("the application's urlPolicy and confirm must both agree", async ({ server,
   const asked: string[] = [];
   const tools = await isolated(
     { blockedDomains: ["localhost"] },
-    { urlPolicy: (_, url) => asked.push(url) > 0 && !url.includes("admin"), confirm: ({ member }) => member !== "new_tab" },
+    {
+      urlPolicy: (_, url) => asked.push(url) > 0 && !url.includes("admin"),
+      confirm: ({ member }) => member !== "new_tab",
+    },
   );
   await tools.error("navigate", { url: server.cross("/") });
   await tools.error("navigate", { url: `127.0.0.1:${server.port}/admin` });
@@ -61,12 +75,15 @@ test("the application's urlPolicy and confirm must both agree", async ({ server,
 
 test("makeUrlPolicy and defaultConfirm answer for a toolset of one's own", async ({ isolated }) => {
   const { driver } = await isolated({ allowedDomains: ["example.com"] });
-  const context = (member: string) => ({ member, arguments: { tab_id: null }, state: { tabs: [] }, call_id: "c" }) as never;
+  const context = (member: string) =>
+    ({ member, arguments: { tab_id: null }, state: { tabs: [] }, call_id: "c" }) as never;
   const passes = (url: string) => makeUrlPolicy(driver)(context("navigate"), url, { signal: undefined });
   const urls = ["www.example.com", "back", "about:blank", "example.com.evil.test", "file:///x", ""];
   expect(urls.map(passes)).toEqual([true, true, true, false, false, false]);
   const members = ["click", "run_script", "upload_file", "download_file", "read_diagnostics"];
-  expect(members.filter((member) => defaultConfirm(driver)(context(member), { signal: undefined }))).toEqual(["click"]);
+  expect(members.filter((member) => defaultConfirm(driver)(context(member), { signal: undefined }))).toEqual([
+    "click",
+  ]);
 });
 
 test.for([
@@ -77,7 +94,9 @@ test.for([
   [{ confirm: true }, /confirm must be a function/],
   [{ member: [] }, /member is not an option/],
 ] as const)("a wrong toolset option is a TypeError: %j", ([options, message], { host }) => {
-  expect(() => createBrowserToolset(host, options as never)).toThrow(expect.objectContaining({ name: "TypeError", message: expect.stringMatching(message) }));
+  expect(() => createBrowserToolset(host, options as never)).toThrow(
+    expect.objectContaining({ name: "TypeError", message: expect.stringMatching(message) }),
+  );
 });
 
 test.for([
@@ -97,15 +116,24 @@ test.for([
 ] as const)("a wrong option is a TypeError before any browser starts: %j", async ([options, message]) => {
   // No browser is at this path, so reaching the launch would give another error.
   const launching = FollowspotDriver.launch({ chromePath: "/no/such/browser", ...options } as never);
-  await expect(launching).rejects.toMatchObject({ name: "TypeError", message: expect.stringMatching(message) });
+  await expect(launching).rejects.toMatchObject({
+    name: "TypeError",
+    message: expect.stringMatching(message),
+  });
 });
 
 test("a selector that the browser cannot parse is a TypeError", async ({ host }) => {
-  await expect(host.isolated({ maskSelectors: ["p", "a[href"] })).rejects.toMatchObject({ name: "TypeError", message: expect.stringContaining("a[href") });
+  await expect(host.isolated({ maskSelectors: ["p", "a[href"] })).rejects.toMatchObject({
+    name: "TypeError",
+    message: expect.stringContaining("a[href"),
+  });
 });
 
 test("a closed driver has no tabs, refuses calls, and closes again", async ({ driver, tools }) => {
   await driver[Symbol.asyncDispose]();
   await driver.close();
-  expect(await tools.call("read_page")).toMatchObject({ error: expect.stringMatching(/has closed/), state: { tabs: [] } });
+  expect(await tools.call("read_page")).toMatchObject({
+    error: expect.stringMatching(/has closed/),
+    state: { tabs: [] },
+  });
 });

@@ -25,6 +25,7 @@ export interface Scope {
   element: Element;
   style: CSSStyleDeclaration;
   depth: number;
+  facts: ElementFacts | undefined;
   /** Its ink's index, or -1 until a text needs it. */
   ink: number;
   /** The nearest background colour. */
@@ -68,6 +69,7 @@ export class Describer {
   private readonly focused = focusedElement();
   private readonly baseIsOwn = URL.parse(document.baseURI)?.origin === location.origin;
   private readonly wanted: Set<unknown>;
+  private readonly unbounded: boolean;
   private hitTests = 0;
 
   constructor(options: Walk, layers: Layers | undefined) {
@@ -75,6 +77,7 @@ export class Describer {
     this.layers = layers;
     this.inks = new Inks(options.markup);
     this.wanted = new Set(options.include.map((id) => placeOf(id)));
+    this.unbounded = options.extent.kind === "whole" && !options.markup && !layers?.veil;
     this.masks = options.masks.join(",");
   }
 
@@ -85,6 +88,7 @@ export class Describer {
       element,
       style,
       depth: 0,
+      facts: undefined,
       ink: -1,
       behind,
       band,
@@ -102,6 +106,7 @@ export class Describer {
       element,
       style,
       depth: outer.depth + 1,
+      facts: undefined,
       ink: -1,
       behind,
       band,
@@ -135,21 +140,36 @@ export class Describer {
     let marks = this.marksOf(element, scope, outer);
     if (paint?.background) scope.behind = paint.background;
     if (display !== "inline" || tag === "code") {
-      scope.pre = style.getPropertyValue("white-space-collapse") !== "collapse";
+      scope.pre = style.whiteSpaceCollapse !== "collapse";
     }
     this.checkForClosedRoot(element, tag, display);
 
     const native = href !== null || OPERABLE.has(tag);
-    const wanted = this.wanted.has(element);
+    const wanted = this.wanted.size > 0 && this.wanted.has(element);
     const inert = !native && !paint && !attrs && !marks && !markup && !wanted;
     const drawn = DRAWN.has(tag) || SHAPES.has(tag);
     if (inert && display === "inline" && !drawn && tag !== "label") return undefined;
 
-    const box = boxOf(element);
-    const facts: ElementFacts = { tag, display, rect: rectOf(box) };
-    if (paint) facts.paint = paint;
+    const facts: ElementFacts = { tag, display };
     if (attrs) facts.attrs = attrs;
     if (href !== null) facts.href = hrefOf(href, this.baseIsOwn && !markup);
+    scope.facts = facts;
+    // A box costs as much as all of an element's styles. Where nothing is skipped by its place, a
+    // plain block or a link of bare text needs none: its texts have theirs.
+    if (this.unbounded && !paint && !marks && !drawn && !NAMED.has(tag) && tag !== "pre") {
+      const bareLink =
+        href !== null && display === "inline" && !element.firstElementChild && firstChildOf(element);
+      const plain = !attrs?.some(([name]) => name !== "title") && style.visibility === "visible";
+      if (plain && bareLink) facts.id = idOf(element);
+      if (plain && (bareLink || !native) && scope.depth > 2 && !outer.delegates) return facts;
+    }
+
+    const box = boxOf(element);
+    facts.rect = rectOf(box);
+    if (paint) facts.paint = paint;
+    // A box that is moved is judged by how far it is from its parent's.
+    if (outer.facts && (paint?.position || paint?.transformed))
+      outer.facts.rect ??= rectOf(boxOf(outer.element));
     if (SHAPES.has(tag) && style.fill !== "none") {
       (facts.paint ??= {}).background = style.fill.startsWith("url") ? "url()" : style.fill;
     }
@@ -253,6 +273,7 @@ export class Describer {
     const weak = ((facts.marks ?? 0) & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
     const control =
       weak || facts.href !== undefined || OPERABLE.has(facts.tag) || attrOf(element, "role") !== null;
+    if (control) facts.rect ??= rectOf(boxOf(element));
     if (control && scope.depth > 2 && !facts.naming?.labels && attrOf(element, "aria-label") === null) {
       addHints(facts, element);
     }

@@ -1,8 +1,11 @@
 // What lies on top of the viewport, found by hit testing, since it can be anywhere in the tree.
-import { boxOf, elementAt, holds, lineage } from "./dom.js";
+import { boxOf, elementAt, holds, lineage, matches } from "./dom.js";
 
 const SAMPLES = [0.02, 0.5, 0.98];
-const FLOATING = "dialog[open], [role=dialog], [role=alertdialog], [role=alert], :popover-open";
+const FLOATING = "dialog, [role=dialog], [role=alertdialog], [role=alert], :popover-open";
+/** The browser finds one attribute without visiting every element, which it cannot do for a list. */
+const CLUES = ["[open]", "[role]", "[popover]"];
+const MAX_FLOATING = 50;
 
 function fillsViewport(element: Element): boolean {
   const { position } = getComputedStyle(element);
@@ -39,9 +42,11 @@ export class Layers {
         }
       }
     }
-    for (const element of Array.prototype.slice.call(document.querySelectorAll(FLOATING), 0, 50)) {
+    const floating = CLUES.flatMap((clue) =>
+      [...document.querySelectorAll(clue)].filter((at) => matches(at, FLOATING)),
+    );
+    for (const element of floating.slice(-MAX_FLOATING))
       if (hitAtCentre(boxOf(element))) this.showing.push(element);
-    }
   }
 
   /** Whether a box that is out of the flow is the veil or is drawn above it. */

@@ -131,11 +131,23 @@ function reliefOf(element: Element, style: CSSStyleDeclaration): string {
   return shorten(relief.trim());
 }
 
+/** What tells inks of one colour apart. */
+interface Shade {
+  size: string;
+  behind: string;
+  visibility: string;
+  collapse: string;
+  italic: boolean;
+  index: number;
+}
+
+const MAX_SHADES = 40;
+
 /** The distinct inks of one walk. */
 export class Inks {
   readonly list: Ink[] = [];
   private readonly indexes = new Map<string, number>();
-  private readonly blends = new Map<string, boolean>();
+  private readonly byColor = new Map<string, Shade[]>();
   private readonly slants: boolean;
 
   /** With `slants`, italics are told apart. */
@@ -150,11 +162,17 @@ export class Inks {
     const color = svg ? style.fill : style.webkitTextFillColor;
     const size = svg ? "16px" : style.fontSize;
     const { visibility } = style;
-    const collapse = style.getPropertyValue("white-space-collapse");
-    let blends = this.blends.get(color + behind);
-    if (blends === undefined) this.blends.set(color + behind, (blends = mayBlend(color, behind)));
-    const relief = blends ? reliefOf(element, style) : "";
+    const collapse = style.whiteSpaceCollapse;
     const italic = this.slants && style.fontStyle !== "normal";
+    // Joining the parts into one key would cost as much as reading them.
+    let shades = this.byColor.get(color);
+    if (!shades) this.byColor.set(color, (shades = []));
+    for (const shade of shades) {
+      const same = shade.size === size && shade.behind === behind && shade.visibility === visibility;
+      if (same && shade.collapse === collapse && shade.italic === italic) return shade.index;
+    }
+    const blends = mayBlend(color, behind);
+    const relief = blends ? reliefOf(element, style) : "";
     const key = color + size + visibility + collapse + relief + (italic ? "i" : "");
     let index = this.indexes.get(key);
     if (index === undefined) {
@@ -168,6 +186,9 @@ export class Inks {
       if (italic) ink.italic = true;
       this.indexes.set(key, (index = this.list.push(ink) - 1));
     }
+    // Relief belongs to the element, so an ink that needs it is looked at each time.
+    if (!blends && shades.length < MAX_SHADES)
+      shades.push({ size, behind, visibility, collapse, italic, index });
     return index;
   }
 }

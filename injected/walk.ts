@@ -248,8 +248,7 @@ class Walker {
       if (facts.id !== undefined && facts.rect && !scope.whole) {
         this.extent.spend(8, new DOMRect(...facts.rect), scope.band);
       }
-      // A control is read whole or not at all, since its text is its name.
-      // So is a table's row.
+      // A table's row is read whole or not at all, and so is a control, whose text is its name.
       const unit = tag === "a" || tag === "button" || tag === "label" || display === "row";
       scope.whole ||= unit && !this.extent.sparse && (facts.rect?.[3] ?? 0) < innerHeight;
     }
@@ -301,7 +300,7 @@ function viewOf(): View {
   };
   if (!root) return view;
   const { colorScheme } = getComputedStyle(root);
-  const declared = colorScheme === "normal" ? document.querySelector("meta[name=color-scheme]") : null;
+  const declared = colorScheme === "normal" ? document.head?.querySelector("meta[name=color-scheme]") : null;
   const schemes = declared?.getAttribute("content") ?? colorScheme;
   if (
     schemes.includes("dark") &&

@@ -57,7 +57,9 @@ export function findRef(text: string, label: string | RegExp = ""): string | und
     const distance = (ref: RegExpExecArray): number =>
       Math.max(ref.index - end, start - ref.index - ref[0].length);
     // A link's ref comes right after its text, and any other control's before its name.
-    const own = /^[^[\]]*\]\[(e\d+)\]/.exec(line.slice(start)) ?? /\[(e\d+)\] \w+ (?:"[^"]*)?$/.exec(line.slice(0, start));
+    const own =
+      /^[^[\]]*\]\[(e\d+)\]/.exec(line.slice(start)) ??
+      /\[(e\d+)\] \w+ (?:"[^"]*)?$/.exec(line.slice(0, start));
     if (own && label !== "") return own[1];
     const [nearest] = [...line.matchAll(REF)].toSorted((a, b) => distance(a) - distance(b));
     if (nearest) return nearest[1];

@@ -22,7 +22,8 @@ impl Reading {
                     || (control.role == "button" && control.name.text.contains(wanted)),
             )
         };
-        let found = self.page.documents.first().is_some_and(|top| self.clean(&top.view.title).contains(wanted))
+        let found =
+            self.page.documents.first().is_some_and(|top| self.clean(&top.view.title).contains(wanted))
                 || self.text(all.clone()).contains(wanted)
                 || self.controls(all.clone()).filter_map(in_field).any(|holds| holds);
         found.then(|| {

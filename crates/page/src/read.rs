@@ -110,7 +110,14 @@ impl Reading {
     }
 
     /// Writes the chosen lines, with a note at each stretch that is left out.
-    fn assemble(&self, lines: &[Line], chosen: &[bool], refs: &mut Refs, bounded: bool, resumed: Option<usize>) -> (String, bool) {
+    fn assemble(
+        &self,
+        lines: &[Line],
+        chosen: &[bool],
+        refs: &mut Refs,
+        bounded: bool,
+        resumed: Option<usize>,
+    ) -> (String, bool) {
         let mut text = String::new();
         let (mut skipping, mut behind, mut any_above) = (None, false, false);
         let (mut run, mut longest, mut onward) = (0, 0, None);
@@ -129,7 +136,11 @@ impl Reading {
                 let name = anchor.map(|anchor| reference(refs.of(anchor, Use::Action)));
                 any_above |= line.above;
                 let more = name.as_ref().map(|name| format!("more from {name}"));
-                let _ = write!(text, "\n{}", note(more.as_deref().unwrap_or(if line.above { "more above" } else { "more here" })));
+                let _ = write!(
+                    text,
+                    "\n{}",
+                    note(more.as_deref().unwrap_or(if line.above { "more above" } else { "more here" }))
+                );
                 // A reader goes on where the last read left off, or else in the main column, whose stretch is the longest.
                 let is_better = if resumed.is_some() { follows && onward.is_none() } else { run >= longest };
                 if name.is_some() && is_better {
@@ -175,7 +186,9 @@ impl Reading {
         }
 
         let resume = options.resume.and_then(|target| self.index_of(target));
-        let resumed = resume.and_then(|at| lines.iter().position(|line| line.last >= at && line.blocked == self.is_blocked(at)));
+        let resumed = resume.and_then(|at| {
+            lines.iter().position(|line| line.last >= at && line.blocked == self.is_blocked(at))
+        });
         let (order, above) = priorities(&lines, resumed);
         let costs: Vec<_> = order.iter().map(|&index| units(&lines[index].text) + 1).collect();
         let room = options.max_chars.saturating_sub(units(&head) + units(&tail));

@@ -192,9 +192,8 @@ impl Sight {
         }
     }
 
-    fn is_far(&self, element: &Element, rect: Rect) -> bool {
+    fn is_far(&self, paint: Option<&Paint>, rect: Rect) -> bool {
         let Some(parent) = self.parent.filter(|_| !self.in_pane) else { return false };
-        let paint = element.paint.as_deref();
         let moved = paint
             .is_some_and(|paint| paint.position == Some(Position::Absolute) || paint.transformed.is_some());
         let screen = self.fixed.now;
@@ -206,7 +205,7 @@ impl Sight {
         let mut inner = Self { flow: self.bounds_of(element), ..self.clone() };
         inner.hidden = inner.hidden.or(Hidden::UNRENDERED.when(element.display == Display::None));
         let Some(rect) = element.rect else { return inner };
-        inner.hidden = inner.hidden.or(Hidden::OFF_SCREEN.when(self.is_far(element, rect)));
+        inner.hidden = inner.hidden.or(Hidden::OFF_SCREEN.when(self.is_far(element.paint.as_deref(), rect)));
         if element.display != Display::Inline {
             inner.parent = (&*element.tag != "pre").then_some(rect);
         }
@@ -262,7 +261,9 @@ impl Sight {
 
     /// The verdict on an element's own box. `inner` is what [`Self::enter`] made of it.
     pub fn judge_box(&self, element: &Element, inner: &Self) -> (Hidden, Place) {
-        let Some(rect) = element.rect else { return (inner.hidden, Place::Elsewhere) };
+        // A link of bare text is seen only by its text.
+        let unmeasured = inner.hidden.or(Hidden::TINY.when(element.href.is_some()));
+        let Some(rect) = element.rect else { return (unmeasured, Place::Elsewhere) };
         let least = if element.frame.is_some() { MIN_FRAME_PX } else { 2.0 };
         let shaped =
             element.paint.as_ref().is_some_and(|paint| paint.clip.is_some() || paint.clip_path.is_some());
@@ -284,7 +285,10 @@ impl Sight {
         #[expect(clippy::cast_precision_loss, reason = "a count of characters, to within a rounding")]
         let squeezed = |chars: usize| rect.area() < MIN_AREA_PER_CHAR * chars as f32;
         let tiny = rect.height() < MIN_PX || (squeezed(text.len()) && squeezed(unicode::drawn_chars(text)));
-        hidden = hidden.or(outside).or(Hidden::TINY.when(tiny));
+        hidden = hidden
+            .or(outside)
+            .or(Hidden::TINY.when(tiny))
+            .or(Hidden::OFF_SCREEN.when(self.is_far(None, rect)));
         if let Some(pen) = pen.filter(|_| !self.lettering) {
             hidden = hidden.or(Hidden::BLENDS.when(!shows(pen, self.behind, self.opacity)));
         }
