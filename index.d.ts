@@ -1,6 +1,7 @@
 // Generated from lib/ by `npm run generate`.
 /// <reference lib="esnext.disposable" />
 
+import { ComputerToolset } from 'openai/helpers/computer';
 import { BrowserMember, BrowserArguments, BrowserResult, BrowserState, BrowserOptions, BrowserReadOptions, BrowserToolset } from 'openai/helpers/browser';
 
 /**
@@ -68,6 +69,44 @@ type Dialog = {
      * The address of the frame that opened it.
      */
     url: string;
+};
+/**
+ * A finished download that a grant may accept.
+ */
+type DownloadCandidate = {
+    /**
+     * Unique to this download.
+     */
+    id: string;
+    /**
+     * The name that the site suggests, as one harmless path segment.
+     */
+    name: string;
+    /**
+     * The origin that it came from; for a `data:` address, that of the page.
+     */
+    origin: string;
+    /**
+     * Its size.
+     */
+    bytes: number;
+    /**
+     * The tab that started it.
+     */
+    tabId: string;
+};
+/**
+ * Where downloads wait for `download_file`.
+ */
+type DownloadSettings = {
+    /**
+     * The folder in which the private quarantine is made. Defaults to the system's temporary folder.
+     */
+    dir?: string;
+    /**
+     * The largest file; a transfer is stopped when it passes this. Defaults to 1 GiB.
+     */
+    maxBytes?: number;
 };
 /**
  * How a driver reads and acts.
@@ -151,6 +190,10 @@ type LaunchOptions$1 = {
      */
     userDataDir?: string;
 };
+/**
+ * How much is logged. Each level includes those before it.
+ */
+type LogLevel = "off" | "error" | "warn" | "info" | "debug";
 /**
  * Where a driver's pages may go, and what they take along.
  */
@@ -289,6 +332,19 @@ type Timeouts = {
     downloadWait?: number;
 };
 /**
+ * What `upload_file` may send.
+ */
+type UploadSettings = {
+    /**
+     * The folders that a granted path must be inside, once symbolic links are resolved. With none, only bytes can be granted.
+     */
+    roots?: Array<string>;
+    /**
+     * The largest file. Defaults to 50 MiB, and may be up to 256 MiB.
+     */
+    maxBytes?: number;
+};
+/**
  * A size in CSS pixels.
  */
 type Viewport = {
@@ -332,6 +388,76 @@ type FieldHints = {
     host: string;
 };
 
+type Resolved<T> = T | null | undefined | Promise<T | null | undefined>;
+/** A file to upload: a path inside `roots`, or its bytes. The type defaults to the one that the name's extension implies. */
+type UploadGrant = string | {
+    name: string;
+    buffer: Uint8Array;
+    mimeType?: string;
+};
+/** Lets `upload_file` send the files that the application grants. */
+interface UploadOptions extends UploadSettings {
+    /**
+     * The file for a grant id, which is spent by now. `origin` is that of the frame which would receive
+     * it. Returning nothing, or throwing, refuses.
+     */
+    resolveGrant: (grantId: string, tabId: string, origin: string) => Resolved<UploadGrant>;
+}
+/** A download that a grant has accepted. */
+interface DownloadedFile extends DownloadCandidate {
+    /** Where it is in the quarantine. It is deleted once `deliver` has finished. */
+    path: string;
+}
+/** One download that the application will take. */
+interface DownloadGrant {
+    /** Asked of each finished download, the newest first. Only `true` accepts. */
+    accept: (candidate: DownloadCandidate) => boolean | Promise<boolean>;
+    /** Copies, moves or reads the file. */
+    deliver: (file: DownloadedFile) => unknown;
+}
+/** Lets pages download into a quarantine, from which `download_file` hands files to the application. */
+interface DownloadOptions extends DownloadSettings {
+    /** The grant for an id, which is spent once it accepts a file. Returning nothing, or throwing, refuses. */
+    resolveGrant: (grantId: string, tabId: string) => Resolved<DownloadGrant>;
+}
+
+/** One entry of the log. */
+interface LogRecord {
+    /** How much it matters. */
+    level: Exclude<LogLevel, "off">;
+    /** One line, with no secret, private value or typed text in it. */
+    message: string;
+    /** Such as `member`, `callId` and `durationMs`. */
+    data: Record<string, unknown>;
+    /** `page` for a line of `read_diagnostics`, which goes through `redact` but is not logged. */
+    source: "driver" | "page";
+    /** Milliseconds since the epoch. */
+    timestamp: number;
+}
+/** What is logged, and where. */
+interface LoggingOptions {
+    /** Defaults to `warn`. */
+    level?: LogLevel;
+    /** Gets each record. Without it, warnings and errors go to stderr. */
+    onLog?: (record: LogRecord) => unknown;
+    /** Returns the record, edited or not. Returning nothing, or throwing, drops it. */
+    redact?: (record: LogRecord) => LogRecord | null | undefined;
+}
+
+type Attributes = Record<string, string | number>;
+/** What the driver uses of a `Tracer` from `@opentelemetry/api`. */
+interface TracerLike {
+    startSpan(name: string, options: {
+        attributes: Attributes;
+    }): {
+        setAttributes(attributes: Attributes): unknown;
+        setStatus(status: {
+            code: number;
+        }): unknown;
+        end(): void;
+    };
+}
+
 /** Answers a dialog: `true` accepts, a string accepts a prompt with that text, and anything else dismisses. */
 type DialogHandler = (dialog: Dialog) => boolean | string | undefined | Promise<boolean | string | undefined>;
 /** Which fields are private. */
@@ -357,6 +483,14 @@ interface DriverOptions extends NetworkOptions, DriverSettings {
     privacy?: PrivacyOptions;
     /** How captures are encoded and handed to the model. */
     screenshot?: ScreenshotOptions;
+    /** What `upload_file` may send. Without it, every upload is refused. */
+    uploads?: UploadOptions;
+    /** What `download_file` may hand over. Without it, pages cannot download. */
+    downloads?: DownloadOptions;
+    /** What is logged, and where. By default, warnings and errors go to stderr. */
+    logging?: LoggingOptions;
+    /** A tracer from `@opentelemetry/api`. Each call then makes one span, `browser.<member>`. */
+    tracer?: TracerLike;
 }
 /** The options of `FollowspotDriver.launch`. */
 interface LaunchOptions extends DriverOptions, LaunchOptions$1 {
@@ -457,6 +591,14 @@ declare abstract class Members {
     readonly switch_tab: Member<"switch_tab">;
     /** Closes a tab. */
     readonly close_tab: Member<"close_tab">;
+    /** Runs a script in the page's own world. */
+    readonly run_script: Member<"run_script">;
+    /** Reads a tab's latest console or network lines. */
+    readonly read_diagnostics: Member<"read_diagnostics">;
+    /** Puts a granted file in a file input. */
+    readonly upload_file: Member<"upload_file">;
+    /** Hands a finished download to the application. */
+    readonly download_file: Member<"download_file">;
 }
 
 /** A real browser for the OpenAI SDK's browser toolset. Pass it to `createBrowserToolset`, and close it when done. */
@@ -490,6 +632,14 @@ declare class FollowspotDriver extends Members implements AsyncDisposable {
     [Symbol.asyncDispose](): Promise<void>;
 }
 
+/**
+ * The SDK's `ComputerToolset`, with the active tab as its screen. It has no address bar, so navigate first.
+ *
+ * An error would end the whole run, so an action that cannot be done has no effect, as on a real screen,
+ * and is logged. Only a lost browser or a screen that cannot be captured throws.
+ */
+declare function createComputerToolset(driver: FollowspotDriver): ComputerToolset;
+
 /** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
 type ToolsetOptions = (BrowserOptions & {
     confirmReads?: undefined;
@@ -508,5 +658,5 @@ declare function defaultConfirm(driver: FollowspotDriver): Confirm;
  */
 declare function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
 
-export { FollowspotDriver, createBrowserToolset, defaultConfirm, makeUrlPolicy };
-export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, CallOptions, ConnectOptions, Cookie, Dialog, DialogHandler, DriverOptions, FieldHints, LaunchOptions, OriginStorage, PrivacyOptions, ProxyOption, ProxySettings, ScreenshotOptions, StagehandLike, StorageState, Timeouts, ToolsetOptions, Viewport };
+export { FollowspotDriver, createBrowserToolset, createComputerToolset, defaultConfirm, makeUrlPolicy };
+export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, CallOptions, ConnectOptions, Cookie, Dialog, DialogHandler, DownloadCandidate, DownloadGrant, DownloadOptions, DownloadedFile, DriverOptions, FieldHints, LaunchOptions, LogLevel, LogRecord, LoggingOptions, OriginStorage, PrivacyOptions, ProxyOption, ProxySettings, ScreenshotOptions, StagehandLike, StorageState, Timeouts, ToolsetOptions, TracerLike, UploadGrant, UploadOptions, Viewport };

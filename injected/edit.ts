@@ -7,7 +7,7 @@ const ours = new WeakSet<Event>();
 /** Whether the user or the driver caused the event, rather than the page. */
 export const isGenuine = (event: Event): boolean => event.isTrusted || ours.has(event);
 
-function announceEdit(control: Element): void {
+export function announceEdit(control: Element): void {
   for (const type of ["input", "change"]) {
     const event = new Event(type, { bubbles: true, composed: type === "input" });
     ours.add(event);

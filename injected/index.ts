@@ -3,6 +3,7 @@ import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
 import { choose, focus, insertHere, setValue } from "./edit.js";
 import { encode } from "./encode.js";
+import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
 import { invalidSelector, mask, unmask } from "./mask.js";
 import { drawn, scrollBy, scrollTo } from "./scroll.js";
 import { adopt, takeSuspects } from "./survey.js";
@@ -16,17 +17,22 @@ const functions = {
   aimThrough,
   animationsEnd,
   choose,
+  chosenInput,
   disarm,
   drawn,
+  fileInputs,
   focus,
+  giveFile,
   insertHere,
   invalidSelector,
   mask,
   nextChange,
   reaction,
+  saveDocument,
   scrollBy,
   scrollTo,
   setValue,
+  stageFile,
   unmask,
   walk,
   watchChanges,

@@ -1,5 +1,6 @@
 // What only the protocol can see, handed in by Rust: listeners, frames and closed shadow roots.
 import { openRoot, shadowOf } from "./dom.js";
+import { noteChooser } from "./files.js";
 
 const MAX_SUSPECTS = 500;
 
@@ -20,11 +21,12 @@ export function takeSuspects(): Element[] {
   return taken;
 }
 
-/** Each role says why its node was sent: `listener`, `root`, or the id of the frame that it holds. */
+/** Each role says why its node was sent: `listener`, `chooser`, `root`, or the id of the frame that it holds. */
 export function adopt(roles: string[], ...nodes: Node[]): void {
   nodes.forEach((node, index) => {
     const role = roles[index] ?? "root";
     if (role === "listener") listening.add(node);
+    else if (role === "chooser") noteChooser(node);
     else if (role !== "root") {
       frameIds.set(node, role);
       frameOwners.set(role, new WeakRef(node));

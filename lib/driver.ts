@@ -1,5 +1,6 @@
 import pageScript from "followspot:page-script";
 import type { BrowserArguments, BrowserState } from "openai/helpers/browser";
+import type { ComputerAction } from "openai/resources/responses/responses";
 import type { NativeDriver } from "../native/index.cjs";
 import {
   type AttachOptions,
@@ -20,9 +21,10 @@ import {
   callbacksOf,
   type ConnectOptions,
   type DriverOptions,
-  encodeOptions,
+  encodeDriverOptions,
   type LaunchOptions,
 } from "./options.js";
+import { traced, type TracerLike } from "./tracing.js";
 
 type Opener = (
   options: string,
@@ -30,7 +32,12 @@ type Opener = (
   callbacks: ReturnType<typeof callbacksOf>,
 ) => Promise<NativeDriver>;
 
-const STRUCTURED: ReadonlySet<DriverMember> = new Set(["read_page_scoped"]);
+const STRUCTURED: ReadonlySet<DriverMember> = new Set([
+  "read_page_scoped",
+  "read_diagnostics",
+  "upload_file",
+  "download_file",
+]);
 
 /** A real browser for the OpenAI SDK's browser toolset. Pass it to `createBrowserToolset`, and close it when done. */
 export class FollowspotDriver extends Members implements AsyncDisposable {
@@ -38,21 +45,26 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   readonly handle: NativeDriver;
   /** @internal The call that a toolset has just approved, for the next member to claim. */
   approvedCall: string | undefined;
-  readonly #images: Images;
+  /** @internal */
+  readonly images: Images;
+  readonly #tracer: TracerLike | undefined;
   #lease: Lease | undefined;
   #closed: Promise<void> | undefined;
 
   private constructor(handle: NativeDriver, options: DriverOptions) {
     super();
     this.handle = handle;
-    this.#images = new Images(options.screenshot ?? {}, options.timeouts?.action ?? 30_000);
+    this.#tracer = options.tracer;
+    this.images = new Images(options.screenshot ?? {}, options.timeouts?.action ?? 30_000);
   }
 
   static async #open(options: DriverOptions, open: Opener): Promise<FollowspotDriver> {
     if (typeof options !== "object" || options === null || Array.isArray(options)) {
       throw new TypeError("The options must be an object");
     }
-    const handle = await callNative(() => open(encodeOptions(options), pageScript, callbacksOf(options)));
+    const handle = await callNative(() =>
+      open(encodeDriverOptions(options), pageScript, callbacksOf(options)),
+    );
     return new FollowspotDriver(handle, options);
   }
 
@@ -79,7 +91,7 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   }
 
   static async #rent([options, obtain]: Plan): Promise<FollowspotDriver> {
-    await callNative(() => native().checkOptions(encodeOptions(options)));
+    await callNative(() => native().checkOptions(encodeDriverOptions(options)));
     const lease = await obtain();
     try {
       const driver = await FollowspotDriver.connect({ ...options, cdpUrl: lease.cdpUrl });
@@ -126,23 +138,44 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
     options?: CallOptions,
     answers = false,
   ): Promise<MemberResult<M>> {
+    return this.#call(member, args, options?.signal, answers, (text) => {
+      if (member === "screenshot" || member === "zoom")
+        return this.images.present(member, text, options?.signal);
+      return STRUCTURED.has(member) ? JSON.parse(text) : text;
+    });
+  }
+
+  /** @internal An action of the computer toolset. A screenshot resolves to its data URL. */
+  operate(action: ComputerAction, options?: CallOptions): Promise<string> {
+    return this.#call("computer", { action }, options?.signal, false, (text) => text);
+  }
+
+  #call<T>(
+    member: string,
+    args: object,
+    signal: AbortSignal | undefined,
+    answers: boolean,
+    decode: (text: string) => T | Promise<T>,
+  ): Promise<T> {
     const callId = this.approvedCall;
     this.approvedCall = undefined;
-    const json = JSON.stringify(args);
-    const text = await callNative(
-      (cancel) => this.handle.call(member, json, answers, callId, cancel),
-      options?.signal,
-    );
-    if (member === "screenshot" || member === "zoom") {
-      return (await this.#images.present(member, text, options?.signal)) as MemberResult<M>;
-    }
-    return (STRUCTURED.has(member) ? JSON.parse(text) : text) as MemberResult<M>;
+    const work = async (): Promise<T> =>
+      decode(
+        await callNative(
+          (cancel) => this.handle.call(member, JSON.stringify(args), answers, callId, cancel),
+          signal,
+        ),
+      );
+    if (!this.#tracer) return work();
+    const named = (args as { tab_id?: string | null }).tab_id;
+    const tabId = this.state().tabs.find((tab) => (named ? tab.id === named : tab.active))?.id;
+    return traced(this.#tracer, { member, tabId, callId, signal }, work);
   }
 
   /** Ends a launched browser, or leaves a connected one as it was. It may be called again. */
   close(): Promise<void> {
     const release = this.#lease?.kept ? undefined : this.#lease?.release;
-    return (this.#closed ??= Promise.all([this.handle.close(), this.#images.release(), release?.()]).then(
+    return (this.#closed ??= Promise.all([this.handle.close(), this.images.release(), release?.()]).then(
       () => {},
     ));
   }

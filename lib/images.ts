@@ -10,6 +10,7 @@ export class Images {
   readonly #options: ScreenshotOptions;
   readonly #patience: number;
   readonly #uploaded: string[] = [];
+  #closed = false;
 
   constructor(options: ScreenshotOptions, patience: number) {
     this.#options = options;
@@ -21,13 +22,17 @@ export class Images {
     dataUrl: string,
     signal?: AbortSignal,
   ): Promise<BrowserResult<"zoom">> {
-    const { detail, zoomDetail, cacheBreakpoint, upload } = this.#options;
+    const { detail, zoomDetail, cacheBreakpoint } = this.#options;
     return {
       type: "input_image",
       detail: (member === "zoom" ? zoomDetail : detail) ?? "original",
-      ...(upload ? { file_id: await this.#upload(dataUrl, signal) } : { image_url: dataUrl }),
+      ...(await this.source(dataUrl, signal)),
       ...(cacheBreakpoint ? { prompt_cache_breakpoint: { mode: "explicit" } } : {}),
     };
+  }
+
+  async source(dataUrl: string, signal?: AbortSignal): Promise<{ file_id: string } | { image_url: string }> {
+    return this.#options.upload ? { file_id: await this.#upload(dataUrl, signal) } : { image_url: dataUrl };
   }
 
   async #upload(dataUrl: string, signal: AbortSignal | undefined): Promise<string> {
@@ -36,6 +41,8 @@ export class Images {
       const id: unknown = await this.#options.upload?.(Buffer.from(data, "base64"), mimeType);
       if (typeof id !== "string" || !id.trim()) throw new TypeError("screenshot.upload returned no file id");
       this.#uploaded.push(id);
+      // An upload can outlast its call, and the driver too.
+      if (this.#closed) await this.release();
       return id;
     };
     try {
@@ -49,6 +56,7 @@ export class Images {
   }
 
   async release(): Promise<void> {
+    this.#closed = true;
     const released = this.#uploaded.splice(0).map(async (id) => this.#options.release?.(id));
     await within(Promise.allSettled(released), RELEASE_MS).catch(() => {});
   }

@@ -1,8 +1,11 @@
 export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, StagehandLike } from "./browserbase.js";
+export { createComputerToolset } from "./computer.js";
 export { FollowspotDriver } from "./driver.js";
 export type {
   Cookie,
   Dialog,
+  DownloadCandidate,
+  LogLevel,
   OriginStorage,
   ProxyOption,
   ProxySettings,
@@ -11,6 +14,8 @@ export type {
   Viewport,
 } from "./generated/browser.js";
 export type { FieldHints } from "./generated/page.js";
+export type { DownloadedFile, DownloadGrant, DownloadOptions, UploadGrant, UploadOptions } from "./grants.js";
+export type { LoggingOptions, LogRecord } from "./logging.js";
 export type { CallOptions } from "./members.js";
 export type {
   ConnectOptions,
@@ -22,3 +27,4 @@ export type {
 } from "./options.js";
 export * from "./recorder/index.js";
 export { createBrowserToolset, defaultConfirm, makeUrlPolicy, type ToolsetOptions } from "./toolset.js";
+export type { TracerLike } from "./tracing.js";

@@ -79,4 +79,12 @@ export abstract class Members {
   readonly switch_tab: Member<"switch_tab"> = this.#member("switch_tab");
   /** Closes a tab. */
   readonly close_tab: Member<"close_tab"> = this.#member("close_tab");
+  /** Runs a script in the page's own world. */
+  readonly run_script: Member<"run_script"> = this.#member("run_script");
+  /** Reads a tab's latest console or network lines. */
+  readonly read_diagnostics: Member<"read_diagnostics"> = this.#member("read_diagnostics");
+  /** Puts a granted file in a file input. */
+  readonly upload_file: Member<"upload_file"> = this.#member("upload_file");
+  /** Hands a finished download to the application. */
+  readonly download_file: Member<"download_file"> = this.#member("download_file");
 }

@@ -7,6 +7,9 @@ import type {
   NetworkOptions,
 } from "./generated/browser.js";
 import type { FieldHints } from "./generated/page.js";
+import { type DownloadOptions, grantCallbacks, type UploadOptions } from "./grants.js";
+import { logCallbacks, type LoggingOptions } from "./logging.js";
+import type { TracerLike } from "./tracing.js";
 
 /** Answers a dialog: `true` accepts, a string accepts a prompt with that text, and anything else dismisses. */
 export type DialogHandler = (
@@ -38,6 +41,14 @@ export interface DriverOptions extends NetworkOptions, DriverSettings {
   privacy?: PrivacyOptions;
   /** How captures are encoded and handed to the model. */
   screenshot?: ScreenshotOptions;
+  /** What `upload_file` may send. Without it, every upload is refused. */
+  uploads?: UploadOptions;
+  /** What `download_file` may hand over. Without it, pages cannot download. */
+  downloads?: DownloadOptions;
+  /** What is logged, and where. By default, warnings and errors go to stderr. */
+  logging?: LoggingOptions;
+  /** A tracer from `@opentelemetry/api`. Each call then makes one span, `browser.<member>`. */
+  tracer?: TracerLike;
 }
 
 /** The options of `FollowspotDriver.launch`. */
@@ -62,6 +73,14 @@ export function encodeOptions(options: unknown): string {
   return JSON.stringify(options, spell);
 }
 
+/** The same for a driver, whose tracer stays in JavaScript. */
+export function encodeDriverOptions({ tracer, ...options }: DriverOptions): string {
+  if (tracer !== undefined && typeof tracer?.startSpan !== "function") {
+    throw new TypeError("tracer must be a Tracer, such as trace.getTracer(name) gives");
+  }
+  return encodeOptions(options);
+}
+
 /** Calls the application by a callback's name. It never rejects: null stands for a callback that threw. */
 export function callbacksOf(
   options: DriverOptions,
@@ -81,6 +100,8 @@ export function callbacksOf(
       return answer === true ? dialog.defaultValue : null;
     },
     hideValues: (fields: FieldHints[]) => Promise.all(fields.map(hides)),
+    ...grantCallbacks(options.uploads, options.downloads),
+    ...logCallbacks(options.logging),
   };
   return async (name, argument) => {
     try {

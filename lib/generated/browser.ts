@@ -67,6 +67,44 @@ defaultValue: string,
 url: string, };
 
 /**
+ * A finished download that a grant may accept.
+ */
+export type DownloadCandidate = { 
+/**
+ * Unique to this download.
+ */
+id: string, 
+/**
+ * The name that the site suggests, as one harmless path segment.
+ */
+name: string, 
+/**
+ * The origin that it came from; for a `data:` address, that of the page.
+ */
+origin: string, 
+/**
+ * Its size.
+ */
+bytes: number, 
+/**
+ * The tab that started it.
+ */
+tabId: string, };
+
+/**
+ * Where downloads wait for `download_file`.
+ */
+export type DownloadSettings = { 
+/**
+ * The folder in which the private quarantine is made. Defaults to the system's temporary folder.
+ */
+dir?: string, 
+/**
+ * The largest file; a transfer is stopped when it passes this. Defaults to 1 GiB.
+ */
+maxBytes?: number, };
+
+/**
  * How a driver reads and acts.
  */
 export type DriverSettings = { 
@@ -146,6 +184,11 @@ args?: Array<string>,
  * A profile folder to use and keep. Defaults to a temporary one that is removed on close.
  */
 userDataDir?: string, };
+
+/**
+ * How much is logged. Each level includes those before it.
+ */
+export type LogLevel = "off" | "error" | "warn" | "info" | "debug";
 
 /**
  * Where a driver's pages may go, and what they take along.
@@ -286,6 +329,19 @@ usable?: number,
  * How long `download_file` waits for a transfer that is under way. Defaults to 30,000.
  */
 downloadWait?: number, };
+
+/**
+ * What `upload_file` may send.
+ */
+export type UploadSettings = { 
+/**
+ * The folders that a granted path must be inside, once symbolic links are resolved. With none, only bytes can be granted.
+ */
+roots?: Array<string>, 
+/**
+ * The largest file. Defaults to 50 MiB, and may be up to 256 MiB.
+ */
+maxBytes?: number, };
 
 /**
  * A size in CSS pixels.

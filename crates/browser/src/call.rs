@@ -47,11 +47,13 @@ pub(crate) struct Located {
 impl Driver {
     /// Runs a member. Whatever the page does, it ends by its deadline.
     pub async fn call(&self, request: &Request, cancel: &CancellationToken) -> Result<Output> {
+        let started = Instant::now();
         let result = tokio::select! {
             biased;
             () = cancel.cancelled() => Err(Error::Cancelled),
             result = self.call_in_turn(request) => result,
         };
+        self.log_call(request, result.as_ref().err(), started.elapsed());
         self.tracker.observers().iter().for_each(|observer| observer.after(request, result.as_ref().err()));
         result
     }

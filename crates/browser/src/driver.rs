@@ -12,7 +12,10 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::time::timeout;
 
+use crate::diagnostics::Diagnostics;
+use crate::downloads::Downloads;
 use crate::error::{Error, Result};
+use crate::grants::Spent;
 use crate::hooks::{Hooks, NoHooks};
 use crate::host::{Seat, StorageState};
 use crate::options::{DriverSettings, Options, wrong};
@@ -35,6 +38,9 @@ pub struct Driver {
     pub(crate) tracker: Arc<Tracker>,
     pub(crate) secrets: Secrets,
     pub(crate) refs: Mutex<Refs>,
+    pub(crate) grants: Spent,
+    pub(crate) downloads: Arc<Downloads>,
+    pub(crate) diagnostics: Arc<Diagnostics>,
     /// What the application's `hideValues` has said.
     pub(crate) hidden_fields: Mutex<HashMap<FieldHints, bool>>,
     pub(crate) mac: tokio::sync::OnceCell<bool>,
@@ -94,12 +100,22 @@ impl Driver {
         passive: bool,
     ) -> Result<Arc<Self>> {
         let tracker = Tracker::new(seat.root().clone(), settings, runtime.hooks, runtime.script, passive);
+        let diagnostics = Diagnostics::start(&tracker);
         seat.start(tracker.clone()).await?;
-        if !passive {
-            crate::downloads::deny(&seat);
-        }
-        let (refs, hidden_fields, mac, turn) = Default::default();
-        Ok(Arc::new(Self { seat, tracker, secrets, refs, hidden_fields, mac, turn }))
+        let downloads = Downloads::start(&seat, &tracker).await?;
+        let (refs, grants, hidden_fields, mac, turn) = Default::default();
+        Ok(Arc::new(Self {
+            seat,
+            tracker,
+            secrets,
+            refs,
+            grants,
+            downloads,
+            diagnostics,
+            hidden_fields,
+            mac,
+            turn,
+        }))
     }
 
     async fn first_tab(&self) -> Result<()> {
@@ -168,7 +184,9 @@ impl Driver {
 
     /// Idempotent, and done within two seconds. A browser that we only joined keeps its own tabs.
     pub async fn close(&self) {
-        if !self.seat.launched() && !self.tracker.passive && self.seat.context_id().is_none() {
+        let borrowed = !self.seat.launched() && !self.tracker.passive && self.seat.context_id().is_none();
+        self.downloads.stop(borrowed);
+        if borrowed {
             let close = |target: &String| {
                 self.seat.root().send_raw::<IgnoredAny>("Target.closeTarget", json!({ "targetId": target }))
             };
@@ -183,5 +201,6 @@ impl Driver {
             let _ = timeout(Duration::from_millis(300), join_all(closing)).await;
         }
         self.seat.close().await;
+        self.downloads.clear().await;
     }
 }

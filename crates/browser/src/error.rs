@@ -96,6 +96,15 @@ pub enum Error {
     UnknownSecret(String),
     #[error("The text did not appear within {0} ms. Read the page to see what it shows.")]
     NotSeen(u64),
+
+    #[error("The script threw: {0}")]
+    ScriptThrew(String),
+    #[error("The script was still running after {0} ms and was stopped. What it had done by then stands.")]
+    ScriptStopped(u32),
+    #[error(
+        "The script was still waiting after {0} ms, so it has no result. It may yet go on; reloading ends it."
+    )]
+    ScriptWaiting(u32),
 }
 
 /// Why an element cannot take an action, or did not. Each reads on from the element's ref.

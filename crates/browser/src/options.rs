@@ -9,7 +9,9 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::error::{Error, Result};
+use crate::grants::{DownloadSettings, UploadSettings};
 use crate::host::{LaunchOptions, NetworkOptions};
+use crate::log::LogSettings;
 use crate::secrets::Secret;
 
 const MIN_READ_CHARS: usize = 500;
@@ -35,6 +37,12 @@ pub struct DriverSettings {
     pub privacy: Option<Privacy>,
     #[ts(skip)]
     pub screenshot: Option<ImageSettings>,
+    #[ts(skip)]
+    pub uploads: Option<UploadSettings>,
+    #[ts(skip)]
+    pub downloads: Option<DownloadSettings>,
+    #[ts(skip)]
+    pub logging: Option<LogSettings>,
     /// Deadlines, in milliseconds.
     pub timeouts: Option<Timeouts>,
 }
@@ -204,6 +212,8 @@ impl DriverSettings {
         if let Some(at) = self.masks().iter().position(|selector| selector.trim().is_empty()) {
             return Err(wrong(&format!("maskSelectors[{at}]"), "is empty"));
         }
+        self.uploads.iter().try_for_each(UploadSettings::check)?;
+        self.downloads.iter().try_for_each(DownloadSettings::check)?;
         match self.screenshot.as_ref().map(|image| (image.format.unwrap_or_default(), image.quality)) {
             Some((ImageFormat::Png, Some(_))) => {
                 Err(wrong("screenshot.quality", "needs the format jpeg or webp"))

@@ -167,7 +167,7 @@ impl World {
         let mut surveyed = self.surveyed.lock();
         for ((node, role), object) in findings.into_iter().zip(objects) {
             match role.as_str() {
-                "root" => {}
+                "root" | "chooser" => {}
                 "listener" => _ = surveyed.listeners.insert(node),
                 frame => _ = surveyed.frames.insert(frame.to_owned()),
             }

@@ -26,10 +26,15 @@ pub struct Scratch {
 impl Scratch {
     /// Makes a folder in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
+        Self::within(&std::env::temp_dir())
+    }
+
+    /// Makes a folder in `parent`. Only the system's temporary folder is swept.
+    pub fn within(parent: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let root = builder.prefix(PREFIX).tempdir()?;
+        let root = builder.prefix(PREFIX).tempdir_in(parent)?;
         // The lock gets its name only once it is held, so that a sweep never finds it free.
         let unnamed = root.path().join("new");
         let lock = File::create(&unnamed)?;

@@ -2,10 +2,14 @@
 
 mod capture;
 mod click;
+mod computer;
+mod diagnostics;
+mod files;
 mod keys;
 mod navigate;
 mod pointer;
 mod read;
+mod script;
 mod scroll;
 mod select;
 mod tabs;
@@ -94,6 +98,11 @@ enum Kind {
     NewTab { url: Option<String> },
     SwitchTab,
     CloseTab,
+    RunScript { source: String, timeout_ms: u32 },
+    ReadDiagnostics { source: crate::diagnostics::Source, limit: usize },
+    UploadFile { grant_id: String },
+    DownloadFile { grant_id: String },
+    Computer { action: computer::Input },
 }
 
 impl Member {
@@ -120,7 +129,12 @@ impl Member {
     pub fn patience(&self, timeouts: Timeouts) -> Duration {
         match self.kind {
             Kind::Navigate { .. } | Kind::NewTab { .. } => timeouts.navigation(),
-            Kind::WaitFor { timeout_ms, .. } => timeouts.action() + Duration::from_millis(timeout_ms.into()),
+            // The application's callbacks have an action's time each, and running out of it is an outcome.
+            Kind::UploadFile { .. } => timeouts.action() * 2,
+            Kind::DownloadFile { .. } => timeouts.action() * 4 + timeouts.download_wait(),
+            Kind::WaitFor { timeout_ms, .. } | Kind::RunScript { timeout_ms, .. } => {
+                timeouts.action() + Duration::from_millis(timeout_ms.into())
+            }
             Kind::HoldKeys { duration_ms, .. } => {
                 timeouts.action() + Duration::from_millis(duration_ms.into())
             }
@@ -149,13 +163,20 @@ impl Member {
             Kind::Scroll { direction, amount } => scroll::scroll(call, tab, *direction, *amount).await?,
             Kind::ScrollTo { target } => scroll::scroll_to(call, tab, target).await?,
             Kind::ClickAt(click) => pointer::click_at(call, tab, click).await?,
-            Kind::HoverAt(point) => pointer::hover_at(call, tab, *point).await?,
+            Kind::HoverAt(point) => pointer::hover_at(call, tab, *point, &[]).await?,
             Kind::DragPath(drag) => pointer::drag_path(call, tab, drag).await?,
             Kind::Screenshot => return capture::capture(call, tab, None).await,
             Kind::Zoom { region } => return capture::capture(call, tab, Some(*region)).await,
             Kind::NewTab { url } => tabs::new_tab(call, url.as_deref()).await?,
             Kind::SwitchTab => tabs::switch_tab(call, tab).await?,
             Kind::CloseTab => tabs::close_tab(call, tab).await?,
+            Kind::RunScript { source, timeout_ms } => script::run(call, tab, source, *timeout_ms).await?,
+            Kind::ReadDiagnostics { source, limit } => {
+                return diagnostics::read(call, tab, *source, *limit).await;
+            }
+            Kind::UploadFile { grant_id } => return files::upload(call, grant_id).await,
+            Kind::DownloadFile { grant_id } => return files::download(call, grant_id).await,
+            Kind::Computer { action } => return Box::pin(computer::act(call, action)).await,
         }))
     }
 }

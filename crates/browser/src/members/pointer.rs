@@ -22,18 +22,18 @@ use crate::tracker::Observer;
 
 #[derive(Debug, Deserialize)]
 pub(super) struct Click {
-    x: f64,
-    y: f64,
-    button: MouseButton,
+    pub x: f64,
+    pub y: f64,
+    pub button: MouseButton,
     #[serde(rename = "click_count")]
-    count: u8,
-    keys: Vec<String>,
+    pub count: u8,
+    pub keys: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
 pub(super) struct Drag {
-    path: Vec<Point>,
-    keys: Vec<String>,
+    pub path: Vec<Point>,
+    pub keys: Vec<String>,
 }
 
 /// An action at some points of the viewport, with keys held throughout.
@@ -98,12 +98,32 @@ pub(super) async fn click_at(call: &Call<'_>, name: Option<&str>, click: &Click)
     gesture.end(call, &format!("Clicked at ({}, {}){}.", point.x, point.y, on.unwrap_or_default())).await
 }
 
-pub(super) async fn hover_at(call: &Call<'_>, name: Option<&str>, point: Point) -> Result<String> {
-    let mut gesture = Gesture::begin(call, name, &[point], &[]).await?;
+pub(super) async fn hover_at(
+    call: &Call<'_>,
+    name: Option<&str>,
+    point: Point,
+    keys: &[String],
+) -> Result<String> {
+    let mut gesture = Gesture::begin(call, name, &[point], keys).await?;
     gesture.action.linger = Duration::ZERO;
     let ack = gesture.mouse.move_to(point);
     gesture.action.deliver(ack).await?;
     gesture.end(call, &format!("The mouse is at ({}, {}).", point.x, point.y)).await
+}
+
+/// Turns the wheel at a point of the active tab, by these distances across and down.
+pub(super) async fn wheel_at(
+    call: &Call<'_>,
+    point: Point,
+    by: (f64, f64),
+    keys: &[String],
+) -> Result<String> {
+    let mut gesture = Gesture::begin(call, None, &[point], keys).await?;
+    gesture.mouse.move_to(point);
+    gesture.action.deliver(gesture.mouse.wheel(by.0, by.1)).await?;
+    // The compositor scrolls, and the page hears of it with the next frame.
+    let _ = call.tracker.top_world(call.tab(None)?).await?.call::<IgnoredAny, _>("drawn", ()).await;
+    gesture.end(call, "Turned the wheel.").await
 }
 
 /// What is being dragged, once the page has started a drag and drop of its own.

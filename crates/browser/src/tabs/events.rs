@@ -12,6 +12,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{Change, Navigation, Request, Setback, State, TabId};
+use crate::uploads::Chooser;
 use crate::world::World;
 
 /// A page that starts requests without end is not waited for anyway.
@@ -124,9 +125,11 @@ fn handler(method: &str) -> Option<Handler> {
         "Page.windowOpen" => {
             |state, tab, _, _| state.tab_mut(tab).into_iter().for_each(|tab| tab.windows += 1)
         }
-        "Page.fileChooserOpened" => |state, tab, session, params| {
+        "Page.fileChooserOpened" => |state, tab, _, params| {
+            let world = state.frames.get(&params.frame_id).and_then(|frame| frame.world.clone());
             if let Some(tab) = state.tab_mut(tab) {
-                tab.chooser = params.backend_node_id.map(|node| (session.clone(), node));
+                tab.chooser =
+                    world.zip(params.backend_node_id).map(|(world, node)| Chooser::hold(&world, node));
             }
             state.note("The page asked for a file. Only upload_file can give it one.".to_owned(), None);
         },

@@ -68,8 +68,8 @@ pub struct Tab {
     pub pointer: Option<Point>,
     /// The place that was last scrolled to, until anything else is done.
     pub resume: Option<Target>,
-    /// The file input that last asked for a file, as its session and its node's backend id.
-    pub chooser: Option<(Session, i64)>,
+    /// The file input that last asked for a file.
+    pub chooser: Option<crate::uploads::Chooser>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -1,0 +1,283 @@
+//! Keeps each tab's latest console and network lines for `read_diagnostics`.
+//!
+//! Lines are kept as the page wrote them and cleaned when they are read, since a value may turn out
+//! to be private only later.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Weak};
+
+use followspot_cdp::{Event, Session};
+use followspot_page::{present_url, unicode};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::tabs::TabId;
+use crate::tracker::{Observer, Tracker};
+
+const RING: usize = 500;
+/// Well past what is shown of a line, so that a secret which starts in that part is kept whole and found.
+const MAX_KEPT_CHARS: usize = 2000;
+const MAX_PREVIEW_CHARS: usize = 100;
+const MIN_TOKEN_CHARS: usize = 32;
+const LOCAL_FOLDERS: [&str; 8] = ["/home/", "/Users/", "/root/", "/tmp/", "/var/", "/usr/", "/etc/", "/opt/"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Source {
+    Console,
+    Network,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Line {
+    Console { level: String, text: String },
+    Request { id: String, method: String, url: String, kind: String, status: String },
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Params {
+    r#type: String,
+    args: Vec<Remote>,
+    exception_details: Thrown,
+    request_id: String,
+    request: Request,
+    response: Response,
+    redirect_response: Option<Response>,
+    error_text: String,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Request {
+    method: String,
+    url: String,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Response {
+    status: u16,
+}
+
+/// The protocol's account of an exception.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(crate) struct Thrown {
+    text: String,
+    exception: Option<Remote>,
+}
+
+/// The protocol's account of a value.
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Remote {
+    pub value: Option<Value>,
+    pub object_id: Option<String>,
+    subtype: Option<String>,
+    description: Option<String>,
+    preview: Option<Preview>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Preview {
+    properties: Vec<Property>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Property {
+    name: String,
+    value: String,
+}
+
+impl Thrown {
+    /// What was thrown; for an error, with its stack on further lines.
+    pub fn words(&self) -> String {
+        self.exception.as_ref().map_or_else(|| self.text.clone(), Remote::words)
+    }
+}
+
+impl Remote {
+    pub fn words(&self) -> String {
+        // The browser cuts the middle out of a long string, and half a secret would not be recognised.
+        let shown = |property: &Property| {
+            if property.value.chars().count() < MAX_PREVIEW_CHARS {
+                property.value.clone()
+            } else {
+                "…".to_owned()
+            }
+        };
+        match (&self.value, &self.preview, self.subtype.as_deref()) {
+            (Some(Value::String(text)), ..) => text.clone(),
+            (Some(value), ..) => value.to_string(),
+            (_, Some(Preview { properties }), Some("array")) => {
+                format!("[{}]", properties.iter().map(shown).collect::<Vec<_>>().join(", "))
+            }
+            (_, Some(Preview { properties }), None) => {
+                let pairs =
+                    properties.iter().map(|property| format!("{}: {}", property.name, shown(property)));
+                format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+            }
+            (.., subtype) => self.description.as_deref().or(subtype).unwrap_or("undefined").to_owned(),
+        }
+    }
+}
+
+fn mask_word(word: &str) -> Cow<'_, str> {
+    let is_token = |part: &str| part.len() >= MIN_TOKEN_CHARS && part.contains(|c: char| c.is_ascii_digit());
+    let bare = word.trim_start_matches(['(', '"', '\'']);
+    let word = match word.find("://") {
+        Some(at) => {
+            let start = word[..at].trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+            Cow::Owned(format!("{}{}", &word[..start], present_url(&word[start..])))
+        }
+        None if LOCAL_FOLDERS.iter().any(|folder| bare.starts_with(folder))
+            || bare.get(1..3) == Some(":\\") =>
+        {
+            return "(path)".into();
+        }
+        None => Cow::Borrowed(word),
+    };
+    let tokens = word
+        .split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'))
+        .filter(|part| is_token(part));
+    tokens.fold(word.to_string(), |word, token| word.replace(token, "(token)")).into()
+}
+
+/// `text` without emails, keys, long tokens, local paths, or the queries and logins of addresses.
+pub(crate) fn mask(text: &str) -> String {
+    let text = unicode::shorten(text, MAX_KEPT_CHARS);
+    followspot_redact::redact(&text.split_whitespace().map(mask_word).collect::<Vec<_>>().join(" "))
+        .into_owned()
+}
+
+pub(crate) struct Diagnostics {
+    tracker: Weak<Tracker>,
+    rings: Mutex<HashMap<(TabId, Source), VecDeque<Line>>>,
+}
+
+impl Diagnostics {
+    pub fn start(tracker: &Arc<Tracker>) -> Arc<Self> {
+        let diagnostics = Arc::new(Self { tracker: Arc::downgrade(tracker), rings: Mutex::default() });
+        if !tracker.passive {
+            tracker.observers.write().push(diagnostics.clone());
+        }
+        diagnostics
+    }
+
+    /// The oldest first.
+    pub fn lines(&self, tab: TabId, source: Source) -> Vec<Line> {
+        self.rings.lock().get(&(tab, source)).into_iter().flatten().cloned().collect()
+    }
+
+    fn push(&self, tab: TabId, source: Source, line: Line) {
+        let mut rings = self.rings.lock();
+        let ring = rings.entry((tab, source)).or_default();
+        if ring.len() == RING {
+            ring.pop_front();
+        }
+        ring.push_back(line);
+    }
+
+    fn say(&self, tab: TabId, level: String, text: &str) {
+        self.push(
+            tab,
+            Source::Console,
+            Line::Console { level, text: unicode::shorten(text, MAX_KEPT_CHARS).into_owned() },
+        );
+    }
+
+    /// The first word of how a request ended stands: a body that is left unread is not a failure.
+    fn settle(&self, tab: TabId, request: &str, outcome: String) {
+        let mut rings = self.rings.lock();
+        let lines = rings.get_mut(&(tab, Source::Network)).into_iter().flatten().rev();
+        let mut statuses = lines.filter_map(|line| match line {
+            Line::Request { id, status, .. } if id == request => Some(status),
+            _ => None,
+        });
+        if let Some(status) = statuses.next().filter(|status| status.is_empty()) {
+            *status = outcome;
+        }
+    }
+
+    fn on_request(&self, tab: TabId, params: Params) {
+        if let Some(Response { status }) = params.redirect_response {
+            self.settle(tab, &params.request_id, status.to_string());
+        }
+        let Request { method, url } = params.request;
+        if url.starts_with("http") {
+            let url = unicode::shorten(url.split(['?', '#']).next().unwrap_or_default(), MAX_KEPT_CHARS)
+                .into_owned();
+            let method = unicode::shorten(&method, MAX_KEPT_CHARS).into_owned();
+            self.push(
+                tab,
+                Source::Network,
+                Line::Request {
+                    id: params.request_id,
+                    method,
+                    url,
+                    kind: params.r#type,
+                    status: String::new(),
+                },
+            );
+        }
+    }
+}
+
+impl Observer for Diagnostics {
+    fn attached(&self, _: TabId, _: &Session) {
+        if let Some(tracker) = self.tracker.upgrade() {
+            let open: Vec<_> = tracker.state().tabs.iter().map(|tab| tab.id).collect();
+            self.rings.lock().retain(|(tab, _), _| open.contains(tab));
+        }
+    }
+
+    fn event(&self, tab: Option<TabId>, event: &Event) {
+        let handler: fn(&Self, TabId, Params) = match event.method {
+            "Runtime.consoleAPICalled" => |me, tab, params| {
+                me.say(
+                    tab,
+                    params.r#type,
+                    &params.args.iter().map(Remote::words).collect::<Vec<_>>().join(" "),
+                );
+            },
+            "Runtime.exceptionThrown" => {
+                |me, tab, params| me.say(tab, "exception".into(), &params.exception_details.words())
+            }
+            "Network.requestWillBeSent" => Self::on_request,
+            "Network.responseReceived" => {
+                |me, tab, params| me.settle(tab, &params.request_id, params.response.status.to_string())
+            }
+            "Network.loadingFailed" => {
+                |me, tab, params| me.settle(tab, &params.request_id, params.error_text)
+            }
+            _ => return,
+        };
+        if let Some((tab, params)) = tab.and_then(|tab| Some((tab, event.parse()?))) {
+            handler(self, tab, params);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masks_what_identifies_or_unlocks() {
+        let cases = [
+            ("GET /api/items failed", "GET /api/items failed"),
+            ("at (https://me:pw@a.test/x.js?key=1)", "at (https://a.test/x.js"),
+            ("open /home/ann/notes.txt or C:\\Users\\ann", "open (path) or (path)"),
+            ("id 0123456789abcdef0123456789abcdef, é", "id (token), é"),
+            ("from ann@example.com", "from [REDACTED:email]"),
+        ];
+        for (text, masked) in cases {
+            assert_eq!(mask(text), masked);
+        }
+    }
+}

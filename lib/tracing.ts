@@ -1,0 +1,62 @@
+// One OpenTelemetry span for each call. The types are spelled out so that the package need not be installed.
+
+type Attributes = Record<string, string | number>;
+
+/** What the driver uses of a `Tracer` from `@opentelemetry/api`. */
+export interface TracerLike {
+  startSpan(
+    name: string,
+    options: { attributes: Attributes },
+  ): {
+    setAttributes(attributes: Attributes): unknown;
+    setStatus(status: { code: number }): unknown;
+    end(): void;
+  };
+}
+
+/** `SpanStatusCode.ERROR`. */
+const ERROR = 2;
+
+/** What a span says of its call. Arguments and results stay out of it. */
+export interface Traced {
+  member: string;
+  tabId: string | undefined;
+  callId: string | undefined;
+  signal: AbortSignal | undefined;
+}
+
+/** A tracer's own fault is no reason for a call to fail. */
+function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export async function traced<T>(tracer: TracerLike, call: Traced, work: () => Promise<T>): Promise<T> {
+  const { member, tabId, callId, signal } = call;
+  const attributes = {
+    "browser.member": member,
+    ...(tabId && { "browser.tab_id": tabId }),
+    ...(callId && { "openai.call_id": callId }),
+  };
+  const span = quietly(() => tracer.startSpan(`browser.${member}`, { attributes }));
+  const started = performance.now();
+  let outcome = "ok";
+  try {
+    const result = await work();
+    const status = (result as { status?: string }).status;
+    if (status && status !== "completed") outcome = status;
+    return result;
+  } catch (error) {
+    outcome = signal?.aborted ? "cancelled" : (error as Error).name;
+    throw error;
+  } finally {
+    quietly(() => {
+      span?.setAttributes({ "browser.outcome": outcome, "browser.duration_ms": performance.now() - started });
+      if (outcome !== "ok" && outcome !== "cancelled") span?.setStatus({ code: ERROR });
+      span?.end();
+    });
+  }
+}
