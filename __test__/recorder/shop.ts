@@ -34,13 +34,14 @@ export function serveShop(server: FixtureServer): string {
 export async function shop(tools: Tools, url: string): Promise<void> {
   await tools.ok("navigate", { url });
   const page = await tools.ok("read_page");
-  const click = (label: string | RegExp) => tools.ok("click", { target: refIn(page, label) });
+  const ref = (label: string) => refIn(page.slice(page.lastIndexOf("[e", page.indexOf(`"${label}"`))));
+  const click = (label: string) => tools.ok("click", { target: ref(label) });
   await tools.ok("click", { target: refIn(page.slice(page.indexOf("Jam"))) });
-  await tools.ok("select_option", { target: refIn(page, "Row"), values: ["Back"] });
+  await tools.ok("select_option", { target: ref("Row"), values: ["Back"] });
   await click("Window");
   await click("Wrap it");
-  await tools.ok("type", { target: refIn(page, "Name"), text: "Ada Lovelace" });
-  await tools.ok("type", { target: refIn(page, "Town"), text: "Marylebone" });
+  await tools.ok("type", { target: ref("Name"), text: "Ada Lovelace" });
+  await tools.ok("type", { target: ref("Town"), text: "Marylebone" });
   await click("Fast");
   await click("Quote");
   await click("Book");

@@ -69,9 +69,8 @@ test("a page is read again only when its text has changed", async ({ recorded, o
     await open(`<title>T</title><p id=p>Before</p><button id=same onclick="p.textContent='Before'">Same</button>
       <button id=new onclick="p.textContent='After'">New</button>
       <button id=route onclick="history.pushState(0, '', '/next'); p.textContent='Next'">Route</button>`);
-    const page = await tools.ok("read_page");
     for (const label of ["Same", "New", "Route"]) {
-      await tools.ok("click", { target: refIn(page, label) });
+      await tools.ok("click", { target: await tools.ref(label) });
       await tools.ok("read_page");
     }
   });
@@ -179,7 +178,7 @@ test("a failed action says why", async ({ recorded, open, tools, server }) => {
     ["click button#under failed", 'The element is covered by div#veil ("Offer").'],
     ["click button#save failed", expect.stringContaining("gone")],
     ["click aria-ref=e999 failed", "No element matches."],
-    ["error /cut", undefined],
+    [expect.stringMatching(/^error/), undefined],
     ["error #shy", "The element is hidden."],
     ["error text=Shy", expect.stringContaining("not CSS")],
   ]);

@@ -209,6 +209,9 @@ impl Watch {
 
 impl Observer for Watch {
     fn attached(&self, _: TabId, session: &Session) {
+        // The browser hands over a large body or a blob only from these buffers.
+        let buffers = json!({ "maxTotalBufferSize": 2 << 20, "maxResourceBufferSize": 1 << 20, "maxPostDataSize": 65_536 });
+        session.post("Network.enable", buffers);
         let world = &self.driver.tracker.world_name;
         session.post("Runtime.addBinding", json!({ "name": self.binding, "executionContextName": world }));
         let source =
