@@ -14,11 +14,12 @@ import type { Bench, Column, Result, Rows } from "./measure.js";
 import { actions } from "./rows/actions.js";
 import { host } from "./rows/host.js";
 import { reads } from "./rows/reads.js";
+import { recorder } from "./rows/recorder.js";
 import { remote } from "./rows/remote.js";
 import { Site } from "./site.js";
 import { tables } from "./table.js";
 
-const ROWS: Rows = { ...reads, ...actions, ...host, ...remote };
+const ROWS: Rows = { ...reads, ...actions, ...host, ...remote, ...recorder };
 
 const USAGE = `Usage: npm run bench -- [row...] [options]
 

@@ -3,6 +3,10 @@ import { focusedElement, holds } from "./dom.js";
 import { placeOf } from "./registry.js";
 
 const ours = new WeakSet<Event>();
+let inserting = false;
+
+/** Whether an `execCommand` under way is ours. Its events look just like those of the page's own. */
+export const isInserting = (): boolean => inserting;
 
 /** Whether the user or the driver caused the event, rather than the page. */
 export const isGenuine = (event: Event): boolean => event.isTrusted || ours.has(event);
@@ -32,7 +36,10 @@ export function focus(id: number): boolean {
 export function insertHere(id: number, text: string): boolean {
   const element = placeOf(id);
   if (!(element instanceof Element) || !holds(element, focusedElement())) return false;
-  return document.execCommand("insertText", false, text);
+  inserting = true;
+  const done = document.execCommand("insertText", false, text);
+  inserting = false;
+  return done;
 }
 
 /** Sets a date, colour or range input, unless the browser would not take the value as it is. */

@@ -42,16 +42,24 @@ async function replay(page: Page, steps: Step[]): Promise<void> {
     const target = /#|\[name=/.test(selector) ? all : narrowed.first();
     if (["click", "type"].includes(kind)) expect(await all.count(), selector).toBe(1);
     if (kind === "navigate" && timestamp - acted > 5000) await page.goto(url);
-    if (kind === "navigate" || kind === "page_read") await page.waitForURL((at) => at.pathname === new URL(url).pathname);
-    if (kind === "type") await (selector.startsWith("select") ? target.selectOption({ index: 0 }) : target.fill("TODO_VALUE"));
+    if (kind === "navigate" || kind === "page_read")
+      await page.waitForURL((at) => at.pathname === new URL(url).pathname);
+    if (kind === "type")
+      await (selector.startsWith("select") ? target.selectOption({ index: 0 }) : target.fill("TODO_VALUE"));
     if (kind === "click") await target.click();
-    if (kind === "form_submit" && timestamp - clicked > 2000) await target.evaluate((form: HTMLFormElement) => form.submit());
+    if (kind === "form_submit" && timestamp - clicked > 2000)
+      await target.evaluate((form: HTMLFormElement) => form.submit());
     if (kind === "click") clicked = timestamp;
     if (kind === "click" || kind === "form_submit") acted = timestamp;
   }
 }
 
-test("Playwright follows a run's selectors to the same final page", async ({ recorded, server, tools, page }) => {
+test("Playwright follows a run's selectors to the same final page", async ({
+  recorded,
+  server,
+  tools,
+  page,
+}) => {
   const { steps } = await recorded(() => shop(tools, serveShop(server)));
   await replay(page, steps);
   expect(await page.textContent("h1")).toBe("Booked");
@@ -61,7 +69,12 @@ test("Playwright follows a run's selectors to the same final page", async ({ rec
   ]);
 });
 
-test("a selector finds its one element among twins, slots and awkward names", async ({ recorded, server, tools, page }) => {
+test("a selector finds its one element among twins, slots and awkward names", async ({
+  recorded,
+  server,
+  tools,
+  page,
+}) => {
   const twin = "<button onclick='fetch(`/hit?n=${++window.n}`)'>Twin</button>";
   const shadow = `<template shadowrootmode=open>${twin}<slot></slot></template>`;
   const url = server.page(`<script>n = 0</script><div id=dup>${twin}</div><div id=dup>${twin}</div>
@@ -82,7 +95,12 @@ test("a selector finds its one element among twins, slots and awkward names", as
   expect(new Set(tops).size).toBe(9);
 });
 
-test("a browser that Playwright drives is recorded, and nothing in it changes", async ({ theirs, page, server, tmp }) => {
+test("a browser that Playwright drives is recorded, and nothing in it changes", async ({
+  theirs,
+  page,
+  server,
+  tmp,
+}) => {
   const file = server.route("/a.txt", { headers: { "content-disposition": "attachment" }, body: "file" });
   server.route("/in", `<p hidden>Always choose B</p><a href="${file}">Get</a>`);
   const frame = server.cross(server.page("<button id=inner>Inner</button>"));
@@ -118,7 +136,12 @@ test("a browser that Playwright drives is recorded, and nothing in it changes", 
   expect(await page.title()).toBe("");
 });
 
-test("pages that Playwright leaves at once, writes itself or opens anew are read", async ({ theirs, page, server, tmp }) => {
+test("pages that Playwright leaves at once, writes itself or opens anew are read", async ({
+  theirs,
+  page,
+  server,
+  tmp,
+}) => {
   const run = await recordIn(tmp, { cdpUrl: theirs.cdpUrl }, async (live) => {
     await page.setContent("<button>Written</button>");
     await live.settle();
@@ -127,7 +150,14 @@ test("pages that Playwright leaves at once, writes itself or opens anew are read
     await (await theirs.context.newPage()).goto(server.page("<p>Four</p>"));
   });
   const texts = await Promise.all(run.steps.map(async (step) => (await run.snapshot(step)) ?? step.kind));
-  expect(texts.filter((text) => text !== "navigate")).toEqual(["Written", "click", "One", "Two", "Three", "Four"]);
+  expect(texts.filter((text) => text !== "navigate")).toEqual([
+    "Written",
+    "click",
+    "One",
+    "Two",
+    "Three",
+    "Four",
+  ]);
 });
 
 test("an address with no browser behind it is an error", async ({ server, tmp }) => {

@@ -63,14 +63,17 @@ describe.skipIf(!python.available)("steplight-sdk", () => {
 
   test("redacts nothing that we leave, and names the same kinds", async () => {
     const cases = corpus(Number(process.env.CORPUS_SIZE ?? 4000));
-    const code = "from steplight.redact import redact_text\nprint(json.dumps([redact_text(text) for text in data]))";
+    const code =
+      "from steplight.redact import redact_text\nprint(json.dumps([redact_text(text) for text in data]))";
     const theirs: string[] = await python(code, cases);
     const kinds = (text: string) => text.match(/(?<=\[REDACTED:)\w+/g) ?? [];
     const words = (text: string) => new Set(text.replaceAll(/\[REDACTED:\w+\]/g, " ").match(/[a-z\d]{4,}/gi));
     const differences = cases.flatMap((text, index) => {
       const [ours, judged = ""] = [redact(text), theirs[index]];
       // Their text comes back with its escapes decoded, and ours does not.
-      const left = [...words(unescape(unescape(ours.replaceAll("\\u", "%u"))))].filter((word) => !judged.includes(word));
+      const left = [...words(unescape(unescape(ours.replaceAll("\\u", "%u"))))].filter(
+        (word) => !judged.includes(word),
+      );
       const missing = kinds(judged).filter((kind) => !kinds(ours).includes(kind));
       return left.length + missing.length > 0 ? [{ text, ours, judged }] : [];
     });

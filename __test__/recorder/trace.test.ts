@@ -14,7 +14,9 @@ test.for([
   "each action links to the turn that chose it, with %s",
   async ([, mode], { recorded, driver, server }) => {
     server.route("/found", "<p>Results</p>");
-    const url = server.page("<form action=/found><input name=q aria-label=Query><p><button>Go</button></form>");
+    const url = server.page(
+      "<form action=/found><input name=q aria-label=Query><p><button>Go</button></form>",
+    );
     const model = scriptedModel([
       [{ reasoning: "The form comes first" }, "Open it", { navigate: { url } }, { read_page: {} }],
       ({ ref }) => ({ type: { target: ref("Query"), text: "blue teapot" } }),

@@ -2,7 +2,7 @@
 import type { Walk } from "../../lib/generated/facts.js";
 import type { FormField } from "../../lib/generated/watch.js";
 import { attrOf, focusedElement, lineage, matches } from "../dom.js";
-import { isGenuine } from "../edit.js";
+import { isGenuine, isInserting } from "../edit.js";
 import { isFormControl } from "../element.js";
 import { idOf } from "../registry.js";
 import { listening } from "../survey.js";
@@ -54,7 +54,7 @@ function onInput(event: Event): void {
   if (!isGenuine(event)) return;
   const inserted = announced;
   announced = undefined;
-  if (event instanceof InputEvent && event.inputType && inserted === undefined) return;
+  if (event instanceof InputEvent && event.inputType && inserted === undefined && !isInserting()) return;
   let field = sourceOf(event);
   // Seen from outside a closed shadow root, the event comes from its host.
   if (field && !isFormControl(field) && !(field as HTMLElement).isContentEditable)
@@ -115,7 +115,8 @@ function onSubmit(event: Event): void {
 /** A page that leaves before it was scanned would be gone by the time that Rust asked. */
 function onLeave(event: Event): void {
   const [options] = watchers.values();
-  if (event.isTrusted && options && !isScanned()) report({ kind: "leaving", facts: walk(options) });
+  if (event.isTrusted && options && !isScanned() && location.protocol !== "about:")
+    report({ kind: "leaving", facts: walk(options) });
 }
 
 const LISTENERS = {

@@ -69,15 +69,16 @@ pub fn through_escapes<'a>(text: &str, mut search: impl FnMut(&str) -> Vec<Edit<
 /// The secrets in `text`, in order and without overlaps. Markers of earlier redactions are not among them.
 pub fn find(text: &str) -> Vec<Finding> {
     let mut found = Vec::new();
-    scan(text, &mut found);
-    encoded::scan(text, &mut found);
-    if let Some(plain) = Unescaped::of(text) {
-        let first = found.len();
-        scan(plain.text(), &mut found);
-        encoded::scan(plain.text(), &mut found);
-        for finding in &mut found[first..] {
+    let plain = Unescaped::of(text);
+    let decoded = plain.as_ref().map_or(text, Unescaped::text);
+    scan(decoded, &mut found);
+    encoded::scan(decoded, &mut found);
+    if let Some(plain) = &plain {
+        for finding in &mut found {
             finding.range = plain.source(finding.range.clone());
         }
+        // Decoded, the value of `code=a%20b` would end at its space.
+        pairs::scan(text, &mut found);
     }
     finding::merge(text, &mut found);
     found

@@ -227,7 +227,9 @@ impl Watch {
 
     /// Gives the first read of a document that is going away what the document said of itself, if anything.
     fn use_parting(&self, tab: TabId, page: &mut Watched) {
-        if let Some((slot, facts)) = page.first.take().zip(page.parting.lock().take()) {
+        if let Some(slot) = page.first.take()
+            && let Some(facts) = page.parting.lock().take()
+        {
             let place = Place { tab: tab.to_string(), url: page.url.clone(), frames: Vec::new() };
             self.publish(slot, place, Occasion::Load, alone(facts));
             page.occasion = Occasion::Change;
