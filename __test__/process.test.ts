@@ -21,12 +21,6 @@ const test = base.extend<{ temp: string }>({
 
 const left = async (temp: string) => [...(await commandLines(temp)).values()];
 
-async function browserPid(temp: string): Promise<number> {
-  return [...(await commandLines(temp))].find(
-    ([, line]) => /--remote-debugging-pipe/.test(line) && !/--type=/.test(line),
-  )![0];
-}
-
 /** Runs an application that opens `url` and then `ending`, and waits until the page is open. */
 async function application(url: string, ending: string, options = {}) {
   const source = `
@@ -84,11 +78,11 @@ describe.skipIf(process.platform === "win32")("a launched browser", () => {
     await using living = await FollowspotDriver.launch();
     const inUse = await readdir(temp);
     const { child, exit } = await application(server.page("Hello"), WAIT);
-    const browser = (await commandLines(temp)).size;
+    const abandoned = (await readdir(temp)).find((name) => !inUse.includes(name))!;
     child.kill("SIGKILL");
     await exit;
-    await expect.poll(async () => (await commandLines(temp)).size).toBeLessThan(browser);
-    expect(await readdir(temp)).not.toEqual(inUse);
+    await expect.poll(() => left(abandoned)).toEqual([]);
+    expect(await readdir(temp)).toContain(abandoned);
     await (await FollowspotDriver.launch()).close();
     expect(await readdir(temp)).toEqual(inUse);
     await toolsOf(createBrowserToolset(living)).ok("navigate", { url: server.page("Hello") });
@@ -101,7 +95,7 @@ describe.skipIf(process.platform === "win32")("a launched browser", () => {
     const tools = toolsOf(createBrowserToolset(driver));
     const pending = tools.error("navigate", { url: server.route("/hang", () => {}) });
     await server.waitForRequest("/hang");
-    const pid = await browserPid(temp);
+    const pid = driver.pid!;
     process.kill(pid, "SIGKILL");
     expect(await pending).toMatch(/gone|lost|closed|disconnected/i);
     expect(await tools.error("read_page")).toMatch(/gone|lost|closed|disconnected/i);
@@ -114,7 +108,7 @@ describe.skipIf(process.platform === "win32")("a launched browser", () => {
   test("is closed even when it is frozen", async ({ temp }) => {
     const driver = await FollowspotDriver.launch({ userDataDir: join(temp, "kept") });
     const child = await driver.isolated();
-    process.kill(await browserPid(temp), "SIGSTOP");
+    process.kill(-driver.pid!, "SIGSTOP");
     await Promise.all([child.close(), driver.close(), driver.close()]);
     await expect.poll(() => left(temp)).toEqual([]);
     await expect.poll(() => readdir(temp)).toEqual(["kept"]);

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 const PREFIX: &str = "followspot-tmp-";
 const LOCK: &str = "owner";
+const CONTENT: &str = "d";
 
 /// A folder with no lock file is being made or half removed; at this age it is the latter.
 const UNCLAIMED_AGE: Duration = Duration::from_secs(60);
@@ -40,7 +41,7 @@ impl Scratch {
         let lock = File::create(&unnamed)?;
         lock.lock()?;
         fs::rename(unnamed, root.path().join(LOCK))?;
-        let path = root.path().join("d");
+        let path = root.path().join(CONTENT);
         fs::create_dir(&path)?;
         Ok(Self { root: root.keep(), path, lock: Some(lock) })
     }
@@ -56,10 +57,18 @@ impl Scratch {
             if entry.file_name().to_string_lossy().starts_with(PREFIX)
                 && is_abandoned(&entry).unwrap_or(false)
             {
-                let _ = fs::remove_dir_all(entry.path());
+                // The lock file goes last, so that a sweep which fails is made up for by the next.
+                if remove(&entry.path().join(CONTENT)) {
+                    let _ = fs::remove_dir_all(entry.path());
+                }
             }
         }
     }
+}
+
+/// Removes a folder, and says whether it is gone.
+fn remove(folder: &Path) -> bool {
+    fs::remove_dir_all(folder).is_ok() || !folder.exists()
 }
 
 fn is_abandoned(entry: &fs::DirEntry) -> io::Result<bool> {
@@ -80,7 +89,7 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         // A process that has just been killed may finish a write, or on Windows still hold a file.
         for _ in 0..20 {
-            if fs::remove_dir_all(&self.path).is_ok() || !self.path.exists() {
+            if remove(&self.path) {
                 self.lock = None;
                 let _ = fs::remove_dir_all(&self.root);
                 return;
