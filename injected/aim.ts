@@ -1,10 +1,22 @@
 // Finds a point at which the pointer reaches an element, and stops a press that would miss it.
 import type { Aim, Landing, Point, Reaction } from "../lib/generated/facts.js";
 import { changes, revealingAnimations } from "./changes.js";
-import { boxOf, elementAt, holds, isElement, lineage, matches, parentOf, rangeOf } from "./dom.js";
+import {
+  attrOf,
+  boxOf,
+  elementAt,
+  holds,
+  isElement,
+  lineage,
+  matches,
+  parentOf,
+  rangeOf,
+  textOf,
+} from "./dom.js";
 import { isFormControl } from "./element.js";
 import { idOf, nodeIn, type Place, placeOf } from "./registry.js";
 import { bringIntoView } from "./scroll.js";
+import { isUnsettled } from "./settling.js";
 import { frameOwners, listening } from "./survey.js";
 
 const SPOTS = [
@@ -16,6 +28,8 @@ const SPOTS = [
   [0.03, 0.1],
 ] as const;
 const OPERABLE = "a[href], button, input, select, textarea, summary, iframe, [role=button], [role=link]";
+/** Roles that speak for a link or a clickable text that is all they hold. `roles.rs` agrees. */
+const WRAPPERS = /^(tab|menuitem|option|radio|checkbox|switch)$/;
 const MOTION = /^(transform|translate|scale|rotate|top|left|right|bottom|margin.*)$/;
 const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
@@ -24,12 +38,12 @@ let armed: { targets: Element[]; landing: Landing | undefined; until: number } |
 
 function guard(event: Event): void {
   if (!armed || !event.isTrusted || !(event instanceof MouseEvent) || performance.now() > armed.until) return;
-  if (!armed.landing) {
-    const path = event.composedPath();
-    const reaches = (target: Element): boolean =>
-      path.includes(target) || holds(target, elementAt(event.clientX, event.clientY));
-    armed.landing = armed.targets.some(reaches) ? "hit" : "stopped";
-  }
+  const reaches = (target: Element): boolean =>
+    event.composedPath().includes(target) || holds(target, elementAt(event.clientX, event.clientY));
+  armed.landing ??= armed.targets.some(reaches) ? "hit" : "stopped";
+  // An element that slips away between press and release gets no click.
+  if (armed.landing === "hit" && event.type === "mouseup" && !armed.targets.some(reaches))
+    armed.landing = "lost";
   if (armed.landing !== "stopped") return;
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -66,6 +80,14 @@ function* pointsOf(place: Place): Generator<Point> {
       yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
     }
   }
+  // A line or a ring is hit on its stroke alone.
+  if (!(place instanceof SVGGeometryElement) || boxes.length === 0) return;
+  for (const along of [0.5, 0.25, 0.75]) {
+    const { x, y } = place
+      .getPointAtLength(place.getTotalLength() * along)
+      .matrixTransform(place.getScreenCTM() ?? undefined);
+    yield { x, y };
+  }
 }
 
 function ownerOf(place: Place): Element | undefined {
@@ -77,7 +99,8 @@ function ownerOf(place: Place): Element | undefined {
 function isInnerControl(element: Element, hit: Element): boolean {
   for (const at of lineage(hit)) {
     if (at === element) break;
-    if (matches(at, OPERABLE) || listening.has(at)) return true;
+    if (!matches(at, OPERABLE) && !listening.has(at)) continue;
+    return !(WRAPPERS.test(attrOf(element, "role") ?? "") && textOf(at)?.trim() === textOf(element)?.trim());
   }
   return false;
 }
@@ -134,6 +157,9 @@ export function aim(id: number, press: boolean): Aim {
   if (isMoving(element)) return { kind: "moving" };
   const labels = isFormControl(element) && matches(element, "[type=checkbox], [type=radio], [type=file]");
   const places: Place[] = [place, ...(labels ? (element.labels ?? []) : [])];
+  // A select that cannot be typed in keeps a speck of an input, for the focus alone.
+  const widget = matches(element, "input[role=combobox]") && boxOf(element).height < 2 && parentOf(element);
+  if (widget) places.push(widget);
   let found = look(places);
   // The middle clears fixed headers and footers; the edges clear what floats in the middle.
   for (const where of [0.5, 0.9, 0.1, 0.5]) {
@@ -160,6 +186,7 @@ export function reaction(): Reaction {
   const landing = armed ? (armed.landing ?? "lost") : "unknown";
   disarm();
   const animating =
+    isUnsettled() ||
     revealingAnimations([...changes.roots].flatMap((root) => root.getAnimations())).length > 0;
   return { landing, mutations: changes.count, animating, grew: changes.grew };
 }

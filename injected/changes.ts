@@ -1,5 +1,6 @@
 // Watches the document while an action is under way.
 import { isElement } from "./dom.js";
+import { forgetUnsettled, noteChange, settled } from "./settling.js";
 
 const MAX_TOUCHED = 40;
 const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
@@ -8,11 +9,14 @@ const WATCH_MS = 10_000;
 
 const fresh = (): {
   touched: Set<Node>;
+  /** Elements with a new class, which may have shown them. */
+  restyled: Set<Element>;
   roots: Set<Document | ShadowRoot>;
   grew: boolean;
   count: number;
 } => ({
   touched: new Set(),
+  restyled: new Set(),
   roots: new Set([document]),
   grew: false,
   count: 0,
@@ -27,8 +31,13 @@ const observer = new MutationObserver((records) => {
     const reveals = type === "characterData" || attributeName === "hidden" || attributeName === "style";
     for (const node of reveals ? [target] : addedNodes) {
       changes.grew ||= !reveals && isElement(node);
-      if (changes.touched.size < MAX_TOUCHED) changes.touched.add(node);
+      if (changes.touched.size < MAX_TOUCHED)
+        changes.touched.add(isElement(node) ? node : (node.parentElement ?? node));
+      noteChange(node, attributeName);
     }
+    if (attributeName === "aria-busy") noteChange(target, attributeName);
+    if (attributeName === "class" && changes.restyled.size < MAX_TOUCHED)
+      changes.restyled.add(target as Element);
   }
   wake?.();
 });
@@ -37,6 +46,7 @@ const observer = new MutationObserver((records) => {
 export function watchChanges(): void {
   observer.disconnect();
   Object.assign(changes, fresh());
+  forgetUnsettled();
   observer.observe(document, EVERYTHING);
   clearTimeout(expiry);
   expiry = setTimeout(() => observer.disconnect(), WATCH_MS);
@@ -88,7 +98,7 @@ export function revealingAnimations(animations: Animation[]): Animation[] {
 export async function animationsEnd(ms: number): Promise<void> {
   const running = revealingAnimations([...changes.roots].flatMap((root) => root.getAnimations()));
   await Promise.race([
-    Promise.allSettled(running.map((animation) => animation.finished)),
+    Promise.allSettled([settled(ms), ...running.map((animation) => animation.finished)]),
     new Promise((resolve) => setTimeout(resolve, ms)),
   ]);
 }

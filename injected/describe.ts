@@ -272,7 +272,10 @@ export class Describer {
     if (this.options.markup) return;
     const weak = ((facts.marks ?? 0) & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
     const control =
-      weak || facts.href !== undefined || OPERABLE.has(facts.tag) || attrOf(element, "role") !== null;
+      weak ||
+      facts.href !== undefined ||
+      OPERABLE.has(facts.tag) ||
+      facts.attrs?.some(([name]) => /^(role|tabindex|draggable)$/.test(name));
     if (control) facts.rect ??= rectOf(boxOf(element));
     if (control && scope.depth > 2 && !facts.naming?.labels && attrOf(element, "aria-label") === null) {
       addHints(facts, element);

@@ -22,7 +22,7 @@ export function announceEdit(control: Element): void {
 /** Focuses a field and selects what it holds. Says whether the focus stayed there. */
 export function focus(id: number): boolean {
   const element = placeOf(id);
-  if (!(element instanceof HTMLElement)) return false;
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   element.focus({ preventScroll: true });
   if (!holds(element, focusedElement())) return false;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
@@ -66,5 +66,23 @@ export function choose(id: number, indexes: number[]): boolean {
   select.focus({ preventScroll: true });
   for (const option of select.options) option.selected = indexes.includes(option.index);
   announceEdit(select);
+  return true;
+}
+
+/** The start of what is selected in the focused field or editor. */
+export function selection(): string {
+  const field = focusedElement();
+  const text =
+    field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement
+      ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0)
+      : String(getSelection());
+  return text.slice(0, 500);
+}
+
+/** Says whether the editor still had the focus. */
+export function caretToEnd(id: number): boolean {
+  const editor = placeOf(id);
+  if (!(editor instanceof Element) || !holds(editor, focusedElement())) return false;
+  getSelection()?.modify("move", "forward", "documentboundary");
   return true;
 }

@@ -29,6 +29,7 @@ const TELLING = setOf(
 );
 const TELLING_IN_FIELDS = setOf("id name type autocomplete");
 const IN_MARKUP = setOf("id class role itemprop href src start colspan rowspan aria-busy");
+const SUGGESTS = /autocomplete|typeahead|suggest|\btt-input/i;
 const ADDRESSES = setOf("href src");
 const { getAttributeNames } = Element.prototype;
 
@@ -101,6 +102,7 @@ export function fieldOf(control: FormControl, ink: number): Field {
     } else if (getComputedStyle(control).getPropertyValue("-webkit-text-security") !== "none") {
       passwords.add(control);
     }
+    if (SUGGESTS.test(control.className)) field.suggests = true;
     if (control.type === "password") passwords.add(control);
     if (passwords.has(control)) field.password = true;
   }

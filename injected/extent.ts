@@ -1,7 +1,7 @@
 // Which parts of the document a walk enters, and which it skips.
 import type { Walk } from "../lib/generated/facts.js";
 import { changes } from "./changes.js";
-import { focusedElement, lineage } from "./dom.js";
+import { boxOf, focusedElement, lineage } from "./dom.js";
 import type { Layers } from "./layers.js";
 import { nodeIn, placeOf } from "./registry.js";
 import { partsHolding } from "./search.js";
@@ -64,7 +64,11 @@ export class Extent {
     }
     for (const element of layers?.showing ?? []) this.reach(element);
     if (extent.kind !== "screen") return;
-    for (const node of changes.touched) {
+    const opened = [...changes.restyled].filter((element) => {
+      const { top, height } = boxOf(element);
+      return height > 0 && top >= 0 && top < innerHeight;
+    });
+    for (const node of [...changes.touched, ...opened]) {
       if (node.isConnected && (node.textContent ?? "").length < 500) this.keep(node);
     }
   }

@@ -1,11 +1,11 @@
 // The page script. It runs in an isolated world of every frame, where Rust calls it by name.
 import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
-import { choose, focus, insertHere, setValue } from "./edit.js";
+import { caretToEnd, choose, focus, insertHere, selection, setValue } from "./edit.js";
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
 import { invalidSelector, mask, unmask } from "./mask.js";
-import { drawn, scrollBy, scrollTo } from "./scroll.js";
+import { drawn, scrollBy, scrollTo, turnList } from "./scroll.js";
 import { adopt, takeSuspects } from "./survey.js";
 import { reportTitles } from "./title.js";
 import { walk } from "./walk.js";
@@ -16,6 +16,7 @@ const functions = {
   aim,
   aimThrough,
   animationsEnd,
+  caretToEnd,
   choose,
   chosenInput,
   disarm,
@@ -31,8 +32,10 @@ const functions = {
   saveDocument,
   scrollBy,
   scrollTo,
+  selection,
   setValue,
   stageFile,
+  turnList,
   unmask,
   walk,
   watchChanges,

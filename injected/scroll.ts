@@ -69,6 +69,20 @@ function move(pane: Element, across: boolean, sign: number, amount: number): Scr
   };
 }
 
+/** Turns a list that draws only some of its options to its start, or on by a screen. Says whether it could. */
+export async function turnList(option: number, restart: boolean): Promise<boolean> {
+  const place = placeOf(option);
+  if (!(place instanceof Element)) return false;
+  const pane = [...lineage(place)].find(
+    (at) => scrolls(getComputedStyle(at).overflowY) && at.scrollHeight > at.clientHeight,
+  );
+  const drawnRows = pane?.querySelectorAll("[role=option], [role=treeitem]").length;
+  if (!pane || !drawnRows || pane.scrollHeight < 1.5 * drawnRows * boxOf(place).height) return false;
+  const moved = restart ? move(pane, false, -1, pane.scrollHeight) : move(pane, false, 1, 0);
+  await drawn();
+  return restart || moved !== undefined;
+}
+
 /** The panes and frames on screen, largest first. */
 function panesOnScreen(): Element[] {
   const areas = new Map<Element, number>();

@@ -66,6 +66,7 @@ export function partsHolding(terms: string[]): { nodes: Node[]; pattern: RegExp 
     for (const name of NAMES) {
       for (const element of root.querySelectorAll(`[${name}]`)) consider(element, attrOf(element, name));
     }
+    for (const field of root.querySelectorAll("input")) consider(field, field.value);
     nodes.push(...root.querySelectorAll("iframe, frame"));
     nodes.push(...Array.prototype.slice.call(root.querySelectorAll(CONTROLS), 0, MAX_CONTROLS));
   };
@@ -90,9 +91,10 @@ export function partsHolding(terms: string[]): { nodes: Node[]; pattern: RegExp 
       if (above.childElementCount > 20 || lengthOf(above) > 400) break;
       context = above;
     }
-    nodes.push(...(lengthOf(context) > 2000 ? part.nodes.slice(0, MAX_PARTS) : [context]));
-    const heading = headingBefore(headings, element);
-    if (heading) nodes.push(heading);
+    for (const node of lengthOf(context) > 2000 ? part.nodes.slice(0, MAX_PARTS) : [context]) {
+      const heading = headingBefore(headings, node);
+      nodes.push(node, ...(heading ? [heading] : []));
+    }
     if (++taken === MAX_PARTS) break;
   }
   return { nodes, pattern };

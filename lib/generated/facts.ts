@@ -58,7 +58,11 @@ password?: boolean,
 /**
  * The browser's validation message, once the user would see it.
  */
-invalid?: string, options?: Array<Choice>, };
+invalid?: string, options?: Array<Choice>, 
+/**
+ * Its class names say that it offers suggestions as one types.
+ */
+suggests?: boolean, };
 
 /**
  * How a text is drawn.

@@ -77,7 +77,11 @@ impl Screen {
 
     /// What differs from `before`, as a draft; nothing if nothing does.
     pub fn since(&self, before: &Self, refs: &mut Refs) -> Option<String> {
-        let mut added = missing(&self.lines, &before.lines);
+        // A page that loaded behind an overlay is news once that has gone.
+        let (front, behind) = before.lines.split_at(before.lines.partition_point(|line| !line.blocked));
+        let unseen = !self.modal
+            && !behind.iter().flat_map(|line| &line.controls).any(|(name, _)| refs.was_shown(*name));
+        let mut added = missing(&self.lines, if unseen { front } else { &before.lines });
         let mut gone = missing(&before.lines, &self.lines);
         // A control that is still there has only changed, and its new line says how.
         let is_shown =

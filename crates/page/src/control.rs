@@ -6,14 +6,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use followspot_policy::site;
 use url::Url;
 
-use crate::facts::{Element, Field, Marks};
+use crate::facts::{Display, Element, Field, Marks};
+use crate::model::Kind;
 use crate::names::Name;
 use crate::reading::Reading;
-use crate::roles::CLICKABLE;
+use crate::roles::{CLICKABLE, aria_role};
 use crate::{Ref, markers, sight, unicode};
 
 const MAX_VALUE_CHARS: usize = 2000;
 const MAX_OPTIONS_SHOWN: usize = 30;
+const MAX_ROW_LEVELS: usize = 5;
+const MAX_ROW_LEAD: usize = 40;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub enum Value {
@@ -37,6 +40,22 @@ pub struct Control {
     pub options: Vec<String>,
     /// Where a link goes, if it leaves the site.
     pub away: Option<String>,
+    /// A hash of the first words of the row that it is in; 0 if there is none, or they were not walked.
+    row: u16,
+}
+
+/// Never 0. Symbols count only where there are no words, so that a blinking caret changes nothing.
+fn fingerprint(text: &str) -> u16 {
+    let mut hasher = DefaultHasher::new();
+    let wordless = !text.contains(char::is_alphanumeric);
+    text.chars().filter(|c| wordless || c.is_alphanumeric()).for_each(|c| c.hash(&mut hasher));
+    ((hasher.finish() >> 48) as u16).max(1)
+}
+
+/// Whether two results of [`Control::identity`] are known to stand for different things.
+pub(crate) fn differ(a: u32, b: u32) -> bool {
+    let rows = [a & 0xFFFF, b & 0xFFFF];
+    a >> 16 != b >> 16 || (rows[0] != rows[1] && !rows.contains(&0))
 }
 
 /// The form in which an input of this type takes its value, if it takes no keystrokes.
@@ -66,6 +85,7 @@ impl Reading {
             states: Vec::new(),
             options: Vec::new(),
             away: None,
+            row: self.row_lead(index).map_or(0, fingerprint),
         };
         let Some(element) = self.page.element(index) else { return control };
         control.away =
@@ -95,6 +115,25 @@ impl Reading {
         control
     }
 
+    /// What tells one row's Delete button from the next: lists reuse their elements for other rows.
+    fn row_lead(&self, index: usize) -> Option<&str> {
+        let is_row = |element: &Element| {
+            element.display == Display::Row
+                || &*element.tag == "li"
+                || matches!(aria_role(element), Some("row" | "listitem"))
+        };
+        let row = self
+            .page
+            .ancestors(index)
+            .take(MAX_ROW_LEVELS)
+            .find(|&at| self.page.element(at).is_some_and(is_row))?;
+        self.page.subtree(row).take(MAX_ROW_LEAD).find_map(|at| match &self.page.nodes[at].kind {
+            Kind::Gap(..) => Some(None),
+            Kind::Text(text) if self.tallies[at].free_chars > 0 => Some(Some(text.0.as_str())),
+            _ => None,
+        })?
+    }
+
     fn away(&self, href: &str) -> Option<String> {
         let url = Url::parse(href).ok()?;
         let here = Url::parse(&self.page.documents.first()?.view.url).ok();
@@ -113,6 +152,11 @@ impl Reading {
         let states = [
             (is("aria-expanded") == Some(true), "expanded"),
             (is("aria-expanded") == Some(false), "collapsed"),
+            (
+                is("aria-expanded").is_none()
+                    && matches!(element.attr("aria-haspopup"), Some("true" | "menu")),
+                "opens a menu",
+            ),
             (is("aria-selected") == Some(true), "selected"),
             (is("aria-pressed") == Some(true), "pressed"),
             (element.attr("aria-checked") == Some("mixed"), "mixed"),
@@ -195,15 +239,12 @@ impl Reading {
 impl Control {
     /// Changes when the control comes to mean something else.
     pub fn identity(&self) -> u32 {
-        let mut hasher = DefaultHasher::new();
         // A field is often named after what it holds, and that is no change of meaning.
-        if matches!(
+        let named = matches!(
             self.role,
             "link" | "button" | "option" | "menuitem" | "tab" | "checkbox" | "radio" | CLICKABLE
-        ) {
-            self.name.text.hash(&mut hasher);
-        }
-        (hasher.finish() >> 32) as u32
+        );
+        u32::from(if named { fingerprint(&self.name.text) } else { 0 }) << 16 | u32::from(self.row)
     }
 
     /// `[Pricing][e4]`, for a link in running text that has nothing more to say.
@@ -233,7 +274,7 @@ impl Control {
         let flags = [
             self.checked.filter(|_| state).map(|checked| if checked { "checked" } else { "unchecked" }),
             self.disabled.then_some("disabled"),
-            self.read_only.then_some("read-only"),
+            (self.read_only && self.role != "combobox").then_some("read-only"),
         ];
         let states = self.states.iter().filter(|text| state || !text.starts_with("placeholder"));
         let notes: Vec<&str> = ([&shows, &hint, &away].into_iter().flatten().map(String::as_str))

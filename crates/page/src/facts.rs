@@ -203,6 +203,8 @@ pub struct Field {
     /// The browser's validation message, once the user would see it.
     pub invalid: Option<String>,
     pub options: Option<Vec<Choice>>,
+    /// Its class names say that it offers suggestions as one types.
+    pub suggests: Option<bool>,
 }
 
 /// An option of a native select.

@@ -16,6 +16,9 @@ use crate::unicode::shorten;
 const MAX_HITS: usize = 20;
 /// An ancestor with more text than this is no longer "around" a control.
 const MAX_CONTEXT_BYTES: u32 = 400;
+const MAX_CONTEXT_NODES: usize = 300;
+/// With more controls of one kind than this, it is a list of things and not one of them.
+const MAX_TWINS: usize = 5;
 const CONTEXT_CHARS: usize = 100;
 const SNIPPET_CHARS: usize = 160;
 
@@ -46,42 +49,67 @@ fn snippet(text: &str, query: &Query) -> String {
 }
 
 impl Reading {
-    /// The text of the row, item or card that a node is in; or else the text just before it.
+    /// What a stretch of the page says around a control: its text, and what its fields hold.
+    fn surroundings(&self, nodes: Range<usize>, own: &Range<usize>) -> String {
+        let fields =
+            self.controls(nodes.clone()).filter(|(at, role)| *role == "textbox" && !own.contains(at));
+        let values = fields.filter_map(|(at, _)| match self.control(at).value {
+            Value::Shown(value) => Some(value),
+            _ => None,
+        });
+        // The labels of buttons are the same in every row.
+        let in_button = |at: usize| self.role(self.enclosing(at)) == Some("button");
+        let text = self.raw_text(nodes, |at| {
+            self.tallies[at].shows && !self.private[at] && !own.contains(&at) && !in_button(at)
+        });
+        values.chain([self.clean(&text)]).collect::<Vec<_>>().join(" ").trim().to_owned()
+    }
+
+    /// What the row, item or card that a node is in says; or else the text just before it.
     fn context(&self, index: usize) -> String {
         let own = self.page.subtree(index);
-        let near = self.page.ancestors(index).take_while(|&at| self.tallies[at].chars <= MAX_CONTEXT_BYTES);
-        let mut around = None;
-        for at in near {
-            let is_row = self
-                .page
-                .element(at)
-                .is_some_and(|element| element.display == Display::Row || &*element.tag == "li");
-            let has_more = self.tallies[at].chars > self.tallies[index].chars;
-            let in_cell = self.page.element(at).is_some_and(|element| element.display == Display::Cell);
-            if has_more
-                && !in_cell
-                && (is_row
-                    || self.tallies[at].free_chars
-                        > self.tallies[index].free_chars * u32::from(self.role(index).is_none()))
-            {
-                around = Some(self.page.subtree(at));
+        let near = self.page.ancestors(index).map_while(|at| {
+            let element = self.page.element(at).filter(|element| &*element.tag != "body")?;
+            let nodes = self.page.subtree(at);
+            (self.tallies[at].chars <= MAX_CONTEXT_BYTES && nodes.len() <= MAX_CONTEXT_NODES)
+                .then_some((element, nodes))
+        });
+        for (element, nodes) in near.filter(|(element, _)| element.display != Display::Cell) {
+            let is_row = element.display == Display::Row || &*element.tag == "li";
+            let twins = self.controls(nodes.clone()).filter(|(_, role)| Some(*role) == self.role(index));
+            if !is_row && twins.count() > MAX_TWINS {
                 break;
             }
-        }
-        let twins = |nodes: &Range<usize>| {
-            self.controls(nodes.clone()).filter(|(_, role)| Some(*role) == self.role(index)).count()
-        };
-        match around.filter(|nodes| twins(nodes) <= 4) {
-            Some(nodes) => {
-                [self.text(nodes.start..own.start), self.text(own.end..nodes.end)].join(" ").trim().to_owned()
+            let around = self.surroundings(nodes, &own);
+            if around.contains(char::is_alphanumeric) {
+                return around;
             }
-            None => self.clean(&self.caption(index)),
+        }
+        self.clean(&self.beside(index))
+    }
+
+    /// The caption of a control, unless that is the label of the button before it.
+    fn beside(&self, index: usize) -> String {
+        let is_text = |at: &usize| self.tallies[*at].shows && self.page.element(*at).is_none();
+        let before = (index.saturating_sub(8)..index).rev().find(is_text);
+        if before.is_some_and(|at| self.role(self.enclosing(at)) == Some("button")) {
+            String::new()
+        } else {
+            self.caption(index)
         }
     }
 
     fn score(&self, query: &Query, hit: &mut Hit, role: &str) -> bool {
         let own = words(&hit.text);
         let mut qualities = query.matches(&own);
+        // A field's type is a name for it too, whatever its label.
+        let kind =
+            self.page.element(hit.index).and_then(|element| element.field.as_ref()).map(|field| &*field.kind);
+        if let Some(kind @ ("search" | "email" | "password" | "submit")) = kind {
+            for (quality, typed) in qualities.iter_mut().zip(query.matches(&words(kind))) {
+                *quality = quality.max(typed);
+            }
+        }
         let wanted = query.roles.contains(&role);
         let literal =
             query.terms.is_empty() && !query.literal.is_empty() && hit.text.contains(&query.literal);
@@ -99,7 +127,7 @@ impl Reading {
             *quality = quality.max(nearby * weight);
         }
         if unnamed && hit.control.as_ref().is_some_and(|control| control.role != "clickable") {
-            let caption = query.matches(&words(&self.caption(hit.index)));
+            let caption = query.matches(&words(&self.beside(hit.index)));
             qualities
                 .iter_mut()
                 .zip(caption)
@@ -129,7 +157,7 @@ impl Reading {
             (own == query.phrase || own == query.terms, 20.0),
             (hit.text == query.literal, 3.0),
             (holds_run(&around, query.terms.get(1..).unwrap_or_default()), 2.0),
-            (wanted, 40.0),
+            (wanted, 45.0),
             (hit.control.is_some(), 25.0),
             (role == "heading", 8.0),
             (self.page.nodes[hit.index].on_screen(), 1.0),

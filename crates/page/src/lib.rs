@@ -34,6 +34,7 @@ mod scopes;
 mod shape;
 mod sight;
 mod table;
+mod typed;
 pub mod unicode;
 
 pub use changes::Screen;
@@ -46,5 +47,7 @@ pub use read::{Read, ReadOptions, present_url};
 pub use reading::{FieldValue, Reading};
 pub use rect::Rect;
 pub use refs::{Lookup, Ref, Refs, Use};
+pub use roles::is_option;
 pub use scopes::Scope;
 pub use sight::{Hidden, Place};
+pub use typed::Typed;

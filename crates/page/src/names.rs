@@ -17,7 +17,10 @@ const MAX_HINT_WORDS: usize = 4;
 const NOISE: &str = "icon icons ico btn button fa fas far fab solid regular svg img image images png mui root css \
     ui material outlined glyphicon bi mdi lucide feather inline block flex grid items center justify text rounded \
     hover focus cursor pointer relative absolute size small medium large primary secondary default base wrapper \
-    container inner outer font color state corner all widget link item js is has the html index none auto full";
+    container inner outer font color state corner all widget link item js is has the html index none auto full \
+    stroke fill only space input div span";
+const SHORT_WORDS: [&str; 4] = ["up", "ok", "no", "go"];
+const SHAPES: [&str; 6] = ["circle", "ellipse", "rect", "polygon", "path", "line"];
 
 #[derive(Debug, Default)]
 pub struct Name {
@@ -93,8 +96,9 @@ impl Reading {
         if text.trim().len() <= 80 { self.unseen(&text) } else { String::new() }
     }
 
-    fn hint(&self, element: &Element) -> String {
+    fn hint(&self, index: usize, element: &Element) -> String {
         let mut picked: Vec<String> = Vec::new();
+        let said = [self.role(index), element.field.as_ref().map(|field| &*field.kind)];
         for clue in element.naming.iter().flat_map(|naming| naming.hints.iter().flatten()) {
             let clue = self.unseen(clue);
             // A glyph that a pseudo-element draws, such as × or ☰. Icon fonts use private code points.
@@ -103,7 +107,10 @@ impl Reading {
             let tokens = clue.split(' ').filter(|token| !token.contains(':') && !token.starts_with("css-"));
             let telling = tokens.flat_map(words).filter(|word| {
                 let generated = word.len() > 20 || word.chars().filter(char::is_ascii_digit).count() > 1;
-                word.len() > 2 && !generated && !NOISE.split(' ').any(|noise| noise == word)
+                (word.len() > 2 || SHORT_WORDS.contains(&word.as_str()))
+                    && !generated
+                    && !said.contains(&Some(word))
+                    && !NOISE.split(' ').any(|noise| noise == word)
             });
             for word in telling.chain((is_glyph && !clue.is_empty()).then(|| clue.clone())) {
                 if picked.len() < MAX_HINT_WORDS && !picked.contains(&word) {
@@ -117,6 +124,9 @@ impl Reading {
             color.filter(|_| picked.len() < 2 && element.field.is_none() && &*element.tag != "button")
         {
             picked.push(unicode::one_line(color).replace(' ', ""));
+        }
+        if SHAPES.contains(&&*element.tag) {
+            picked.insert(0, element.tag.to_string());
         }
         picked.join(" ")
     }
@@ -163,7 +173,7 @@ impl Reading {
         if name.text.chars().all(|c| ('\u{E000}'..='\u{F8FF}').contains(&c)) && self.tallies[index].chars <= 4
         {
             name.text.clear();
-            name.hint = self.hint(element);
+            name.hint = self.hint(index, element);
         }
         name
     }
@@ -171,7 +181,9 @@ impl Reading {
     /// A few words that tell a person which element this is.
     pub fn mention(&self, index: usize) -> String {
         let name = self.name(index);
-        let text = if name.text.is_empty() { self.text(self.page.subtree(index)) } else { name.text };
+        let is_field = self.page.element(index).is_some_and(|element| element.is(Marks::EDITABLE));
+        let text =
+            if name.text.is_empty() && !is_field { self.text(self.page.subtree(index)) } else { name.text };
         let what = match &self.page.nodes[index].kind {
             Kind::Element(element) => {
                 self.role(index).map_or_else(|| unicode::one_line(&element.tag), str::to_owned)
@@ -179,7 +191,9 @@ impl Reading {
             _ => "text".to_owned(),
         };
         let what = unicode::shorten(&what, 30);
-        if text.is_empty() {
+        if text.is_empty() && !name.hint.is_empty() {
+            format!("{what} (hint: {})", name.hint)
+        } else if text.is_empty() {
             what.into_owned()
         } else {
             format!("{what} \"{}\"", unicode::shorten(&text, 60))

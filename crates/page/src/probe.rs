@@ -5,6 +5,7 @@ use crate::markers::strip;
 use crate::outline::{Detail, Outliner};
 use crate::reading::Reading;
 use crate::refs::Refs;
+use crate::roles::is_option;
 use crate::{Rect, Value, unicode};
 
 /// A widget shows its choice within an ancestor that holds no more text than this.
@@ -33,15 +34,12 @@ impl Reading {
         })
     }
 
-    /// Whether a list's widget shows this label as its choice, its options aside. For a widget that
-    /// has been replaced, anywhere on screen counts.
-    pub fn displays(&self, widget: Option<usize>, label: &str) -> bool {
-        let label = unicode::one_line(label).to_lowercase();
-        let is_option = |at: usize| {
-            self.role(at)
-                .is_some_and(|role| role == "option" || role.starts_with("menuitem") || role == "treeitem")
-        };
-        let in_option = |at: usize| self.page.ancestors(at).any(is_option);
+    /// The texts and values that a list's widget shows, its options aside, in lower case. For a
+    /// widget that has been replaced, all on screen count.
+    pub fn displayed(&self, widget: Option<usize>) -> Vec<String> {
+        let is_option = |at: usize| self.role(at).is_some_and(is_option);
+        let shown =
+            |at: usize| self.page.nodes[at].hidden.is_visible() && !self.page.ancestors(at).any(is_option);
         let around = widget.map_or(0..self.page.nodes.len(), |widget| {
             let lists = |at: usize| {
                 self.controls(self.page.subtree(at))
@@ -55,33 +53,47 @@ impl Reading {
                     .is_some_and(|element| matches!(&*element.tag, "body" | "form" | "main"));
                 !is_page && lists(*at) <= 1 && (self.tallies[*at].free_chars <= MAX_WIDGET_BYTES)
             };
-            self.page.subtree(
-                self.page
-                    .ancestors(widget)
-                    .take(MAX_WIDGET_LEVELS)
-                    .take_while(is_widget)
-                    .last()
-                    .unwrap_or(widget),
-            )
+            let levels = self.page.ancestors(widget).take(MAX_WIDGET_LEVELS);
+            self.page.subtree(levels.take_while(is_widget).last().unwrap_or(widget))
         });
-        let text =
-            self.raw_text(around.clone(), |at| self.page.nodes[at].hidden.is_visible() && !in_option(at));
-        // An option may show more than its widget does: a description, a flag, a count.
-        let fits = |shown: &str| {
-            let shown = unicode::one_line(shown).to_lowercase();
-            shown.contains(&label) || (shown.len() > 2 && label.starts_with(&shown))
-        };
-        let own = widget.map(|widget| {
-            self.raw_text(self.page.subtree(widget), |at| {
-                self.page.nodes[at].hidden.is_visible() && !in_option(at)
-            })
-        });
+        let mut texts: Vec<_> = around.clone().map(|at| self.raw_text(at..at + 1, shown)).collect();
+        texts.extend(widget.map(|widget| self.raw_text(self.page.subtree(widget), shown)));
         // What was typed to filter a list is no choice until the list has closed.
-        let is_open =
-            widget.and_then(|widget| self.page.element(widget)?.attr("aria-expanded")) == Some("true");
-        fits(&text)
-            || own.is_some_and(|own| fits(&own))
-            || (!is_open && around.filter_map(|at| self.field(at)).any(|field| fits(&field.value)))
+        let input = widget.and_then(|widget| self.page.element(widget));
+        if input.is_none_or(|input| {
+            input.attr("aria-expanded") != Some("true") || input.attr("readonly").is_some()
+        }) {
+            texts.extend(around.filter_map(|at| self.field(at)).map(|field| field.value));
+        }
+        texts
+            .iter()
+            .map(|text| unicode::one_line(text).to_lowercase())
+            .filter(|text| !text.is_empty())
+            .collect()
+    }
+
+    /// Whether the widget shows this label as its choice. A text that it showed `before` must be the
+    /// label exactly, or "New York" would pass for "York".
+    pub fn displays(&self, widget: Option<usize>, label: &str, before: &[String]) -> bool {
+        let label = unicode::one_line(label).to_lowercase();
+        self.displayed(widget).iter().any(|shown| {
+            // An option may show more than its widget does: a description, a flag, a count.
+            let near = shown.contains(&label) || (shown.len() > 2 && label.starts_with(shown));
+            *shown == label
+                || shown.split(", ").any(|part| part == label)
+                || (near && !before.contains(shown))
+        })
+    }
+
+    /// The text that the page reports as selected, if it is in the focused field and may be read there.
+    pub fn selection(&self, text: &str) -> Option<String> {
+        let index = self.focused().filter(|&index| !self.page.subtree(index).any(|at| self.private[at]))?;
+        let (whole, text) = (self.field(index)?.value, unicode::one_line(text));
+        let readable = match self.control(index).value {
+            Value::Shown(_) => self.clean(&whole),
+            _ => self.text(self.page.subtree(index)),
+        };
+        (!text.is_empty() && self.struck(&whole) == whole && readable.contains(&text)).then_some(text)
     }
 
     /// The smallest control of the top document whose box holds the point.

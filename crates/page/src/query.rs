@@ -24,8 +24,36 @@ const KINDS: [(&str, &str); 10] = [
     ("heading title", "heading"),
 ];
 
+/// Ways to say one thing. A page's way still matches a model's, though less well than the same words.
+const SYNONYMS: [&[&str]; 11] = [
+    &["log in", "login", "sign in", "signin", "log on"],
+    &["log out", "logout", "sign out", "signout"],
+    &["sign up", "signup", "register", "create account"],
+    &["e mail", "email"],
+    &["user name", "username"],
+    &["check out", "checkout"],
+    &["cart", "basket"],
+    &["close", "dismiss", CROSS],
+    &["delete", "remove", "trash"],
+    &["settings", "preferences", "gear", "cog"],
+    &["previous", "prev"],
+];
+const CROSS: &str = "×";
+
+fn synonyms(term: &str) -> &'static [&'static str] {
+    SYNONYMS.into_iter().find(|ways| ways.contains(&term)).unwrap_or_default()
+}
+
+/// Whether `words` start with those of `phrase`.
+fn opens_with(words: &[String], phrase: &str) -> bool {
+    words.iter().take(phrase.split(' ').count()).eq(phrase.split(' '))
+}
+
 /// Lower-case words without accents. Each character of a script without spaces is a word.
 pub(crate) fn words(text: &str) -> Vec<String> {
+    if matches!(text.trim(), CROSS | "✕" | "✖" | "╳") {
+        return vec![CROSS.to_owned()];
+    }
     let mut words = vec![String::new()];
     for c in text.nfkd().filter(|c| !is_combining_mark(*c)) {
         let alone = matches!(c, '\u{0E00}'..='\u{0EFF}' | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}');
@@ -65,8 +93,15 @@ impl Query {
         let roles =
             phrase.iter().filter_map(|word| kind(word)).flat_map(|(_, roles)| roles.split(' ')).collect();
         let is_filler = |word: &str| FILLER.split(' ').any(|filler| filler == word);
-        let mut terms: Vec<_> =
-            phrase.iter().filter(|word| kind(word).is_none() && !is_filler(word)).cloned().collect();
+        let (mut terms, mut rest) = (Vec::new(), &phrase[..]);
+        while let Some(word) = rest.first() {
+            let known = SYNONYMS.into_iter().flatten().find(|way| opens_with(rest, way));
+            let term = known.copied().unwrap_or(word);
+            if kind(term).is_none() && !is_filler(term) {
+                terms.push(term.to_owned());
+            }
+            rest = &rest[term.split(' ').count()..];
+        }
         if terms.is_empty() {
             terms.clone_from(&phrase);
         }
@@ -78,7 +113,10 @@ impl Query {
         if self.terms.is_empty() {
             return vec![self.literal.to_lowercase()];
         }
-        self.terms.iter().map(|term| stem(term).to_owned()).collect()
+        let ways = self.terms.iter().flat_map(|term| synonyms(term).iter().copied().chain([term.as_str()]));
+        ways.filter_map(|way| way.split(' ').rev().max_by_key(|word| word.len()))
+            .map(|word| stem(word).to_owned())
+            .collect()
     }
 
     /// For each term, from 0 to 1, how well one of `words` matches it.
@@ -91,9 +129,12 @@ impl Query {
             () if term.len() > 3 && word.contains(term) => 0.4,
             () => 0.0,
         };
-        self.terms
-            .iter()
-            .map(|term| words.iter().map(|word| quality(term, word)).fold(0.0, f32::max))
-            .collect()
+        let best = |term: &String| {
+            let held =
+                synonyms(term).iter().filter(|way| (0..words.len()).any(|at| opens_with(&words[at..], way)));
+            let ways = held.map(|way| if way == term { 1.0 } else { 0.8 });
+            words.iter().map(|word| quality(term, word)).chain(ways).fold(0.0, f32::max)
+        };
+        self.terms.iter().map(best).collect()
     }
 }

@@ -78,13 +78,17 @@ impl Refs {
         }
     }
 
+    pub(crate) fn was_shown(&self, name: Ref) -> bool {
+        self.entries.get(&name).is_some_and(|entry| entry.seen_as.is_some())
+    }
+
     /// Whether the element has another name than when the model saw it, as a recycled row of a
     /// virtual list does. It says so once, so that a ticking label can still be clicked.
     pub fn was_renamed(&mut self, name: Ref, now: u32) -> bool {
         self.entries
             .get_mut(&name)
             .and_then(|entry| entry.seen_as.take())
-            .is_some_and(|seen_as| seen_as != now)
+            .is_some_and(|seen_as| crate::control::differ(seen_as, now))
     }
 
     /// Frees the refs of documents that have gone.

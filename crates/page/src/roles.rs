@@ -1,7 +1,9 @@
 //! Which elements a person could operate, and what each is.
 
+use std::collections::HashMap;
+
 use crate::facts::{Display, Element, Marks, Text};
-use crate::model::{Kind, Page};
+use crate::model::{Kind, Page, Target};
 use crate::sight::Hidden;
 
 const WIDGETS: [&str; 17] = [
@@ -26,6 +28,10 @@ const WIDGETS: [&str; 17] = [
 /// An element that only has a listener is no control when it holds more text than this.
 const MAX_LISTENER_CHARS: u32 = 300;
 const MAX_ITEM_CHARS: u32 = 120;
+/// Around more controls than this, a listener is a panel's own, which keeps clicks from closing it.
+const MAX_LISTENER_CONTROLS: u32 = 5;
+/// Roles that speak for a link or a clickable text that is all they hold. `injected/aim.ts` agrees.
+const WRAPPERS: [&str; 6] = ["tab", "menuitem", "option", "radio", "checkbox", "switch"];
 
 /// The role of an element that only a listener, a cursor or a tab stop gives away.
 pub const CLICKABLE: &str = "clickable";
@@ -35,7 +41,7 @@ pub const CLICKABLE: &str = "clickable";
 pub struct Tally {
     /// Set when the node is a control.
     pub role: Option<&'static str>,
-    /// Bytes of visible text in it, and those of them that are in no control.
+    /// Bytes of visible text in it, and those of them that are words in no control or label.
     pub chars: u32,
     pub free_chars: u32,
     /// Controls in it, and those of them that have a role of their own.
@@ -43,6 +49,11 @@ pub struct Tally {
     pub declared: u32,
     /// It shows a text or a picture.
     pub shows: bool,
+}
+
+/// Whether a control with this role is one of the choices of a list.
+pub fn is_option(role: &str) -> bool {
+    role == "option" || role == "treeitem" || role.starts_with("menuitem")
 }
 
 pub fn aria_role(element: &Element) -> Option<&str> {
@@ -70,7 +81,7 @@ fn declared_role(element: &Element) -> Option<&'static str> {
         );
     }
     if element.is(Marks::EDITABLE) {
-        return Some(aria.filter(|role| *role == "combobox").unwrap_or("textbox"));
+        return Some(aria.filter(|role| matches!(*role, "combobox" | "spinbutton")).unwrap_or("textbox"));
     }
     aria.or(match &*element.tag {
         "a" if element.href.is_some() => Some("link"),
@@ -97,7 +108,8 @@ fn is_weak_control(page: &Page, index: usize, element: &Element, inside: Tally) 
         return has_own_part;
     }
     if element.is(Marks::LISTENS) {
-        return has_own_part && inside.chars <= MAX_LISTENER_CHARS && !is_large(element);
+        let small = inside.chars <= MAX_LISTENER_CHARS && inside.declared <= MAX_LISTENER_CONTROLS;
+        return has_own_part && small && !is_large(element);
     }
     if element.is(Marks::ALIKE) {
         // The children of a page-wide wrapper are not what its listener is for.
@@ -124,11 +136,45 @@ fn is_styled_field(page: &Page, index: usize, element: &Element, role: &str) -> 
         && element.attr("aria-hidden") != Some("true")
         && !matches!(role, "textbox" | "searchbox" | "button")
         && (hidden == Hidden::TRANSPARENT
-            || ((labelled || matches!(role, "combobox" | "file")) && label_near()))
+            || ((labelled || matches!(role, "combobox" | "file" | "slider")) && label_near()))
+}
+
+/// The elements that name a field which has a ref of its own, and so need none, each with whether
+/// that field is a combobox, whose label listens for clicks only to pass the focus on.
+fn field_labels(page: &Page) -> HashMap<Target, bool> {
+    let mut labels = HashMap::new();
+    for (index, element) in page.elements() {
+        let Some(own) = element.naming.as_ref().and_then(|naming| naming.labels.as_ref()) else { continue };
+        let is_field =
+            element.field.is_some() || matches!(aria_role(element), Some("combobox" | "radiogroup"));
+        let role = declared_role(element).unwrap_or_default();
+        if is_field && (page.nodes[index].hidden.is_visible() || is_styled_field(page, index, element, role))
+        {
+            let document = page.document_of(index).id;
+            labels.extend(own.iter().map(|(id, _)| (Target { document, id: *id }, role == "combobox")));
+        }
+    }
+    labels
+}
+
+/// Makes one control of a tab, say, and the link that fills it.
+fn absorb(page: &Page, tallies: &mut [Tally], index: usize, own: &mut Tally) {
+    if own.controls != 1 || own.chars == 0 || !own.role.is_some_and(|role| WRAPPERS.contains(&role)) {
+        return;
+    }
+    let fills = |at: &usize| {
+        let stays = page.element(*at).is_some_and(|inner| inner.href.as_deref().is_none_or(str::is_empty));
+        matches!(tallies[*at].role, Some("link" | CLICKABLE)) && tallies[*at].chars == own.chars && stays
+    };
+    if let Some(inner) = page.subtree(index).skip(1).find(fills) {
+        tallies[inner].role = None;
+        (own.controls, own.declared) = (0, 0);
+    }
 }
 
 /// One tally for each node.
 pub fn tally(page: &Page) -> Vec<Tally> {
+    let labels = field_labels(page);
     let mut tallies = vec![Tally::default(); page.nodes.len()];
     for (index, node) in page.nodes.iter().enumerate().rev() {
         let mut own = tallies[index];
@@ -136,17 +182,27 @@ pub fn tally(page: &Page) -> Vec<Tally> {
         match &node.kind {
             Kind::Text(Text(text, ..)) if visible => {
                 own.chars = u32::try_from(text.trim().len()).unwrap_or(u32::MAX);
-                (own.free_chars, own.shows) = (own.chars, own.chars > 0);
+                own.free_chars = if text.contains(char::is_alphanumeric) { own.chars } else { 0 };
+                own.shows = own.chars > 0;
             }
             Kind::Element(element) if element.display != Display::None => {
                 own.shows |= visible && matches!(&*element.tag, "img" | "svg");
                 if element.id.is_some() {
+                    let is_label =
+                        page.target(index).and_then(|target| labels.get(&target)).is_some_and(|of_list| {
+                            *of_list || &*element.tag == "label" || !element.is(Marks::LISTENS)
+                        });
                     own.role = match declared_role(element) {
                         Some(role) => (visible || own.shows || is_styled_field(page, index, element, role))
                             .then_some(role),
+                        None if is_label => {
+                            own.free_chars = 0;
+                            None
+                        }
                         None => ((visible || own.shows) && is_weak_control(page, index, element, own))
                             .then_some(CLICKABLE),
                     };
+                    absorb(page, &mut tallies, index, &mut own);
                 }
             }
             _ => {}

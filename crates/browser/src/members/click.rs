@@ -14,6 +14,8 @@ use crate::input::mouse::{Mouse, MouseButton};
 
 /// A press that the guard stopped did nothing, so it is safe to aim again.
 const ATTEMPTS: usize = 5;
+/// A submenu usually waits for the mouse to rest.
+const SUBMENU: Duration = Duration::from_millis(450);
 
 impl Call<'_> {
     pub(super) fn mouse_on(&self, located: &Located, ready: &Ready) -> Mouse {
@@ -41,13 +43,17 @@ impl Call<'_> {
             }
             action.deliver(self.mouse_on(located, &ready).click(&MouseButton::Left, 1)).await?;
             let outcome = action.finish().await?;
+            let has_shrunk = outcome.after.as_ref().is_some_and(|after| {
+                after.index_of(located.target).is_some_and(|index| !after.is_shown(index))
+            });
+            let is_idle = outcome.inert && (outcome.changes.is_empty() || has_shrunk);
             match outcome.landing {
                 Landing::Stopped => {}
-                // A page that has not drawn its first frame drops input.
-                Landing::Lost if outcome.inert && outcome.changes.is_empty() && attempt == 1 => {
+                // A page that has not drawn its first frame drops input, and an icon can shrink under it.
+                Landing::Lost if is_idle && attempt == 1 => {
                     located.world.call::<IgnoredAny, _>("drawn", ()).await?;
                 }
-                Landing::Lost if outcome.inert && outcome.changes.is_empty() => break,
+                Landing::Lost if is_idle => break,
                 _ => return Ok((ready, outcome)),
             }
             ready = self.approach(located, Intent::Press, |_, _| Ok(())).await?;
@@ -73,7 +79,8 @@ pub(super) async fn hover(call: &Call<'_>, name: Option<&str>, target: &str) -> 
     let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
     let ready = call.approach(&located, Intent::Hover, |_, _| Ok(())).await?;
     let mut action = Action::begin(call, located.tab, located.world.clone(), &ready.reading, None);
-    action.linger = Duration::ZERO;
+    let opens = ready.control.states.iter().any(|state| state == "opens a menu" || state == "collapsed");
+    action.linger = if opens { SUBMENU } else { Duration::ZERO };
     action.deliver(call.mouse_on(&located, &ready).move_to(ready.spot.point)).await?;
     Ok(action.finish().await?.answer(
         call,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use followspot_page::unicode::shorten;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::sleep;
@@ -12,6 +13,8 @@ use crate::driver::Driver;
 use crate::error::Result;
 use crate::input::keyboard::Keyboard;
 use crate::input::keys::chords;
+
+const MAX_SELECTED_CHARS: usize = 120;
 
 impl Driver {
     /// Whether the browser, which may be on another machine, takes its shortcuts with Meta.
@@ -45,6 +48,12 @@ fn answer(call: &Call<'_>, done: &str, focus: Option<followspot_page::Target>, o
     moved.map_or_else(|| outcome.answer(call, done, UNCHANGED), |done| outcome.answer(call, &done, ""))
 }
 
+async fn selection(call: &Call<'_>, outcome: &Outcome) -> Option<String> {
+    let after = outcome.after.as_ref()?;
+    let field = call.locate_node(after, after.focused()?).ok()?;
+    after.selection(&field.world.call::<String, _>("selection", ()).await.ok()?)
+}
+
 pub(super) async fn press(call: &Call<'_>, name: Option<&str>, keys: &[String]) -> Result<String> {
     let tab = call.front_tab(name)?;
     let chords = chords(keys, call.driver.is_mac().await?)?;
@@ -64,7 +73,19 @@ pub(super) async fn press(call: &Call<'_>, name: Option<&str>, keys: &[String]) 
     let focus = before.focused().and_then(|index| before.page.target(index));
     let done =
         if chords.len() == 1 { "Pressed.".to_owned() } else { format!("Pressed {} keys.", chords.len()) };
-    Ok(answer(call, &done, focus, &action.finish().await?))
+    let outcome = action.finish().await?;
+    // Only a chord selects.
+    if call.reveals
+        && chords.iter().any(|chord| chord.len() > 1)
+        && let Some(text) = selection(call, &outcome).await
+    {
+        return Ok(outcome.answer(
+            call,
+            &format!("{done} \"{}\" is selected.", shorten(&text, MAX_SELECTED_CHARS)),
+            "",
+        ));
+    }
+    Ok(answer(call, &done, focus, &outcome))
 }
 
 pub(super) async fn hold(

@@ -12,8 +12,10 @@ mod read;
 mod script;
 mod scroll;
 mod select;
+mod slider;
 mod tabs;
 mod typing;
+mod widget;
 
 use std::time::Duration;
 

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use followspot_page::facts::Marks;
 use followspot_page::unicode::shorten;
-use followspot_page::{Reading, Use, Value, wire_format};
+use followspot_page::{Reading, Typed, Use, Value, wire_format};
 
+use super::slider;
 use crate::action::{Action, Outcome};
 use crate::approach::{Intent, Ready};
 use crate::call::{Call, Located};
@@ -33,7 +34,7 @@ pub(super) fn takes_text(reading: &Reading, index: usize) -> bool {
 fn field_in(reading: &Reading, index: usize) -> std::result::Result<usize, Unfit> {
     let mut fields = reading.controls(reading.page.subtree(index)).filter(|(at, _)| takes_text(reading, *at));
     match (reading.role(index), fields.next(), fields.next()) {
-        _ if takes_text(reading, index) => Ok(index),
+        _ if takes_text(reading, index) || slider::position(reading, index).is_some() => Ok(index),
         (Some("select"), ..) => Err(Unfit::WrongMember("a list", "select_option")),
         (Some("checkbox" | "radio" | "switch"), ..) => {
             Err(Unfit::WrongMember("a checkbox or radio button", "click"))
@@ -47,8 +48,13 @@ fn field_in(reading: &Reading, index: usize) -> std::result::Result<usize, Unfit
 }
 
 fn suggests(reading: &Reading, index: usize) -> bool {
-    let declared = reading.page.element(index).and_then(|element| element.attr("aria-autocomplete"));
-    reading.role(index) == Some("combobox") || declared.is_some_and(|kind| kind != "none")
+    let Some(element) = reading.page.element(index) else { return false };
+    // Editors declare completion, and seldom offer any for a whole text.
+    let declared =
+        element.attr("aria-autocomplete").is_some_and(|kind| kind != "none") && element.field.is_some();
+    reading.role(index) == Some("combobox")
+        || declared
+        || element.field.as_ref().is_some_and(|field| field.suggests.is_some())
 }
 
 /// One `type` call, from the moment that its field is known.
@@ -59,6 +65,8 @@ struct Entry<'a> {
     text: String,
     secret: bool,
     subject: String,
+    /// What the field held at the start.
+    before: String,
 }
 
 impl<'a> Entry<'a> {
@@ -76,6 +84,7 @@ impl<'a> Entry<'a> {
             text,
             secret,
             subject: call.mention(reading, index),
+            before: reading.field(index).map(|field| field.value).unwrap_or_default(),
         })
     }
 
@@ -128,6 +137,7 @@ impl<'a> Entry<'a> {
                 "holds something else".to_owned()
             }
             Value::Shown(shown) => format!("holds \"{}\"", shorten(&shown, MAX_QUOTED_CHARS)),
+            _ if after.page.element(index)?.field.is_some() => "holds something else".to_owned(),
             _ => format!("holds \"{}\"", shorten(&after.text(after.page.subtree(index)), MAX_QUOTED_CHARS)),
         };
         Some((value, words))
@@ -145,28 +155,28 @@ impl<'a> Entry<'a> {
 
     /// Checks what the field holds. It may have been reformatted or completed, but must have lost nothing.
     fn verify(&self, outcome: &Outcome, whole: bool) -> Result<String> {
-        let essence = |text: &str| {
-            text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
-        };
-        let same = |value: &str| value.split_whitespace().eq(self.text.split_whitespace());
-        let verdict = match self.held(outcome) {
+        let held =
+            self.held(outcome).map(|(value, words)| (Typed::judge(&self.text, &self.before, &value), words));
+        let verdict = match held {
             None if outcome.after.is_some() => " The field has since left the page.".to_owned(),
             None => String::new(),
-            Some((value, _)) if same(&value) && self.text.is_empty() => String::new(),
-            Some((value, _)) if same(&value) => " It holds exactly that.".to_owned(),
-            Some((value, words))
-                if essence(&value).contains(&essence(&self.text))
-                    && !(whole && essence(&self.text).is_empty()) =>
-            {
+            Some((Typed::Exactly, _)) if self.text.is_empty() => String::new(),
+            Some((Typed::Exactly, _)) => " It holds exactly that.".to_owned(),
+            Some((Typed::Reformatted, words)) => {
                 format!(
                     " It now {}.",
                     words
                         .replace("something else", if whole { "that, reformatted" } else { "that and more" })
                 )
             }
+            Some((Typed::EndShown, _)) => {
+                " It shows the end of that; the rest is scrolled out of view.".to_owned()
+            }
             // The rest may have gone to the next box, or become a tag.
-            Some((_, words)) if !outcome.changes.is_empty() && !whole => format!(" It now {words}."),
-            Some((_, words)) => {
+            Some((Typed::Lost, words)) if !outcome.changes.is_empty() && !whole => {
+                format!(" It {words} now.")
+            }
+            Some((Typed::Lost, words)) => {
                 return Err(self.call.unfit(&self.subject, Unfit::NotTyped(words), &outcome.changes));
             }
         };
@@ -187,6 +197,37 @@ async fn select_in_editor(entry: &Entry<'_>, ready: &Ready, action: &Action<'_>)
     action.deliver(Keyboard::new(call.session(entry.field.tab)?).press(&select_all)).await
 }
 
+/// Puts the text in place of what the field holds.
+async fn replace(entry: &Entry<'_>, ready: &Ready, keystrokes: usize) -> Result<Outcome> {
+    let element = ready.reading.page.element(ready.index).ok_or(Error::Interrupted)?;
+    let (world, id) = (&entry.field.world, entry.field.target.id);
+    let action = entry.begin(&ready.reading, ready.index);
+    if let Some(format) = element.field.as_ref().and_then(|field| wire_format(&field.kind)) {
+        if !world.call::<bool, _>("setValue", (id, entry.text.trim())).await? {
+            return Err(entry.refuse(Unfit::Format(format)));
+        }
+        return action.finish().await;
+    }
+    // To a section of a date, select-all means the whole date.
+    let is_editor = element.is(Marks::EDITABLE) && ready.control.role != "spinbutton";
+    if is_editor {
+        select_in_editor(entry, ready, &action).await?;
+    } else if !world.call::<bool, _>("focus", (id,)).await? {
+        return Err(entry.refuse(Unfit::LostFocus));
+    }
+    let mut keyboard = Keyboard::new(entry.call.session(entry.field.tab)?);
+    if entry.text.is_empty() {
+        action.deliver(keyboard.press(&[Key::parse("Backspace", false)?])).await?;
+    } else {
+        entry.send(&action, keystrokes).await?;
+    }
+    if is_editor && entry.text.contains('\n') {
+        // An editor that rebuilds its paragraphs can leave the caret short of the end.
+        world.call::<bool, _>("caretToEnd", (id,)).await?;
+    }
+    action.finish().await
+}
+
 pub(super) async fn fill(call: &Call<'_>, located: &Located, text: &str) -> Result<(String, Outcome)> {
     let usable = |reading: &Reading, index| {
         let field = field_in(reading, index)?;
@@ -196,33 +237,23 @@ pub(super) async fn fill(call: &Call<'_>, located: &Located, text: &str) -> Resu
     if let Some(inner) = field_in(&ready.reading, ready.index).ok().filter(|inner| *inner != ready.index) {
         ready = call.approach(&call.locate_node(&ready.reading, inner)?, Intent::Edit, usable).await?;
     }
+    if slider::position(&ready.reading, ready.index).is_some() {
+        return slider::slide(call, located, &ready, text).await;
+    }
     let entry = Entry::new(call, &ready.reading, ready.index, text)?;
     let element = ready.reading.page.element(ready.index).ok_or(Error::Interrupted)?;
-    let (world, id) = (&entry.field.world, entry.field.target.id);
-    let action = entry.begin(&ready.reading, ready.index);
     let spreads = element.attr("maxlength") == Some("1") && entry.text.len() > 1;
-
-    if let Some(format) = element.field.as_ref().and_then(|field| wire_format(&field.kind)) {
-        if !world.call::<bool, _>("setValue", (id, entry.text.trim())).await? {
-            return Err(entry.refuse(Unfit::Format(format)));
-        }
-    } else {
-        if element.is(Marks::EDITABLE) {
-            select_in_editor(&entry, &ready, &action).await?;
-        } else if !world.call::<bool, _>("focus", (id,)).await? {
-            return Err(entry.refuse(Unfit::LostFocus));
-        }
-        if entry.text.is_empty() {
-            action
-                .deliver(Keyboard::new(call.session(located.tab)?).press(&[Key::parse("Backspace", false)?]))
-                .await?;
-        } else {
-            // An editor may answer a lone key by closing a bracket or starting a list.
-            let keystrokes = if spreads { MAX_KEYSTROKES } else { usize::from(!element.is(Marks::EDITABLE)) };
-            entry.send(&action, keystrokes).await?;
-        }
+    let is_editor = element.is(Marks::EDITABLE);
+    // An editor may answer a lone key by closing a bracket or starting a list.
+    let keystrokes =
+        if spreads || ready.control.role == "spinbutton" { MAX_KEYSTROKES } else { usize::from(!is_editor) };
+    let mut outcome = replace(&entry, &ready, keystrokes).await?;
+    // A masked field may build its value from key presses alone. Trying again is safe if nothing else came of it.
+    let is_idle = outcome.changes.is_empty() && (call.reveals || outcome.inert);
+    let is_short = (2..=MAX_KEYSTROKES).contains(&entry.text.len());
+    if keystrokes == 1 && is_short && is_idle && !entry.secret && entry.verify(&outcome, true).is_err() {
+        outcome = replace(&entry, &ready, MAX_KEYSTROKES).await?;
     }
-    let outcome = action.finish().await?;
     Ok((entry.verify(&outcome, !spreads)?, outcome))
 }
 
