@@ -5,6 +5,7 @@ import { caretToEnd, choose, focus, insertHere, selection, setValue } from "./ed
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
 import { invalidSelector, mask, unmask } from "./mask.js";
+import { drawListInPage } from "./picker.js";
 import { drawn, scrollBy, scrollTo, turnList } from "./scroll.js";
 import { adopt, takeSuspects } from "./survey.js";
 import { reportTitles } from "./title.js";
@@ -20,6 +21,7 @@ const functions = {
   choose,
   chosenInput,
   disarm,
+  drawListInPage,
   drawn,
   fileInputs,
   focus,

@@ -4,20 +4,24 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use followspot_cdp::{Event, Session};
 use followspot_page::unicode;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 use ts_rs::TS;
 use url::Url;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grants::whole_bytes;
 use crate::host::{self, Scratch, Seat};
 use crate::log::LogLevel;
+use crate::members::Request;
 use crate::options::wrong;
 use crate::tabs::{Change, DownloadStatus, Navigation, Setback, TabId};
 use crate::tracker::{Observer, Tracker};
@@ -28,6 +32,20 @@ const MAX_HELD: usize = 32;
 const MAX_HELD_BYTES: u64 = 2 << 30;
 /// Within every file system's 255 bytes, with room for a suffix.
 const MAX_NAME_BYTES: usize = 200;
+
+/// The browser announces a download a moment after the call that started it has returned.
+const ANNOUNCEMENT: Duration = Duration::from_secs(1);
+const TRIGGERS: [&str; 9] = [
+    "navigate",
+    "new_tab",
+    "click",
+    "click_at",
+    "key",
+    "select_option",
+    "run_script",
+    "upload_file",
+    "computer",
+];
 
 /// A finished download that a grant may accept.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -74,9 +92,11 @@ pub(crate) struct Downloads {
     context: Option<String>,
     /// `None` when downloads are denied, and once they have been cleared.
     quarantine: Mutex<Option<Scratch>>,
-    pub max_bytes: u64,
+    max_bytes: u64,
     /// The oldest first.
     held: Mutex<Vec<Transfer>>,
+    /// When the last call that could start a download ended, and whether one has begun since that call did.
+    trigger: Mutex<(Instant, bool)>,
 }
 
 /// `suggested` as a name that is safe to join to a folder on any system.
@@ -113,12 +133,13 @@ impl Downloads {
             quarantine: Mutex::new(quarantine),
             max_bytes: settings.map_or(0, crate::grants::DownloadSettings::max_bytes),
             held: Mutex::default(),
+            trigger: Mutex::new((Instant::now(), false)),
         });
         if !tracker.passive {
             tracker.observers.write().push(downloads.clone());
             let taken = downloads.send("Browser.setDownloadBehavior", behavior);
             if settings.is_some() {
-                let patience = tracker.settings.timeouts().action().max(std::time::Duration::from_secs(30));
+                let patience = tracker.settings.timeouts().action().max(Duration::from_secs(30));
                 (tokio::time::timeout(patience, taken)
                     .await
                     .map_err(|_| host::Error::TimedOut("setting up downloads"))?)
@@ -141,15 +162,25 @@ impl Downloads {
         self.held.lock().clone()
     }
 
+    /// Until when a download of the last action's may still be announced, and whether one has been.
+    pub fn announcements(&self) -> (Instant, bool) {
+        let (ended, begun) = *self.trigger.lock();
+        (ended + ANNOUNCEMENT, begun)
+    }
+
     /// Where a transfer's file is kept.
     pub fn path(&self, id: &str) -> Option<PathBuf> {
         let plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         self.quarantine.lock().as_ref().filter(|_| plain).map(|folder| folder.path().join(id))
     }
 
-    /// Stops offering a transfer, and leaves its file.
-    pub fn withdraw(&self, id: &str) {
-        self.held.lock().retain(|transfer| transfer.file.id != id);
+    pub fn offer(&self, transfer: Transfer) {
+        self.held.lock().push(transfer);
+    }
+
+    /// Stops offering a transfer, and leaves its file. Says whether it was on offer.
+    pub fn withdraw(&self, id: &str) -> bool {
+        self.held.lock().extract_if(.., |transfer| transfer.file.id == id).count() > 0
     }
 
     pub fn delete(&self, id: &str) {
@@ -229,7 +260,8 @@ impl Downloads {
             .map_or_else(|| "null".to_owned(), |origin| origin.ascii_serialization());
         let name = file_name(&params.suggested_filename);
         let file = DownloadCandidate { id: params.guid, name: name.clone(), origin, bytes: 0, tab_id };
-        self.held.lock().push(Transfer { file, finished: false, stored_at: None });
+        self.trigger.lock().1 = true;
+        self.offer(Transfer { file, finished: false, stored_at: None });
         report(
             tracker,
             tab_id,
@@ -287,6 +319,17 @@ fn report(tracker: &Tracker, tab: TabId, status: DownloadStatus, note: &str, nam
 }
 
 impl Observer for Downloads {
+    fn before<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, ()> {
+        self.trigger.lock().1 &= !TRIGGERS.contains(&request.member.as_str());
+        Box::pin(std::future::ready(()))
+    }
+
+    fn after(&self, request: &Request, _: Option<&Error>) {
+        if TRIGGERS.contains(&request.member.as_str()) {
+            self.trigger.lock().0 = Instant::now();
+        }
+    }
+
     /// These events come to every seat of the browser.
     fn event(&self, _: Option<TabId>, event: &Event) {
         let handler = match event.method {

@@ -111,6 +111,13 @@ impl Tracker {
                 walk.frames.extend(state.lineage(&inner.frame).map(str::to_owned));
             }
         }
+        // A frame that is reached with nothing to include lies inside what was asked for.
+        if matches!(walk.extent, Extent::Included)
+            && walk.include.is_empty()
+            && !walk.frames.contains(&world.frame)
+        {
+            walk.extent = Extent::Whole;
+        }
         walk
     }
 

@@ -23,8 +23,6 @@ use crate::log::LogLevel;
 use crate::tabs::TabId;
 use crate::uploads::Grant;
 
-/// How long after an input the browser may still announce a download that it started.
-const ANNOUNCEMENT: Duration = Duration::from_secs(1);
 /// How long the document on show gets to become a download.
 const SAVING: Duration = Duration::from_secs(3);
 const READ_BYTES: usize = 4 << 20;
@@ -95,16 +93,19 @@ async fn try_download(call: &Call<'_>, tab: TabId, id: &str) -> Attempt {
     }
     let _ = timeout(SAVING, save_document(call, tab)).await;
     let (downloads, transfer) = (&call.driver.downloads, choose(call).await?);
-    let path = downloads.path(&transfer.file.id).ok_or(Setback::refused("the driver has closed"))?;
+    // From here on no later download pushes it out. If the call is cancelled, it stays until the driver closes.
+    let path = downloads.withdraw(&transfer.file.id).then(|| downloads.path(&transfer.file.id)).flatten();
+    let path = path.ok_or(Setback::refused("newer downloads have taken the file's place"))?;
     if !path.exists() && !call.driver.seat.launched() {
         let _own = call.tracker.own_work();
-        (pull(call, tab, &transfer, &path).await).map_err(|error| {
-            Setback::refused(format_args!("the file could not be read from the browser's disk: {error}"))
-        })?;
+        if let Err(error) = pull(call, tab, &transfer, &path).await {
+            downloads.offer(transfer);
+            return Err(Setback::refused(format_args!(
+                "the file could not be read from the browser's disk: {error}"
+            )));
+        }
     }
     call.driver.grants.spend(id);
-    // If the call is cancelled from here on, the file stays for `deliver` until the driver closes.
-    downloads.withdraw(&transfer.file.id);
     let delivered = call
         .consult::<IgnoredAny>("deliver", json!({ "file": transfer.file, "path": path.to_string_lossy() }))
         .await;
@@ -131,56 +132,45 @@ async fn save_document(call: &Call<'_>, tab: TabId) -> Result<()> {
     Ok(())
 }
 
-/// The newest finished file that the grant accepts. A newer one that is under way is waited for.
+/// The newest finished file that the grant accepts. A newer one that is under way, or about to be, is waited for.
 async fn choose(call: &Call<'_>) -> Attempt<Transfer> {
-    let give_up = Instant::now() + call.timeouts.download_wait();
-    let announced_by =
-        call.tracker.state().last_input.map_or_else(Instant::now, |at| at + ANNOUNCEMENT).min(give_up);
-    let summary = |transfers: &[Transfer]| -> Vec<_> {
-        transfers.iter().map(|transfer| (transfer.file.id.clone(), transfer.finished)).collect()
+    let (downloads, give_up) = (&call.driver.downloads, Instant::now() + call.timeouts.download_wait());
+    let summary = |transfers: Vec<Transfer>| -> Vec<_> {
+        transfers.into_iter().map(|transfer| (transfer.file.id, transfer.finished)).collect()
     };
     let mut verdicts = HashMap::new();
     loop {
-        let transfers = call.driver.downloads.transfers();
+        let ((announced_by, begun), transfers) = (downloads.announcements(), downloads.transfers());
         let (mut chosen, mut pending) = (None, false);
         for transfer in transfers.iter().rev() {
+            let id = &transfer.file.id;
             pending |= !transfer.finished;
-            if transfer.finished && !verdicts.contains_key(&transfer.file.id) {
-                verdicts
-                    .insert(transfer.file.id.clone(), call.consult::<bool>("accept", &transfer.file).await?);
+            if transfer.finished && !verdicts.contains_key(id) {
+                verdicts.insert(id.clone(), call.consult::<bool>("accept", &transfer.file).await?);
             }
-            if verdicts.get(&transfer.file.id) == Some(&true) {
+            if verdicts.get(id) == Some(&true) {
                 chosen = Some(transfer.clone());
                 break;
             }
         }
-        let seen = summary(&transfers);
-        let until = match &chosen {
+        let until = match chosen {
             _ if pending => give_up,
-            Some(_) => Instant::now(),
-            None => announced_by,
+            Some(_) if begun => Instant::now(),
+            _ => announced_by.min(give_up),
         };
-        let changed =
-            call.tracker.until(|_| (summary(&call.driver.downloads.transfers()) != seen).then_some(()));
-        let waited_out = Instant::now() >= until || timeout_at(until, changed).await.is_err();
-        // A storm of downloads may have pushed the chosen one out meanwhile.
-        let held = call.driver.downloads.transfers();
-        match chosen {
-            Some(chosen)
-                if !held.iter().any(|other| other.file.id == chosen.file.id) && Instant::now() < give_up => {}
-            Some(chosen) if waited_out && held.iter().any(|other| other.file.id == chosen.file.id) => {
-                return Ok(chosen);
-            }
-            _ if !waited_out => {}
-            _ if pending => {
-                return Err(Setback::refused("the transfer did not finish within timeouts.downloadWait"));
-            }
-            _ => {
-                return Err(Setback::refused(format_args!(
-                    "the grant accepts none of the {} finished downloads",
-                    verdicts.len()
-                )));
-            }
+        let seen = summary(transfers);
+        let changed = call.tracker.until(|_| (summary(downloads.transfers()) != seen).then_some(()));
+        if Instant::now() >= until || timeout_at(until, changed).await.is_err() {
+            return chosen.ok_or_else(|| {
+                if pending {
+                    Setback::refused("the transfer did not finish within timeouts.downloadWait")
+                } else {
+                    Setback::refused(format_args!(
+                        "the grant accepts none of {} finished downloads",
+                        verdicts.len()
+                    ))
+                }
+            });
         }
     }
 }

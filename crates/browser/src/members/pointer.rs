@@ -1,5 +1,6 @@
 //! The mouse at coordinates: `click_at`, `hover_at` and `drag_path`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -78,6 +79,23 @@ impl<'a> Gesture<'a> {
         Ok(Self { action, before, session, mouse, keyboard })
     }
 
+    /// If a native select is under the pointer, makes its list one that a later click can reach.
+    async fn prepare_lists(&mut self, call: &Call<'_>, point: Point) -> Result<()> {
+        let lists =
+            self.before.controls(0..self.before.page.nodes.len()).filter(|(_, role)| *role == "select");
+        let documents: HashSet<_> = lists.map(|(index, _)| self.before.page.document_of(index).id).collect();
+        if !documents.is_empty() {
+            self.action.deliver(self.mouse.move_to(point)).await?;
+        }
+        for document in documents {
+            let world = call.tracker.state().frame_of(document).map(|(_, world)| world.clone());
+            if let Some(world) = world {
+                let _ = world.call::<IgnoredAny, _>("drawListInPage", ()).await;
+            }
+        }
+        Ok(())
+    }
+
     async fn end(mut self, call: &Call<'_>, done: &str) -> Result<String> {
         self.action.deliver(self.mouse.up()).await?;
         self.action.deliver(self.keyboard.release()).await?;
@@ -88,6 +106,7 @@ impl<'a> Gesture<'a> {
 pub(super) async fn click_at(call: &Call<'_>, name: Option<&str>, click: &Click) -> Result<String> {
     let point = Point { x: click.x, y: click.y };
     let mut gesture = Gesture::begin(call, name, &[point], &click.keys).await?;
+    gesture.prepare_lists(call, point).await?;
     let ack = gesture.mouse.click(&click.button, click.count.min(3).into());
     gesture.action.deliver(ack).await?;
     let on = gesture

@@ -50,6 +50,11 @@ fn render(
             .filter(|status| *status >= 400)
             .map(|status| note(format!("The server answered HTTP {status}."))),
     );
+    if call.tracker.state().top(tab).is_some_and(|top| top.mime_type == "application/pdf") {
+        notes.push(note(
+            "This is a PDF, whose text no read gives. Use screenshot to see it, or download_file.",
+        ));
+    }
     let options =
         ReadOptions { detail, max_chars: call.tracker.settings.max_read_chars(), resume, scope, notes };
     reading.read(&mut call.driver.refs.lock(), &options)
