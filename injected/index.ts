@@ -4,6 +4,7 @@ import { animationsEnd, nextChange, watchChanges } from "./changes.js";
 import { caretToEnd, choose, focus, insertHere, selection, setValue } from "./edit.js";
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
+import * as fetching from "./fetch/index.js";
 import { invalidSelector, mask, unmask } from "./mask.js";
 import { drawListInPage } from "./picker.js";
 import { drawn, scrollBy, scrollTo, turnList } from "./scroll.js";
@@ -14,6 +15,7 @@ import * as recorder from "./watch/index.js";
 
 const functions = {
   ...recorder,
+  ...fetching,
   aim,
   aimThrough,
   animationsEnd,

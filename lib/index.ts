@@ -1,6 +1,16 @@
 export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, StagehandLike } from "./browserbase.js";
 export { createComputerToolset } from "./computer.js";
 export { FollowspotDriver } from "./driver.js";
+export type { WebFetchAi } from "./fetch/ai.js";
+export {
+  webFetch,
+  type WebFetchFailure,
+  type WebFetchOptions,
+  type WebFetchParams,
+  type WebFetchResult,
+  type WebFetchSuccess,
+} from "./fetch/index.js";
+export { createWebFetchFunction, type WebFetchToolDefinition, webFetchToolDefinition } from "./fetch/tool.js";
 export type {
   Cookie,
   Dialog,

@@ -6,6 +6,7 @@
 
 pub mod call;
 pub mod driver;
+pub mod fetch;
 pub mod host;
 pub mod recorder;
 

@@ -16,6 +16,7 @@ mod dialogs;
 mod downloads;
 mod driver;
 mod error;
+pub mod fetch;
 mod gate;
 mod grants;
 mod hooks;

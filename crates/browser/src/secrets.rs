@@ -77,6 +77,11 @@ impl Secrets {
         }
     }
 
+    /// Secrets that strike all that these do, and can be typed nowhere.
+    pub fn to_strike(&self) -> Self {
+        Self { known: Mutex::new((HashSet::new(), self.literals())), ..Self::default() }
+    }
+
     pub fn literals(&self) -> Arc<Literals> {
         self.known.lock().1.clone()
     }

@@ -140,7 +140,9 @@ impl Tracker {
         let owners = world.new_owners(self.children(&world.frame));
         let page_context =
             self.state().frames.get(&world.frame).map(|frame| frame.page_context.clone()).unwrap_or_default();
-        let mut listeners = Some(world.new_listeners(&world.document_handle(&page_context).await?));
+        // Nothing is clicked in a page that is only read for its content.
+        let handle = if walk.markup { None } else { Some(world.document_handle(&page_context).await?) };
+        let mut listeners = handle.map(|handle| world.new_listeners(&handle));
         let mut findings = owners.await;
         if let Some(listeners) = listeners.take_if(|_| !known) {
             findings.extend(listeners.await?);

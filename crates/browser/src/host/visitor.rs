@@ -18,7 +18,8 @@ impl Seat {
     /// Copies all the cookies of `home`, and its local storage for the origin of `url`. Returns the
     /// cookies, for [`Self::return_cookies`].
     pub async fn borrow_login(&self, home: &Self, url: &Url) -> Result<Vec<Cookie>, Error> {
-        let origins = [url.origin().ascii_serialization()];
+        // Only an origin that it has shown: reading opens a connection, which must be nothing new.
+        let origins = home.place.origins.lock().get(&url.origin().ascii_serialization()).cloned();
         let state = storage::save(&home.browser.switchboard, &home.place, origins).await?;
         let cookies = state.cookies.clone();
         storage::restore(&self.browser.switchboard, &self.place, state).await?;

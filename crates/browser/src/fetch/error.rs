@@ -1,0 +1,62 @@
+//! Why a fetch failed: one of six fixed messages, and the cause.
+
+use crate::error::Error;
+use crate::host::{self, Failure};
+
+/// Its `Display` is the cause, in words that hold nothing from a page.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum FetchError {
+    #[error("{0}")]
+    Url(String),
+    #[error("{}", Failure::Dns)]
+    Dns,
+    #[error("{}", Failure::ConnectionRefused)]
+    ConnectionRefused,
+    #[error("{0}")]
+    TimedOut(&'static str),
+    #[error("the browser has closed or crashed")]
+    BrowserGone,
+    #[error("{0}")]
+    Navigation(String),
+    #[error("{0}")]
+    Extraction(String),
+}
+
+impl FetchError {
+    pub fn message(&self) -> &'static str {
+        match self {
+            Self::Url(_) => "Invalid URL format",
+            Self::Dns => "Unable to resolve domain",
+            Self::ConnectionRefused => "Connection refused",
+            Self::TimedOut(_) => "Timeout while loading page",
+            Self::BrowserGone | Self::Navigation(_) => "Failed to navigate to page",
+            Self::Extraction(_) => "Failed to extract content from page",
+        }
+    }
+}
+
+impl From<Error> for FetchError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::LoadFailed(Failure::Dns) => Self::Dns,
+            Error::LoadFailed(Failure::ConnectionRefused) => Self::ConnectionRefused,
+            Error::LoadFailed(Failure::TimedOut) => Self::TimedOut("the connection timed out"),
+            Error::LoadFailed(failure) => Self::Navigation(failure.to_string()),
+            Error::LoadTimedOut => Self::TimedOut("the server did not answer within timeoutMs"),
+            Error::TimedOut => Self::TimedOut("the page did not show its content within timeoutMs"),
+            Error::Refused(refusal) => Self::Navigation(format!("the address is refused: {refusal}")),
+            Error::Gone | Error::Host(host::Error::Cdp(followspot_cdp::Error::Disconnected)) => {
+                Self::BrowserGone
+            }
+            Error::Cancelled => Self::Navigation("the fetch was aborted".into()),
+            Error::Crashed(_) => Self::Navigation("the page crashed".into()),
+            Error::Interrupted => {
+                Self::Navigation("the page closed itself, or never stopped navigating".into())
+            }
+            Error::TooLarge => Self::Extraction("the page is too large".into()),
+            Error::Script(_) => Self::Extraction("the page could not be examined".into()),
+            Error::Browser(cause) => Self::Navigation(cause.to_string()),
+            other => Self::Navigation(other.to_string()),
+        }
+    }
+}

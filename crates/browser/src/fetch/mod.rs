@@ -1,0 +1,140 @@
+//! Web fetch: one address in, its content out.
+//!
+//! Each fetch is a short-lived [`Driver`] on a browser context of its own, so it has its own cookies
+//! and its own gate, and ending the context ends every page that it opened. `response` judges what
+//! the server sends before the browser acts on it, `settle` waits for the content, and
+//! `followspot_extract` writes it out.
+//!
+//! A fetch for a caller's driver copies that driver's login, and does not open a tab beside the
+//! agent's. There it would have the driver's gate, which lets private addresses through.
+
+mod error;
+mod job;
+mod output;
+mod patience;
+mod response;
+mod settle;
+mod shared;
+mod text;
+
+use std::sync::Arc;
+
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::call::Call;
+use crate::driver::{Driver, Runtime};
+use crate::error::Error;
+use crate::hooks::NoHooks;
+use crate::host::Seat;
+use crate::options::{DriverSettings, Timeouts};
+use crate::secrets::Secrets;
+use crate::tracker::Observer;
+pub use error::FetchError;
+use job::Mode;
+pub use job::{FetchSettings, Job};
+pub use output::FetchedPage;
+use response::Responses;
+use settle::Loaded;
+
+/// Fetches in the browser of `owner`, with its login, or else in the shared browser. `script` is
+/// the bundle of `injected/`.
+pub async fn fetch(
+    job: Job,
+    owner: Option<Arc<Driver>>,
+    script: Arc<str>,
+    cancel: &CancellationToken,
+) -> Result<FetchedPage, FetchError> {
+    let work = async {
+        let _turn = shared::turn().await;
+        if let Some(owner) = &owner {
+            if owner.tracker.state().gone {
+                return Err(FetchError::BrowserGone);
+            }
+            return visit(&job, &owner.seat, Some(owner), &script).await;
+        }
+        job.settings.policy()?.check_url(&job.url).map_err(Error::from)?;
+        match visit(&job, &*shared::browser().await?, None, &script).await {
+            // It may have died a moment before, or of another fetch's page.
+            Err(FetchError::BrowserGone) => visit(&job, &*shared::browser().await?, None, &script).await,
+            result => result,
+        }
+    };
+    // A seat that is dropped ends its context.
+    cancel.run_until_cancelled(Box::pin(work)).await.unwrap_or(Err(Error::Cancelled.into()))
+}
+
+async fn visit(
+    job: &Job,
+    home: &Seat,
+    owner: Option<&Driver>,
+    script: &Arc<str>,
+) -> Result<FetchedPage, FetchError> {
+    let patience = job.settings.timeout();
+    let deadline = Instant::now() + patience;
+    let opening = timeout(patience, open(job, home, owner, script));
+    let (driver, cookies) = opening.await.map_err(|_| Error::TimedOut)??;
+
+    let call = Call::new(&driver, deadline.saturating_duration_since(Instant::now()), true);
+    let loaded = call.supervise(async { Ok(load(&call, job).await) }).await;
+    let close = async {
+        if let Some(cookies) = cookies {
+            driver.seat.return_cookies(home, cookies).await;
+        }
+        driver.close().await;
+    };
+    let write = async {
+        let (loaded, job, secrets) = (loaded??, job.clone(), driver.secrets.literals());
+        let written = tokio::task::spawn_blocking(move || output::write(&job, loaded, &secrets));
+        written.await.unwrap_or_else(|_| Err(FetchError::Extraction("the page could not be read".into())))
+    };
+    tokio::join!(close, write).1
+}
+
+/// A driver with no tab yet, and the cookies that it was lent.
+async fn open(
+    job: &Job,
+    home: &Seat,
+    owner: Option<&Driver>,
+    script: &Arc<str>,
+) -> Result<(Arc<Driver>, Option<Vec<crate::host::Cookie>>), Error> {
+    let seat = home.visitor(job.settings.policy()?).await?;
+    seat.policy().check_url(&job.url)?;
+    let cookies = match owner {
+        Some(_) => Some(seat.borrow_login(home, &job.url).await?),
+        None => None,
+    };
+    // `settle` decides how long a page may go on parsing, by what it shows.
+    let loading = u32::try_from(job.settings.timeout().as_millis() / 4).unwrap_or(u32::MAX).min(500);
+    let settings = DriverSettings {
+        mask_selectors: owner.and_then(|owner| owner.tracker.settings.mask_selectors.clone()),
+        timeouts: Some(Timeouts { loading: Some(loading), ..Timeouts::default() }),
+        ..DriverSettings::default()
+    };
+    let secrets = owner.map_or_else(Secrets::default, |owner| owner.secrets.to_strike());
+    let runtime = Runtime { script: script.clone(), hooks: Arc::new(NoHooks) };
+    Ok((Driver::on_seat(seat, settings, secrets, runtime, false).await?, cookies))
+}
+
+async fn load(call: &Call<'_>, job: &Job) -> Result<Loaded, FetchError> {
+    let (texts, mut text) = tokio::sync::mpsc::channel(1);
+    let responses = Arc::new(Responses::new(call.driver, texts));
+    call.driver.observe(&(responses.clone() as Arc<dyn Observer>));
+    let tab = call.driver.open_tab(true).await?;
+    call.enter(tab, false);
+    if let Mode::Selector(selector) = &job.mode {
+        let world = call.tracker.top_world(tab).await?;
+        if world.call::<Option<String>, _>("invalidSelector", ([selector],)).await?.is_some() {
+            return Err(FetchError::Extraction("the selector is not valid CSS".into()));
+        }
+    }
+    let mut page = Box::pin(async {
+        responses.explain(call.go(tab, &job.url).await)?;
+        settle::settle(call, tab, job, &responses).await
+    });
+    // By reference, since dropping the navigation would stop the response that is being read.
+    tokio::select! {
+        loaded = &mut page => loaded,
+        Some(response) = text.recv() => response.read(job).await,
+    }
+}

@@ -1,0 +1,80 @@
+// What web fetch asks of a page, beside the walk.
+import type { Metadata, PageSigns } from "../../lib/generated/fetch.js";
+import { changes, nextChange, watchChanges } from "../changes.js";
+import { drawn } from "../scroll.js";
+import { finishAnimations } from "./reveal.js";
+import { clearWalls } from "./walls.js";
+
+export { scrollThrough, showStreamed } from "./reveal.js";
+
+const MAX_META = 2000;
+const MAX_TYPES = 50;
+/** Long enough for work that has no timer or request to show for it, such as a framework's next render. */
+const STILL_MS = 40;
+
+function meta(...names: string[]): string {
+  const find = (name: string): string | null | undefined =>
+    document.querySelector(`meta[name="${name}" i], meta[property="${name}" i]`)?.getAttribute("content");
+  return (names.map(find).find((content) => content?.trim()) ?? "").slice(0, MAX_META);
+}
+
+function typesIn(json: string): unknown[] {
+  try {
+    const items: { "@graph"?: unknown; "@type"?: unknown }[] = [JSON.parse(json)].flat();
+    return items
+      .flatMap((item) => [item, item["@graph"] ?? []].flat() as typeof items)
+      .flatMap((item) => item["@type"]);
+  } catch {
+    return [];
+  }
+}
+
+function metadata(): Metadata {
+  const linked = [...document.querySelectorAll('script[type="application/ld+json"]')];
+  const items = [...document.querySelectorAll("[itemtype]:not([itemprop])")];
+  const types = [
+    ...linked.flatMap((script) => typesIn(script.textContent)),
+    ...items.map((item) => item.getAttribute("itemtype")?.split("/").at(-1)),
+  ];
+  return {
+    title: (document.title || meta("og:title")).slice(0, MAX_META),
+    description: meta("description", "og:description", "twitter:description"),
+    kind: meta("og:type"),
+    types: types.filter((type) => typeof type === "string").slice(0, MAX_TYPES),
+  };
+}
+
+/** Whether a `refresh` will send the browser to another address within a few seconds. */
+function isLeaving(): boolean {
+  const refresh = document
+    .querySelector('meta[http-equiv="refresh" i]:not(noscript *)')
+    ?.getAttribute("content");
+  return /^\s*[0-2](\.\d*)?\s*[;,]\s*\S/.test(refresh ?? "");
+}
+
+let readAt = 0;
+
+/** Clears the view for a walk, and tells what the walk does not. Changes are watched from now on. */
+export function beforeReading(): [PageSigns, Metadata] {
+  finishAnimations();
+  clearWalls();
+  watchChanges();
+  readAt = performance.now();
+  const loaded = document.readyState === "complete";
+  const sheets = document.querySelectorAll<HTMLLinkElement>('link[rel="stylesheet" i][href]');
+  const signs = {
+    scripted: document.querySelector('script:not([type*="json"]), [onload], iframe, frame') !== null,
+    unstyled: !loaded && [...sheets].some((link) => !link.sheet),
+    leaving: isLeaving(),
+    loaded,
+  };
+  return [signs, metadata()];
+}
+
+/** Whether the document has not changed since `beforeReading`, once the tasks queued by then have run. */
+export async function staysStill(): Promise<boolean> {
+  await drawn();
+  const left = readAt + STILL_MS - performance.now();
+  if (changes.count === 0 && left > 0) await nextChange(left);
+  return changes.count === 0;
+}
