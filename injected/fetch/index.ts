@@ -1,5 +1,6 @@
 // What web fetch asks of a page, beside the walk.
-import type { Metadata, PageSigns } from "../../lib/generated/fetch.js";
+import type { Metadata } from "../../lib/generated/extract.js";
+import type { PageSigns } from "../../lib/generated/fetch.js";
 import { changes, nextChange, watchChanges } from "../changes.js";
 import { drawn } from "../scroll.js";
 import { finishAnimations } from "./reveal.js";

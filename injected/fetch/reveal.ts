@@ -74,6 +74,7 @@ export async function scrollThrough(ms: number): Promise<void> {
   for (let top = 0; top < end + step && performance.now() < deadline; top += step) {
     scroller.scrollTo({ top, behavior: "instant" });
     const arrived = performance.now();
+    const leaving = arrived + (lingered < MAX_LINGER_MS ? LINGER_MS : 0);
     do {
       // oxlint-disable-next-line no-await-in-loop -- each stop has to be drawn before the next
       await drawn();
@@ -85,7 +86,7 @@ export async function scrollThrough(ms: number): Promise<void> {
         force(element, "transform", "none");
         faded.delete(element);
       }
-    } while (lingered < MAX_LINGER_MS && performance.now() - arrived < LINGER_MS && [...faded].some(inView));
+    } while (performance.now() < leaving && [...faded].some(inView));
     lingered += Math.max(performance.now() - arrived - 20, 0);
   }
   scroller.scrollTo({ top: 0, behavior: "instant" });

@@ -60,7 +60,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 /// How content is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
-#[ts(export, export_to = "fetch.ts", rename = "WebFetchFormat")]
+#[ts(export, export_to = "extract.ts", rename = "WebFetchFormat")]
 pub enum Format {
     #[default]
     Text,

@@ -6,7 +6,7 @@ use ts_rs::TS;
 /// What a page says about itself. None of it is drawn, and all of it is untrusted.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
-#[ts(export, export_to = "fetch.ts")]
+#[ts(export, export_to = "extract.ts")]
 pub struct Metadata {
     pub title: String,
     pub description: String,
