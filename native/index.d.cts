@@ -47,6 +47,9 @@ export declare function findBrowser(): string
 
 export declare function launch(options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
 
+/** Whether an address names a loopback or private host outright. No name is resolved. */
+export declare function namesLocalHost(address: string): boolean
+
 export declare function policyInForce(environment: string): string
 
 export declare function readRun(options: string, environment: string): Promise<string>

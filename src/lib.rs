@@ -5,6 +5,7 @@
 #![expect(clippy::needless_pass_by_value, reason = "napi hands its arguments over by value")]
 
 pub mod call;
+pub mod cli;
 pub mod driver;
 pub mod fetch;
 pub mod host;
