@@ -16,10 +16,11 @@ import { host } from "./rows/host.js";
 import { reads } from "./rows/reads.js";
 import { recorder } from "./rows/recorder.js";
 import { remote } from "./rows/remote.js";
+import { transfers } from "./rows/transfers.js";
 import { Site } from "./site.js";
 import { tables } from "./table.js";
 
-const ROWS: Rows = { ...reads, ...actions, ...host, ...remote, ...recorder };
+const ROWS: Rows = { ...reads, ...actions, ...host, ...remote, ...recorder, ...transfers };
 
 const USAGE = `Usage: npm run bench -- [row...] [options]
 

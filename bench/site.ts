@@ -55,7 +55,6 @@ export class Site {
 
   private constructor(readonly server: FixtureServer) {
     this.form = server.route("/form", FORM);
-    server.route("/invoice", { headers: { "content-disposition": "attachment" }, body: "Paid." });
     server.fallback = async (_, response, { path }) => {
       const body = await readFile(join(DOCS, path)).catch(() => null);
       response.writeHead(body ? 200 : 404, {
