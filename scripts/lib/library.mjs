@@ -25,7 +25,6 @@ function compile(format, files) {
   const extension = format === "esm" ? ".js" : ".cjs";
   return build({
     entryPoints: files.map((file) => join(lib, file)),
-    absWorkingDir: root,
     outbase: lib,
     outdir: dist,
     outExtension: { ".js": extension },
@@ -35,7 +34,6 @@ function compile(format, files) {
     bundle: true,
     define: format === "cjs" ? { "import.meta.url": "__filename" } : {},
     logLevel: "warning",
-    metafile: true,
     plugins: [
       {
         name: "one-file-each",
@@ -70,6 +68,22 @@ function declare(files) {
 }
 
 /**
+ * The names that an entry point exports. Only bundling it sees through `export *`.
+ * @param {string} name
+ */
+async function exportsOf(name) {
+  const { metafile } = await build({
+    entryPoints: [join(lib, `${name}.ts`)],
+    bundle: true,
+    format: "esm",
+    packages: "external",
+    metafile: true,
+    write: false,
+  });
+  return Object.values(metafile.outputs).flatMap(({ exports }) => exports);
+}
+
+/**
  * Node links all of a module's imports before it runs any code, so a missing or old `openai` would fail
  * with a bare "Cannot find module". Node is sent to these wrappers, which catch that and name the fix.
  * Bundlers, some of which refuse top-level await, take the `module` condition and pass them by.
@@ -97,13 +111,11 @@ function writeEntry(name, exported) {
 export async function buildLibrary() {
   rmSync(dist, { recursive: true, force: true });
   const files = modules();
-  const { metafile } = await compile("esm", files);
+  await compile("esm", files);
   await compile(
     "cjs",
     files.filter((file) => !file.startsWith("cli/")),
   );
-  for (const name of ["index", "testing", "vitest"]) {
-    writeEntry(name, metafile.outputs[`dist/${name}.js`]?.exports ?? []);
-  }
+  for (const name of ["index", "testing", "vitest"]) writeEntry(name, await exportsOf(name));
   declare(files.filter((file) => /^(testing|vitest)\.ts$/.test(file)));
 }
