@@ -30,6 +30,9 @@ const MAX_NODES = 1_000_000;
 const MAX_CHARS = 20_000_000;
 const MAX_DEPTH = 600;
 const MAX_MS = 15_000;
+/** A long walk calls this binding so often, or Rust would take it for a script that hangs the page. */
+const BEAT_MS = 200;
+declare const followspotWalking: ((payload: string) => void) | undefined;
 /** Long texts are walked in stretches of about this length, so that a read can start inside one. */
 const STRETCH = 800;
 /** When two siblings this far apart are both skipped, so is all between them. */
@@ -60,6 +63,7 @@ class Walker {
   private readonly options: Walk;
   private readonly range = new Range();
   private readonly deadline = performance.now() + MAX_MS;
+  private lastBeat = performance.now();
   private nodes = 0;
   private chars = 0;
   private words = 0;
@@ -150,8 +154,16 @@ class Walker {
     if (previous?.nextSibling) this.skip("?");
   }
 
+  private takeStock(): void {
+    const now = performance.now();
+    this.spent ||= this.nodes > MAX_NODES || now > this.deadline;
+    if (now - this.lastBeat < BEAT_MS) return;
+    this.lastBeat = now;
+    if (typeof followspotWalking === "function") followspotWalking("");
+  }
+
   private node(node: Node, scope: Scope): void {
-    if (++this.nodes % 1024 === 0) this.spent ||= this.nodes > MAX_NODES || performance.now() > this.deadline;
+    if (++this.nodes % 256 === 0) this.takeStock();
     this.cut ||= this.spent;
     const type = typeOf(node);
     if (type === Node.ELEMENT_NODE) this.element(node as Element, scope);

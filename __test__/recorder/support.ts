@@ -1,20 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { readRun, recording } from "../../lib/index.js";
 import type { RecordOptions, RecordSource, Run, Step, StoredRun } from "../../lib/index.js";
 import { test as base } from "../support/index.js";
+import { filesOf, schemaFaults } from "../support/schema.js";
 
-const schema = JSON.parse(
-  readFileSync(new URL("../fixtures/steplight/run-format.schema.json", import.meta.url), "utf8"),
-);
-const ajv = new Ajv2020({ strict: false }).addSchema(schema, "format");
-
-export function filesOf(dir: string): string[] {
-  const entries = readdirSync(dir, { recursive: true, encoding: "utf8" });
-  return entries.filter((name) => /\.\w+$/.test(name)).map((name) => join(dir, name));
-}
+export { filesOf };
 
 /** Every byte of a folder. */
 export const diskOf = (dir: string): string =>
@@ -24,20 +15,7 @@ export const diskOf = (dir: string): string =>
 
 /** Holds a run's files to Steplight's schema. */
 export function expectValid(dir: string): void {
-  for (const file of filesOf(dir)) {
-    const text = readFileSync(file, "utf8");
-    const plain = file.endsWith("run.json")
-      ? "runJson"
-      : file.endsWith("steps.jsonl")
-        ? "step"
-        : "analysisInput";
-    const kind = text.startsWith('{"steplight"') ? "encryptedEnvelope" : plain;
-    if (file.endsWith(".txt") && kind === plain) continue;
-    for (const json of file.endsWith(".jsonl") ? text.split("\n").slice(0, -1) : [text]) {
-      ajv.validate(`format#/$defs/${kind}`, JSON.parse(json));
-      expect(ajv.errors, json).toBeNull();
-    }
-  }
+  expect(schemaFaults(dir)).toEqual([]);
 }
 
 /** A step in a few words: its kind, and its selector or path. */

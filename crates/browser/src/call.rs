@@ -1,6 +1,7 @@
 //! One call of a member: its turn, its deadline, its cancellation, and what every member needs.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use followspot_cdp::Session;
@@ -21,7 +22,9 @@ use crate::world::World;
 
 const MAX_QUOTE_CHARS: usize = 300;
 /// A read that a navigation cuts short is made again on the next document.
-const READ_ATTEMPTS: usize = 5;
+const READ_ATTEMPTS: u32 = 5;
+/// How long the application's `hideValues` gets, or a quarter of a shorter deadline.
+const HIDE_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_REMEMBERED_FIELDS: usize = 10_000;
 
 pub(crate) struct Call<'a> {
@@ -31,6 +34,12 @@ pub(crate) struct Call<'a> {
     /// Its result may hold page content.
     pub reveals: bool,
     pub deadline: Instant,
+    /// How long it was given.
+    pub patience: Duration,
+    /// It needs the page to have been drawn: it sends input, or captures.
+    pub draws: AtomicBool,
+    /// `hideValues` has kept it waiting once.
+    unanswered: AtomicBool,
     /// The tab that it works in, once that is known, and whether a crash there ends it.
     focus: Mutex<Option<(TabId, bool)>>,
 }
@@ -59,15 +68,15 @@ impl Driver {
     }
 
     async fn call_in_turn(&self, request: &Request) -> Result<Output> {
-        let _turn = timeout(self.tracker.settings.timeouts().action(), self.turn.lock())
-            .await
-            .map_err(|_| Error::Busy)?;
         let member = Member::parse(request)?;
         let call = Call::new(
             self,
             member.patience(self.tracker.settings.timeouts()),
             request.answers || member.reads(),
         );
+        // The wait for its turn comes out of the call's own time, but leaves it some.
+        let _turn = timeout(call.patience / 2, self.turn.lock()).await.map_err(|_| Error::Busy)?;
+        self.tracker.state().popups = 0;
         let work = async {
             for observer in self.tracker.observers() {
                 observer.before(request).await;
@@ -99,6 +108,9 @@ impl<'a> Call<'a> {
             timeouts: tracker.settings.timeouts(),
             reveals,
             deadline,
+            patience,
+            draws: AtomicBool::new(false),
+            unanswered: AtomicBool::new(false),
             focus: Mutex::new(None),
         }
     }
@@ -115,8 +127,21 @@ impl<'a> Call<'a> {
             error = lost => Err(error),
             // Before the work is dropped, which stops the load that would explain this.
             error = async { sleep_until(self.deadline).await; self.why_late() } => Err(error),
-            result = Box::pin(work) => result,
-            never = self.watch_for_hangs() => never,
+            result = Box::pin(work) => result.map_err(|error| self.explain(error)),
+            error = self.watch_for_hangs() => Err(error),
+        }
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        let state = self.tracker.state();
+        match (error, self.current_tab()) {
+            (Error::Interrupted, _) if state.gone => Error::Gone,
+            (Error::Interrupted, Some(tab)) => match state.tab(tab) {
+                None => Error::TabClosed(tab),
+                Some(known) if known.crashed => Error::Crashed(tab),
+                Some(_) => Error::Interrupted,
+            },
+            (error, _) => error,
         }
     }
 
@@ -137,7 +162,12 @@ impl<'a> Call<'a> {
         self.focus.lock().map(|(tab, _)| tab)
     }
 
-    /// From now on the call is about this tab. Unless `reviving`, a crash there ends it.
+    /// The tab that the watchdog minds. A navigation that is to revive one minds it itself.
+    pub fn watched_tab(&self) -> Option<TabId> {
+        self.focus.lock().and_then(|(tab, watched)| watched.then_some(tab))
+    }
+
+    /// From now on the call is about this tab. Unless `reviving`, a crash or a hang there ends it.
     pub fn enter(&self, tab: TabId, reviving: bool) {
         *self.focus.lock() = Some((tab, !reviving));
     }
@@ -156,7 +186,7 @@ impl<'a> Call<'a> {
         Ok(tab)
     }
 
-    /// The same for input and captures, which bring the tab to the front.
+    /// The same for input, which brings the tab to the front.
     pub fn front_tab(&self, name: Option<&str>) -> Result<TabId> {
         {
             let mut state = self.tracker.state();
@@ -164,8 +194,14 @@ impl<'a> Call<'a> {
                 return Err(Error::TabLost { closed, active });
             }
         }
+        self.shown_tab(name)
+    }
+
+    /// The same for captures, which do no harm in a tab that the model did not expect.
+    pub fn shown_tab(&self, name: Option<&str>) -> Result<TabId> {
         let tab = self.tab(name)?;
         self.driver.bring_to_front(tab);
+        self.draws.store(true, Ordering::Relaxed);
         Ok(tab)
     }
 
@@ -230,23 +266,37 @@ impl<'a> Call<'a> {
             }
             hints.filter(|hints| !known.contains_key(*hints)).cloned().collect()
         };
-        if !unknown.is_empty() {
-            let answers: Option<Vec<bool>> = self.tracker.hooks.ask("hideValues", unknown.clone()).await;
+        if !unknown.is_empty() && !self.unanswered.load(Ordering::Relaxed) {
+            let asking = self.tracker.hooks.ask::<Vec<bool>, _>("hideValues", unknown.clone());
+            // A field with no answer is withheld.
+            let Ok(answers) = timeout(HIDE_PATIENCE.min(self.patience / 4), asking).await else {
+                return self.unanswered.store(true, Ordering::Relaxed);
+            };
             self.driver.hidden_fields.lock().extend(unknown.into_iter().zip(answers.unwrap_or_default()));
         }
     }
 
     /// Like [`Self::look`], but of whichever document the tab ends up on.
     pub async fn look_when_loaded(&self, tab: TabId, pass: &Pass) -> Result<Reading> {
-        for _ in 1..READ_ATTEMPTS {
+        let commits = || self.tracker.state().top(tab).map(|top| top.commits);
+        let (started, first) = (Instant::now(), commits().unwrap_or(0));
+        let mut attempts = 0;
+        loop {
             self.await_load(tab).await?;
-            match self.look(tab, pass.clone()).await {
-                // A script that was stopped for hanging can take ours with it.
-                Err(Error::Interrupted | Error::Browser(_)) if self.tracker.state().tab(tab).is_some() => {}
+            if self.tracker.state().top(tab).is_some_and(|top| top.is_error_page) {
+                return Err(self.arrival(tab, 0).err().unwrap_or(Error::ErrorPage));
+            }
+            attempts += 1;
+            // A script that was stopped for hanging can take ours with it.
+            let error = match self.look(tab, pass.clone()).await {
+                Err(error @ (Error::Interrupted | Error::Browser(_))) => error,
                 result => return result,
+            };
+            let restless = commits().ok_or(Error::Interrupted)? - first >= READ_ATTEMPTS;
+            if attempts == READ_ATTEMPTS || (restless && started.elapsed() > self.timeouts.loading()) {
+                return Err(if restless { Error::Restless } else { error });
             }
         }
-        self.look(tab, pass.clone()).await
     }
 
     /// The notes that are waiting, as drafts.

@@ -1,10 +1,13 @@
 //! Answers a page's alerts, confirms and prompts, and tells the model what the answer was.
 
+use std::sync::Arc;
+
 use followspot_cdp::protocol::page::HandleJavaScriptDialogParams;
 use followspot_cdp::{Event, Session};
 use followspot_page::unicode::shorten;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::time::timeout;
 use ts_rs::TS;
 
@@ -13,6 +16,7 @@ use crate::tabs::{Change, DialogKind, TabId};
 use crate::tracker::Tracker;
 
 const MAX_MESSAGE_CHARS: usize = 5000;
+const MAX_IN_A_ROW: u32 = 100;
 
 /// A dialog that a page has opened.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -44,6 +48,12 @@ impl Tracker {
             url: String::new(),
         };
         let dialog: Dialog = event.parse().unwrap_or_else(blank);
+        let Some((number, in_a_row)) = self.state().tab_mut(tab).map(|tab| tab.dialogs.open()) else {
+            return;
+        };
+        if in_a_row > MAX_IN_A_ROW && dialog.kind != DialogKind::Beforeunload {
+            return self.quell(tab, &session, in_a_row);
+        }
         let policy = self.settings.dialogs.unwrap_or_default();
         if policy != Dialogs::Ask || dialog.kind == DialogKind::Beforeunload {
             let accept = policy == Dialogs::Accept || dialog.kind == DialogKind::Beforeunload;
@@ -54,10 +64,28 @@ impl Tracker {
         let patience = self.settings.timeouts().action();
         tokio::spawn(async move {
             let answer = timeout(patience, answer).await.ok().flatten().flatten();
-            if let Some(me) = me.upgrade() {
+            // A navigation or a crash may have closed it, and its answer is not for the next one.
+            let is_open = |me: &Arc<Self>| {
+                me.state().tab(tab).is_some_and(|tab| tab.dialog_open && tab.dialogs.opened == number)
+            };
+            if let Some(me) = me.upgrade().filter(is_open) {
                 me.close_dialog(tab, &session, &dialog, answer);
             }
         });
+    }
+
+    /// Dismisses a dialog of a storm unasked. A script that spends its time in dialogs seldom looks
+    /// for interruptions, so hundreds more may come before it ends.
+    fn quell(&self, tab: TabId, session: &Session, in_a_row: u32) {
+        if in_a_row == MAX_IN_A_ROW + 1 {
+            session.post("Runtime.terminateExecution", json!({}));
+            let mut state = self.state();
+            state.tab_mut(tab).into_iter().for_each(|tab| tab.script_stopped = true);
+            let text =
+                format!("The page opened over {MAX_IN_A_ROW} dialogs in a row, so its script was stopped.");
+            state.note(text, None);
+        }
+        session.send_as::<IgnoredAny>(HandleJavaScriptDialogParams::new(false));
     }
 
     /// Accepts with this text for a prompt, or dismisses.

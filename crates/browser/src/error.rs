@@ -32,6 +32,18 @@ pub enum Error {
     DialogOpen,
     #[error("Tab {0} has crashed. Navigate it, to \"reload\" or to another address, or close it.")]
     Crashed(TabId),
+    #[error("Tab {0} is not responding. Try again later, navigate it, or close it.")]
+    Unresponsive(TabId),
+    #[error(
+        "The page keeps navigating by itself, so it cannot be read. Try again later, or navigate elsewhere."
+    )]
+    Restless,
+    #[error(
+        "The page stopped arriving before it had anything to draw. Navigate to \"reload\", or elsewhere."
+    )]
+    Undrawn,
+    #[error("Tab {0} has closed during the call. Use list_tabs for the open ones.")]
+    TabClosed(TabId),
     #[error("The page navigated or the tab closed during the call. Read the page again.")]
     Interrupted,
     #[error("The page's answer is too large. Ask for less of it.")]

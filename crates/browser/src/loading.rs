@@ -17,6 +17,8 @@ use crate::tracker::Tracker;
 
 /// A navigation that a page asks for starts within this, or never: `mailto:`, or one that is cancelled.
 const START_PATIENCE: Duration = Duration::from_millis(500);
+/// How many documents in a row a page may send itself through; fewer if they are slow.
+const MAX_HOPS: u32 = 10;
 
 /// Stops a load that is still under way when its call is cancelled or runs out of time.
 pub(crate) struct StopOnDrop<'a> {
@@ -74,7 +76,11 @@ impl Call<'_> {
     /// Waits until the frame has a parsed document, or one that has been parsing for too long.
     pub(crate) async fn await_frame(&self, frame: &str) {
         // A page that sends itself on is followed, but not round and round.
-        for _ in 0..10 {
+        let started = Instant::now();
+        for hop in 0..MAX_HOPS {
+            if hop > MAX_HOPS / 3 && started.elapsed() > self.timeouts.loading() {
+                return;
+            }
             self.await_commit(frame).await;
             let Some(committed) = self.tracker.state().frames.get(frame).map(|frame| frame.committed) else {
                 return;
@@ -148,13 +154,13 @@ impl Call<'_> {
         }
     }
 
-    /// Sends a command that navigates the tab, and waits for the commit. A page that is hung would
-    /// hold up a navigation within its own process, so it is freed meanwhile.
+    /// Sends a command that navigates the tab, and waits for the commit.
     pub(crate) async fn commit<F>(&self, tab: TabId, start: impl FnOnce(&Session) -> F) -> Result<Arrival>
     where
         F: Future<Output = Result<()>>,
     {
         let session = self.session(tab)?;
+        self.rouse(tab, &session).await?;
         let (frame, commits) = self.tracker.update(|state| {
             let frame = state.tab(tab).map(|tab| tab.target.clone()).unwrap_or_default();
             let commits = state.frames.get_mut(&frame).map_or(0, |top| {
@@ -164,10 +170,6 @@ impl Call<'_> {
             (frame, commits)
         });
         let mut stop = StopOnDrop { tracker: self.tracker, tab, armed: true };
-        let freeing = async {
-            self.free_if_hung(tab, &session, true).await;
-            std::future::pending().await
-        };
         let navigating = async {
             start(&session).await?;
             self.await_commit(&frame).await;
@@ -175,8 +177,8 @@ impl Call<'_> {
         };
         tokio::select! {
             biased;
-            never = freeing => never,
             result = navigating => result?,
+            error = self.watch_departure(tab, &session) => return Err(error),
         }
         stop.armed = false;
         self.arrival(tab, commits)

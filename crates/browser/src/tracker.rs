@@ -21,10 +21,13 @@ use crate::host::{Sink, TargetInfo};
 use crate::members::Request;
 use crate::options::{DriverSettings, Viewport};
 use crate::tabs::{Change, FrameTree, MAX_TABS, REFUSAL, RefusalReason, Setback, State, TabId};
+use crate::watchdog::WALKING_BINDING;
 use crate::world::TITLE_BINDING;
 
 /// A window that opens this soon after an input is its result, and becomes the active tab.
 const POPUP_WINDOW: Duration = Duration::from_secs(3);
+/// How many popups may open from one call to the next. More are a storm.
+const MAX_POPUPS: usize = 10;
 
 /// Follows what a driver's pages and its agent do. No method but `before` may block.
 pub trait Observer: Send + Sync {
@@ -118,10 +121,10 @@ impl Tracker {
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 65_536 }),
         );
-        session.post(
-            "Runtime.addBinding",
-            json!({ "name": TITLE_BINDING, "executionContextName": self.world_name }),
-        );
+        for name in [TITLE_BINDING, WALKING_BINDING] {
+            session
+                .post("Runtime.addBinding", json!({ "name": name, "executionContextName": self.world_name }));
+        }
         let script = json!({ "source": &*self.script, "worldName": self.world_name, "runImmediately": true });
         session.post("Page.addScriptToEvaluateOnNewDocument", script);
         if !self.passive {
@@ -154,12 +157,25 @@ impl Tracker {
     fn add_tab(&self, state: &mut State, session: &Session, target: &TargetInfo) -> Option<TabId> {
         let opener = target.opener_id.as_ref().and_then(|id| state.tab(state.frames.get(id)?.tab));
         let (is_popup, unlisted) = (opener.is_some(), opener.is_some_and(|opener| opener.unlisted));
-        if is_popup && target.waiting && !self.passive && (unlisted || state.listed() >= MAX_TABS) {
-            self.root.post("Target.closeTarget", json!({ "targetId": target.id }));
-            if !unlisted {
-                state.note(format!("A popup was closed, since {MAX_TABS} tabs are open."), None);
+        if let Some(opener) =
+            opener.filter(|_| target.waiting && !self.passive).map(|tab| tab.session.clone())
+        {
+            state.popups += 1;
+            let refusal = if state.popups > MAX_POPUPS {
+                // Each window costs the browser far more than it does the loop that asks for it.
+                opener.post("Runtime.terminateExecution", json!({}));
+                Some(format!(
+                    "The page opened over {MAX_POPUPS} popups, so its script was stopped and the rest closed."
+                ))
+            } else {
+                (state.listed() >= MAX_TABS)
+                    .then(|| format!("A popup was closed, since {MAX_TABS} tabs are open."))
+            };
+            if unlisted || refusal.is_some() {
+                self.root.post("Target.closeTarget", json!({ "targetId": target.id }));
+                refusal.filter(|_| !unlisted).into_iter().for_each(|text| state.note(text, None));
+                return None;
             }
-            return None;
         }
         let id = state.add_tab(session, &target.id, &target.url, is_popup && target.waiting);
         if !target.url.ends_with(crate::members::UNLISTED) {

@@ -47,7 +47,7 @@ impl Pass {
     }
 }
 
-/// Counts a walk of ours that may keep a page's thread busy, so that it is not taken for a hang.
+/// Counts work of ours that may keep a page's thread busy, so that it is not taken for a hang.
 pub(crate) struct OwnWork<'a>(&'a AtomicUsize);
 
 impl Drop for OwnWork<'_> {
@@ -92,7 +92,7 @@ impl Tracker {
     fn children(&self, frame: &str) -> Vec<String> {
         let state = self.state();
         let children = state.frames.iter().filter(|(_, child)| child.parent.as_deref() == Some(frame));
-        children.map(|(id, _)| id.clone()).take(MAX_FRAMES).collect()
+        children.map(|(id, _)| id.clone()).collect()
     }
 
     /// Makes sure that the page script knows the elements of a document's frames.
@@ -154,7 +154,6 @@ impl Tracker {
             if let Some(listeners) = listeners.take() {
                 findings = listeners.await?;
             }
-            let _own = self.own_work();
             facts = walking.await?;
             findings.extend(roots.await);
             if findings.is_empty() {

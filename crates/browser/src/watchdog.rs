@@ -1,61 +1,262 @@
-//! Frees a page whose script never yields, so that a call does not wait for its whole deadline.
+//! Frees a page that has stopped answering, so that a call does not wait for its whole deadline.
+//!
+//! A silent page is in one of four states, which the browser tells apart if asked the right way:
+//!
+//! | State | Sign | Remedy |
+//! |---|---|---|
+//! | A script never yields | Commands that interrupt a script are answered, or dialogs open | End the script |
+//! | Its thread is blocked, as in a synchronous request | Nothing is answered | None: say so |
+//! | `beforeunload` never returns | A navigation has started, but not its request | End the script |
+//! | It hung after a navigation chose it to commit in | The browser refuses history commands | None: say so |
+//!
+//! The last cannot be undone, even by another navigation, so [`Call::rouse`] comes before each of ours.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::pin::pin;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use followspot_cdp::Session;
-use futures_util::future::join_all;
+use followspot_cdp::{Pending, Session};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use serde::de::IgnoredAny;
 use serde_json::json;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::call::Call;
-use crate::tabs::{Navigation, TabId};
+use crate::error::{Error, Result};
+use crate::tabs::{Frame, Navigation, Tab, TabId};
+
+/// The name under which `injected/walk.ts` finds the binding that says a long walk is still going.
+pub const WALKING_BINDING: &str = "followspotWalking";
 
 /// Most calls end before this, and so cost no ping.
-const INTERVAL: Duration = Duration::from_millis(300);
+const INTERVAL: Duration = Duration::from_millis(250);
 /// A script may block its page for this long, or for half of a shorter deadline.
 const PATIENCE: Duration = Duration::from_secs(4);
+/// The same for a page that is being left, or whose script has had to be stopped before.
+const SHORT_PATIENCE: Duration = Duration::from_secs(1);
+/// A page that is blocked in anything else is given up after this, which a large layout needs.
+const BLOCKED: Duration = Duration::from_secs(8);
+/// A page that has drawn nothing waits for its files for this many times `timeouts.loading`.
+const UNDRAWN_FACTOR: u32 = 3;
+
+/// Timers and animation frames are numbered in one series each for all the worlds of a document.
+const CANCEL_TIMERS: &str = "{
+    const cancel = (last, one) => { for (let id = last; id > 0 && id > last - 1e5; id--) one(id); };
+    cancel(setTimeout(() => {}), (id) => clearTimeout(id));
+    cancel(requestAnimationFrame(() => {}), (id) => cancelAnimationFrame(id));
+}";
+
+fn ask(session: &Session, method: &str) -> Pending<IgnoredAny> {
+    session.send_raw(method, json!({}))
+}
+
+/// Answered only between the page's tasks.
+fn ping(session: &Session) -> Pending<IgnoredAny> {
+    session.send_raw("Runtime.evaluate", json!({ "expression": "0" }))
+}
+
+fn is_navigating(frame: &Frame) -> bool {
+    matches!(frame.navigation, Navigation::Started(_))
+}
 
 impl Call<'_> {
-    pub(crate) async fn watch_for_hangs<T>(&self) -> T {
+    /// Watches the call's tab, and resolves only if that is past help.
+    pub(crate) async fn watch_for_hangs(&self) -> Error {
+        let (mut watched, mut checks, mut undrawn) = (HashSet::new(), FuturesUnordered::new(), 0);
+        let mut ticks = tokio::time::interval_at(Instant::now() + INTERVAL, INTERVAL);
+        ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
-            sleep(INTERVAL).await;
-            let Some(tab) = self.current_tab() else { continue };
-            let sessions: HashMap<_, _> = (self.tracker.state().frames.values())
-                .filter(|frame| frame.tab == tab)
-                .map(|frame| (frame.session.id().to_owned(), frame.session.clone()))
-                .collect();
-            // One that has been freed, or has answered, must not wait for another that is loading.
-            join_all(sessions.values().map(|session| self.free_if_hung(tab, session, false))).await;
+            tokio::select! {
+                Some((session, result)) = checks.next() => {
+                    let (session, result): (Session, Result<()>) = (session, result);
+                    watched.remove(session.id());
+                    let top = self.current_tab().and_then(|tab| self.session(tab).ok());
+                    // The rest of a page is read without a frame that is stuck.
+                    if let Some(error) = result.err().filter(|_| top.is_some_and(|top| top.id() == session.id())) {
+                        return error;
+                    }
+                }
+                _ = ticks.tick() => {
+                    let Some(tab) = self.watched_tab() else { continue };
+                    if let Err(error) = self.stop_undrawn(tab, &mut undrawn) {
+                        return error;
+                    }
+                    let state = self.tracker.state();
+                    for frame in state.frames.values().filter(|frame| frame.tab == tab) {
+                        if watched.insert(frame.session.id().to_owned()) {
+                            let session = frame.session.clone();
+                            checks.push(async move {
+                                let result = self.check(tab, &session).await;
+                                (session, result)
+                            });
+                        }
+                    }
+                }
+            }
         }
     }
 
-    /// Ends the running script if the page does not answer in time. The browser holds commands back
-    /// during a navigation, so silence then proves nothing, unless the ping went `ahead` of it.
-    pub(crate) async fn free_if_hung(&self, tab: TabId, session: &Session, ahead: bool) {
-        let excused = || {
+    async fn check(&self, tab: TabId, session: &Session) -> Result<()> {
+        if self.is_leaving(tab, session) {
+            self.follow_navigation(tab, session).await
+        } else {
+            self.free_if_hung(tab, session, PATIENCE).await
+        }
+    }
+
+    /// Makes sure that the page is not hung, before a navigation is sent to it.
+    pub(crate) async fn rouse(&self, tab: TabId, session: &Session) -> Result<()> {
+        // A new tab's empty page has no script.
+        let fresh = self.tracker.state().top(tab).is_none_or(|top| top.url.starts_with("about:blank"));
+        if fresh || self.is_excused(tab, session) {
+            return Ok(());
+        }
+        self.free_if_hung(tab, session, SHORT_PATIENCE).await
+    }
+
+    /// Watches a navigation that no other watch is kept on, and resolves only if it is past help.
+    pub(crate) async fn watch_departure(&self, tab: TabId, session: &Session) -> Error {
+        loop {
+            sleep(INTERVAL).await;
+            if self.watched_tab().is_none()
+                && let Err(error) = self.follow_navigation(tab, session).await
+            {
+                return error;
+            }
+        }
+    }
+
+    /// The browser holds commands back during a navigation, so silence then proves nothing.
+    fn is_leaving(&self, tab: TabId, session: &Session) -> bool {
+        self.tracker
+            .state()
+            .top(tab)
+            .is_some_and(|top| top.session.id() == session.id() && is_navigating(top))
+    }
+
+    fn is_excused(&self, tab: TabId, session: &Session) -> bool {
+        let excused = {
             let state = self.tracker.state();
-            let navigating = (state.frames.values()).any(|frame| {
-                frame.session.id() == session.id()
-                    && frame.parent.is_none()
-                    && matches!(frame.navigation, Navigation::Started(_))
-            });
-            state.tab(tab).is_none_or(|tab| tab.dialog_open || tab.crashed)
-                || (navigating && !ahead)
-                || self.tracker.own_work.load(Ordering::Relaxed) > 0
+            // A dialog blocks every tab that shares its process.
+            state.tab(tab).is_none_or(|tab| tab.crashed) || state.tabs.iter().any(|tab| tab.dialog_open)
         };
-        if excused() {
-            return;
+        excused || self.is_leaving(tab, session) || self.tracker.own_work.load(Ordering::Relaxed) > 0
+    }
+
+    fn blocked_patience(&self) -> Duration {
+        BLOCKED.min(self.patience / 2).max(BLOCKED / 4)
+    }
+
+    /// Returns once the page answers, or has a reason not to. A script's time is counted in the
+    /// interruptions that it takes, so that neither a layout nor a starved machine counts against it.
+    async fn free_if_hung(&self, tab: TabId, session: &Session, patience: Duration) -> Result<()> {
+        let fact = |read: fn(&Tab) -> u32| self.tracker.state().tab(tab).map_or(0, read);
+        let mut answered = pin!(ping(session));
+        let (mut beats, mut running) = (fact(|tab| tab.walk_beats), Duration::ZERO);
+        while timeout(INTERVAL, &mut answered).await.is_err() && !self.is_excused(tab, session) {
+            let dialogs = fact(|tab| tab.dialogs.opened);
+            let stirred = self
+                .tracker
+                .until(|state| state.tab(tab).is_none_or(|tab| tab.dialogs.opened != dialogs).then_some(()));
+            tokio::select! {
+                biased;
+                _ = &mut answered => break,
+                _ = ask(session, "Performance.getMetrics") => {}
+                () = stirred => {}
+                () = sleep(self.blocked_patience()) => {
+                    return if self.is_excused(tab, session) { Ok(()) } else { Err(Error::Unresponsive(tab)) };
+                }
+            }
+            let before = std::mem::replace(&mut beats, fact(|tab| tab.walk_beats));
+            running = if before == beats { running + INTERVAL } else { Duration::ZERO };
+            let again = self.tracker.state().tab(tab).is_some_and(|tab| tab.script_stopped);
+            let allowed = if again { SHORT_PATIENCE } else { patience };
+            if running >= allowed.min(self.patience / 2).max(INTERVAL * 2) {
+                running = Duration::ZERO;
+                if again { self.stop_timers(tab, session) } else { self.stop_script(tab, session) }
+            }
         }
-        let patience = PATIENCE.min(self.timeouts.action() / 2) / if ahead { 2 } else { 1 };
-        let ping = session.send_raw::<IgnoredAny>("Runtime.evaluate", json!({ "expression": "0" }));
-        if timeout(patience, ping).await.is_ok() || excused() {
-            return;
+        Ok(())
+    }
+
+    /// Returns when the navigation under way has ended.
+    async fn follow_navigation(&self, tab: TabId, session: &Session) -> Result<()> {
+        let (mut unsent, mut uncommitted) = (Duration::ZERO, Duration::ZERO);
+        while self.is_leaving(tab, session) {
+            let committing = ask(session, "Page.getNavigationHistory").await.is_err();
+            let (sent, asking) = {
+                let state = self.tracker.state();
+                (
+                    state.top(tab).is_none_or(|top| top.request_sent),
+                    state.tabs.iter().any(|tab| tab.dialog_open),
+                )
+            };
+            uncommitted = if committing && !asking { uncommitted + INTERVAL } else { Duration::ZERO };
+            unsent = if sent || committing || asking { Duration::ZERO } else { unsent + INTERVAL };
+            if uncommitted >= self.blocked_patience() || unsent >= self.blocked_patience() {
+                return Err(Error::Unresponsive(tab));
+            }
+            if unsent == SHORT_PATIENCE + INTERVAL * 2 {
+                self.stop_script(tab, session);
+            }
+            sleep(INTERVAL).await;
         }
-        let stopped = session.send_raw::<IgnoredAny>("Runtime.terminateExecution", json!({}));
-        self.tracker.state().note("A script kept the page from responding and was stopped. The page may not work until it is reloaded.".to_owned(), None);
-        let _ = timeout(INTERVAL, stopped).await;
+        Ok(())
+    }
+
+    fn stop_script(&self, tab: TabId, session: &Session) {
+        session.post("Runtime.terminateExecution", json!({}));
+        let mut state = self.tracker.state();
+        state.tab_mut(tab).into_iter().for_each(|tab| tab.script_stopped = true);
+        let text = "A script kept the page from responding and was stopped. The page may not work until it is reloaded.";
+        state.note(text.to_owned(), None);
+    }
+
+    /// For a page that hangs again and again. Its timers outrank our commands, so its scripts are
+    /// switched off until they are cancelled.
+    fn stop_timers(&self, tab: TabId, session: &Session) {
+        let switch = |session: &Session, off| {
+            session.post("Emulation.setScriptExecutionDisabled", json!({ "value": off }))
+        };
+        switch(session, true);
+        self.stop_script(tab, session);
+        let state = self.tracker.state();
+        let worlds = state.frames.values().filter_map(|frame| frame.world.as_ref());
+        for world in worlds.filter(|world| world.session.id() == session.id()) {
+            session.post(
+                "Runtime.evaluate",
+                json!({ "expression": CANCEL_TIMERS, "uniqueContextId": world.unique_id }),
+            );
+        }
+        let (cancelled, session) = (ping(session), session.clone());
+        // In a task of its own, since the call may be cancelled meanwhile.
+        tokio::spawn(async move {
+            let _ = cancelled.await;
+            switch(&session, false);
+        });
+    }
+
+    /// A page that waits for a style sheet draws nothing, and so takes no input and gives no capture,
+    /// until its loading is stopped. One that has no body by then never draws. `ticks` counts the looks
+    /// that have found it so.
+    fn stop_undrawn(&self, tab: TabId, ticks: &mut u32) -> Result<()> {
+        let patience = (self.timeouts.loading() * UNDRAWN_FACTOR).min(self.patience / 2);
+        let mut state = self.tracker.state();
+        let overdue = |top: &&Frame| top.undrawn && !is_navigating(top) && top.committed.elapsed() > patience;
+        let Some(top) = state.top(tab).filter(overdue).filter(|_| self.draws.load(Ordering::Relaxed)) else {
+            return Ok(());
+        };
+        *ticks += 1;
+        if INTERVAL * *ticks == SHORT_PATIENCE {
+            top.session.post("Page.stopLoading", json!({}));
+            state.note(
+                "The page had drawn nothing and was still waiting for files, so loading was stopped."
+                    .to_owned(),
+                None,
+            );
+        }
+        if INTERVAL * *ticks > SHORT_PATIENCE + PATIENCE { Err(Error::Undrawn) } else { Ok(()) }
     }
 }

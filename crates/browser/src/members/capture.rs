@@ -111,8 +111,7 @@ async fn clip(
 
 /// Answers with a data URL.
 pub(super) async fn capture(call: &Call<'_>, name: Option<&str>, region: Option<[f64; 4]>) -> Result<Output> {
-    let tab = call.tab(name)?;
-    call.driver.bring_to_front(tab);
+    let tab = call.shown_tab(name)?;
     call.await_load(tab).await?;
     let session = call.session(tab)?;
     let settings = call.tracker.settings.screenshot.clone().unwrap_or_default();

@@ -12,7 +12,7 @@ use url::Url;
 use crate::call::Call;
 use crate::driver::Driver;
 use crate::error::{Error, Result};
-use crate::loading::Arrival;
+use crate::loading::{Arrival, StopOnDrop};
 use crate::tabs::{Change, RefusalReason, TabId};
 
 /// How long the way back from an error page may take.
@@ -101,9 +101,8 @@ impl Call<'_> {
         error
     }
 
-    pub(super) async fn visit(&self, tab: TabId, destination: &Destination) -> Result<String> {
-        self.enter(tab, true);
-        let arrival = match destination {
+    async fn set_out(&self, tab: TabId, destination: &Destination) -> Result<Arrival> {
+        match destination {
             Destination::Address(url) => self.go(tab, url).await,
             Destination::History(steps) => self.travel(tab, *steps).await,
             Destination::Reload => {
@@ -113,8 +112,18 @@ impl Call<'_> {
                 })
                 .await
             }
-        };
+        }
+    }
+
+    pub(super) async fn visit(&self, tab: TabId, destination: &Destination) -> Result<String> {
+        self.enter(tab, true);
+        let mut arrival = self.set_out(tab, destination).await;
+        // The news of a renderer's death can come after the command that was to replace it.
+        if matches!(arrival, Err(Error::Interrupted)) && !matches!(destination, Destination::History(_)) {
+            arrival = self.set_out(tab, destination).await;
+        }
         self.enter(tab, false);
+        let mut stop = StopOnDrop { tracker: self.tracker, tab, armed: true };
         let described = match arrival {
             Ok(Arrival::Page) => self.describe_page(tab, "Loaded").await,
             Ok(Arrival::Download) => {
@@ -126,6 +135,7 @@ impl Call<'_> {
             }
             Err(error) => Err(error),
         };
+        stop.armed = false;
         match described {
             // The error says so itself.
             Err(error @ Error::Refused(_)) => {
@@ -147,5 +157,36 @@ pub(super) async fn navigate(call: &Call<'_>, name: Option<&str>, text: &str) ->
         Err(Error::NoTab) => call.driver.open_tab(true).await?,
         other => other?,
     };
+    let stillborn = {
+        let state = call.tracker.state();
+        state
+            .tab(tab)
+            .zip(state.top(tab))
+            .is_some_and(|(tab, top)| tab.crashed && top.page_context.is_empty())
+    };
+    // A tab whose first renderer died before its set-up would never tell of its pages.
+    if stillborn {
+        return replace(call, tab, destination).await;
+    }
+    match call.visit(tab, &destination).await {
+        Err(Error::Unresponsive(_)) => replace(call, tab, destination).await,
+        result => result,
+    }
+}
+
+/// No command reaches a tab that is stuck for good, so another takes its place.
+async fn replace(call: &Call<'_>, stuck: TabId, destination: Destination) -> Result<String> {
+    let destination = match destination {
+        Destination::History(_) => return Err(Error::Unresponsive(stuck)),
+        Destination::Reload => {
+            let url = call.tracker.state().top(stuck).map(|top| top.url.clone()).unwrap_or_default();
+            call.driver.destination(&url, None).map_err(|_| Error::Unresponsive(stuck))?
+        }
+        address @ Destination::Address(_) => address,
+    };
+    let tab = call.driver.open_tab(true).await?;
+    call.driver.discard_tab(stuck);
+    let text = format!("Tab {stuck} was not responding and has been closed. The active tab is now {tab}.");
+    call.tracker.state().note(text, None);
     call.visit(tab, &destination).await
 }

@@ -3,6 +3,7 @@
 use followspot_cdp::protocol::target::{CloseTargetParams, CreateTargetParams};
 use serde::de::IgnoredAny;
 use serde_json::json;
+use tokio::sync::oneshot;
 
 use super::navigate::Destination;
 use crate::call::Call;
@@ -13,15 +14,40 @@ use crate::tabs::{MAX_TABS, TabId};
 /// The address of a new tab that is not the agent's. It is attached before we learn its id.
 pub(crate) const UNLISTED: &str = "about:blank#followspot-unlisted";
 
+/// Closes a new tab unless its call gets as far as to tell of it.
+struct CloseOnDrop<'a>(&'a Driver, Option<TabId>);
+
+impl Drop for CloseOnDrop<'_> {
+    fn drop(&mut self) {
+        self.1.into_iter().for_each(|tab| self.0.discard_tab(tab));
+    }
+}
+
 impl Driver {
     /// Opens an empty tab. One that is not `listed` is in no report, and is never active.
     pub(crate) async fn open_tab(&self, listed: bool) -> Result<TabId> {
+        match self.try_open_tab(listed).await {
+            // The spare renderer that it was given had died, and its set-up is lost.
+            Err(Error::Interrupted) => self.try_open_tab(listed).await,
+            result => result,
+        }
+    }
+
+    async fn try_open_tab(&self, listed: bool) -> Result<TabId> {
         let params = CreateTargetParams {
             browser_context_id: self.seat.context_id().map(|id| id.to_owned().into()),
             background: (!listed).then_some(true),
             ..CreateTargetParams::new(if listed { "about:blank" } else { UNLISTED })
         };
-        let target = self.seat.root().send(params).await?.target_id;
+        let (created, root) = (self.seat.root().send(params), self.seat.root().clone());
+        let (sender, receiver) = oneshot::channel();
+        // The tab opens even if the call is cancelled now, and then nobody wants it.
+        tokio::spawn(async move {
+            if let Err(Ok(unwanted)) = sender.send(created.await) {
+                root.send_as::<IgnoredAny>(CloseTargetParams::new(unwanted.target_id));
+            }
+        });
+        let target = receiver.await.map_err(|_| Error::Gone)??.target_id;
         let id = self.tracker.update(|state| {
             let tab =
                 state.tabs.iter_mut().find(|tab| tab.target == target.as_ref()).ok_or(Error::Interrupted)?;
@@ -31,7 +57,9 @@ impl Driver {
             Ok::<_, Error>(id)
         })?;
         // A navigation that overtook the tab's set-up would commit unheard.
+        let mut unfinished = CloseOnDrop(self, Some(id));
         self.tracker.top_world(id).await?;
+        unfinished.1 = None;
         Ok(id)
     }
 
@@ -67,7 +95,9 @@ pub(super) async fn new_tab(call: &Call<'_>, url: Option<&str>) -> Result<String
     let tab = call.driver.open_tab(true).await?;
     let opened = format!("Opened tab {tab}, now the active tab.");
     let Some(destination) = destination else { return Ok(opened) };
-    let loaded = call.visit(tab, &destination).await.inspect_err(|_| call.driver.discard_tab(tab))?;
+    let mut unfinished = CloseOnDrop(call.driver, Some(tab));
+    let loaded = call.visit(tab, &destination).await?;
+    unfinished.1 = None;
     Ok(format!("{opened} {loaded}"))
 }
 

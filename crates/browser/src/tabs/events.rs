@@ -13,7 +13,8 @@ use tokio::time::Instant;
 
 use super::{Change, Navigation, Request, Setback, State, TabId};
 use crate::uploads::Chooser;
-use crate::world::World;
+use crate::watchdog::WALKING_BINDING;
+use crate::world::{TITLE_BINDING, World};
 
 /// A page that starts requests without end is not waited for anyway.
 const MAX_REQUESTS: usize = 500;
@@ -120,6 +121,7 @@ fn handler(method: &str) -> Option<Handler> {
         "Page.lifecycleEvent" => |state, _, _, params| {
             if let Some(frame) = state.frames.get_mut(&params.frame_id) {
                 frame.parsed |= params.name == "DOMContentLoaded";
+                frame.undrawn &= !matches!(&*params.name, "firstPaint" | "load");
             }
         },
         "Page.windowOpen" => {
@@ -139,9 +141,14 @@ fn handler(method: &str) -> Option<Handler> {
         "Runtime.executionContextsCleared" => |state, _, session, _| {
             state.drop_worlds(|world| world.session.id() == session.id());
         },
-        "Runtime.bindingCalled" => |state, tab, _, params| {
-            if let Some(tab) = state.tab_mut(tab).filter(|_| params.name == crate::world::TITLE_BINDING) {
-                tab.title = params.payload;
+        "Runtime.bindingCalled" => |state, tab, _, params| match (state.tab_mut(tab), &*params.name) {
+            (Some(tab), TITLE_BINDING) => tab.title = params.payload,
+            (Some(tab), WALKING_BINDING) => tab.walk_beats = tab.walk_beats.wrapping_add(1),
+            _ => {}
+        },
+        "Page.javascriptDialogClosed" => |state, tab, _, _| {
+            if let Some(tab) = state.tab_mut(tab) {
+                (tab.dialog_open, tab.dialogs.last_closed) = (false, Some(Instant::now()));
             }
         },
         "Network.requestWillBeSent" => State::on_request,
@@ -235,7 +242,7 @@ impl State {
 
     fn on_crash(&mut self, tab: TabId, session: &Session, crashed: bool) {
         if let Some(tab) = self.tab_mut(tab).filter(|tab| tab.session.id() == session.id()) {
-            tab.crashed = crashed;
+            (tab.crashed, tab.dialog_open) = (crashed, false);
         }
         if crashed {
             self.drop_worlds(|world| world.session.id() == session.id());
@@ -247,6 +254,7 @@ impl State {
             self.frames.get_mut(frame).filter(|frame| frame.navigation != Navigation::Started(loader.clone()))
         {
             (frame.navigation, frame.setback, frame.next_status) = (Navigation::Started(loader), None, None);
+            frame.request_sent = false;
         }
     }
 
@@ -263,11 +271,12 @@ impl State {
         (frame.url, frame.mime_type) = (unreachable_url.unwrap_or(url + &url_fragment), mime_type);
         (frame.navigation, frame.parsed, frame.status) =
             (Navigation::Idle, restored, frame.next_status.take());
-        (frame.commits, frame.committed) = (frame.commits + 1, Instant::now());
+        (frame.commits, frame.committed, frame.undrawn) = (frame.commits + 1, Instant::now(), !restored);
         // The first real document of a frame can inherit the window, and so the world, of the empty one.
         frame.world = frame.world.take().map(|world| Arc::new(world.for_document(document)));
         if let Some(tab) = self.tab_mut(tab).filter(|tab| tab.target == id) {
             (tab.crashed, tab.pointer, tab.resume, tab.chooser) = (false, None, None, None);
+            (tab.script_stopped, tab.dialogs.in_a_row) = (false, 0);
             tab.requests.clear();
             if !restored {
                 tab.title.clear();
@@ -295,6 +304,7 @@ impl State {
     fn on_request(&mut self, tab: TabId, _: &Session, params: Params) {
         if params.r#type == "Document" {
             self.on_start(&params.frame_id, params.loader_id);
+            self.frames.get_mut(&params.frame_id).into_iter().for_each(|frame| frame.request_sent = true);
         } else if let Some(tab) =
             self.tab_mut(tab).filter(|_| matches!(&*params.r#type, "XHR" | "Fetch" | "Script"))
         {

@@ -6,6 +6,7 @@ mod observation;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use events::FrameTree;
 use followspot_cdp::Session;
@@ -25,6 +26,8 @@ pub const MAX_TABS: usize = 50;
 /// How the note of a refused navigation starts.
 pub const REFUSAL: &str = "Refused:";
 const MAX_NOTES: usize = 8;
+/// A pause this long ends a row of dialogs.
+const DIALOG_GAP: Duration = Duration::from_millis(500);
 
 /// Written `t1`. A number is never given twice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, TS)]
@@ -58,6 +61,11 @@ pub struct Tab {
     pub unlisted: bool,
     /// The application is deciding how to answer a dialog.
     pub dialog_open: bool,
+    pub dialogs: DialogCount,
+    /// A script of its present page has had to be stopped.
+    pub script_stopped: bool,
+    /// How often a long walk has said that it is still going.
+    pub walk_beats: u32,
     /// How many windows its pages have asked to open.
     pub windows: u32,
     /// Requests for data or code that have not ended.
@@ -70,6 +78,23 @@ pub struct Tab {
     pub resume: Option<Target>,
     /// The file input that last asked for a file.
     pub chooser: Option<crate::uploads::Chooser>,
+}
+
+#[derive(Debug, Default)]
+pub struct DialogCount {
+    pub opened: u32,
+    in_a_row: u32,
+    last_closed: Option<Instant>,
+}
+
+impl DialogCount {
+    /// Counts a dialog. Gives its number, and its place in a row of them.
+    pub fn open(&mut self) -> (u32, u32) {
+        let follows = self.last_closed.is_some_and(|at| at.elapsed() < DIALOG_GAP);
+        self.in_a_row = if follows { self.in_a_row.saturating_add(1) } else { 1 };
+        self.opened = self.opened.wrapping_add(1);
+        (self.opened, self.in_a_row)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -99,6 +124,7 @@ pub enum Setback {
 }
 
 #[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Frame {
     pub tab: TabId,
     pub parent: Option<String>,
@@ -109,12 +135,16 @@ pub struct Frame {
     /// The unique id of the context that the page's own scripts run in.
     pub page_context: String,
     pub navigation: Navigation,
+    /// The navigation under way has got past `beforeunload`, to its request.
+    pub request_sent: bool,
     pub setback: Option<Setback>,
     /// How many documents it has committed, and when the last.
     pub commits: u32,
     pub committed: Instant,
     /// `DOMContentLoaded` has fired, or loading has stopped.
     pub parsed: bool,
+    /// Its document has neither drawn anything nor finished loading.
+    pub undrawn: bool,
     pub is_error_page: bool,
     /// The HTTP status of its document, and of the one on its way.
     pub status: Option<u16>,
@@ -142,6 +172,8 @@ pub struct State {
     /// The active tab has closed by itself, and the model has not been told.
     pub lost: Option<TabId>,
     pub last_input: Option<Instant>,
+    /// How many popups have opened since the latest call began.
+    pub popups: usize,
     pub gone: bool,
     last_tab: u32,
     last_document: u32,
@@ -206,7 +238,9 @@ impl State {
             return;
         }
         if self.notes.len() == MAX_NOTES {
-            self.notes.remove(0);
+            // A flood of one kind must not push out the others.
+            let like = self.notes.iter().position(|(known, _)| known.text == note.text);
+            self.notes.remove(like.unwrap_or(0));
         }
         self.notes.push((note, 1));
     }
@@ -244,6 +278,9 @@ impl State {
             ours,
             unlisted: true,
             dialog_open: false,
+            dialogs: DialogCount::default(),
+            script_stopped: false,
+            walk_beats: 0,
             windows: 0,
             requests: HashMap::new(),
             last_response: None,
@@ -282,10 +319,12 @@ impl State {
             world: None,
             page_context: String::new(),
             navigation: Navigation::Idle,
+            request_sent: false,
             setback: None,
             commits: 0,
             committed: Instant::now(),
             parsed: true,
+            undrawn: false,
             is_error_page: false,
             status: None,
             next_status: None,
