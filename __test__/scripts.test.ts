@@ -112,6 +112,20 @@ describe("run_script", () => {
       "The script threw: (private)",
     );
   });
+
+  test("a private value is struck at the far end of a large page, and from a frame", async ({
+    isolated,
+    server,
+  }) => {
+    const tools = await isolated({}, SCRIPTING);
+    const frame = server.page("<input autocomplete=cc-number value=4242424242424242>");
+    await tools.ok("navigate", {
+      url: server.page(`${"<p><input><b>Row</b>".repeat(600)}${PRIVATE}<iframe src=${frame}></iframe>`),
+    });
+
+    const all = "[pw.value, cvc.value, code.value, frames[0].document.querySelector('input').value].join()";
+    expect(await tools.ok("run_script", script(all))).toBe("(private),(private),(private),(private)");
+  });
 });
 
 describe("read_diagnostics", () => {

@@ -69,6 +69,11 @@ export function partsHolding(terms: string[]): { nodes: Node[]; pattern: RegExp 
     for (const field of root.querySelectorAll("input")) consider(field, field.value);
     nodes.push(...root.querySelectorAll("iframe, frame"));
     nodes.push(...Array.prototype.slice.call(root.querySelectorAll(CONTROLS), 0, MAX_CONTROLS));
+    // With no terms, the walk is for what the fields hold.
+    if (terms.length > 0) return;
+    for (const field of root.querySelectorAll<HTMLInputElement>("input, textarea")) {
+      if (field.value) nodes.push(field);
+    }
   };
   scan(document);
 

@@ -225,9 +225,10 @@ impl Downloads {
         };
         let allowed = self.quarantine.lock().is_some();
         let Some((tab_id, page)) = starter else {
-            return if allowed {
-                self.cancel(&params.guid)
-            };
+            if allowed {
+                self.cancel(&params.guid);
+            }
+            return;
         };
         if !allowed {
             return report(
@@ -278,9 +279,10 @@ impl Downloads {
         let Some(transfer) = held.iter_mut().find(|transfer| transfer.file.id == params.guid) else {
             drop(held);
             // A small file can finish before its cancellation arrives.
-            return if params.state == "completed" {
-                self.delete(&params.guid)
-            };
+            if params.state == "completed" {
+                self.delete(&params.guid);
+            }
+            return;
         };
         let tab = transfer.file.tab_id;
         transfer.file.bytes = whole_bytes(params.received_bytes);
@@ -305,7 +307,7 @@ impl Downloads {
             tracker.update(|state| {
                 state
                     .observation
-                    .push(Change::Download { tab_id: Some(tab), status: DownloadStatus::Completed })
+                    .push(Change::Download { tab_id: Some(tab), status: DownloadStatus::Completed });
             });
         }
     }

@@ -73,7 +73,9 @@ impl<'a> Gesture<'a> {
         call.tracker.update(|state| state.tab_mut(tab).map(|tab| tab.pointer = points.last().copied()));
         let session = call.session(tab)?;
         let mut keyboard = Keyboard::new(session.clone());
-        keys.iter().for_each(|key| drop(keyboard.down(key)));
+        for key in &keys {
+            keyboard.down(key);
+        }
         let mouse =
             Mouse::new(session.clone(), points.first().copied().unwrap_or_default(), keyboard.modifiers());
         Ok(Self { action, before, session, mouse, keyboard })

@@ -104,7 +104,7 @@ impl Call<'_> {
     /// What the tab's private fields and masked elements hold now, shown or not.
     pub(super) async fn private_values(&self, tab: TabId) -> Result<Vec<String>> {
         let masked = !self.tracker.settings.masks().is_empty();
-        // A search for nothing still walks the fields of a page that is too large to walk whole.
+        // A search for nothing still walks every filled field of a page that is too large to walk whole.
         let mut pass = Pass::of(if masked { Extent::Whole } else { Extent::Search { terms: Vec::new() } });
         pass.walk.everything = true;
         let reading = self.look_when_loaded(tab, &pass).await?;
@@ -125,7 +125,9 @@ impl Call<'_> {
     /// The driver's secrets, and these values besides.
     pub(super) fn striking(&self, private: &[String]) -> Literals {
         let mut literals = (*self.driver.secrets.literals()).clone();
-        private.iter().for_each(|value| literals.add(value, "(private)"));
+        for value in private {
+            literals.add(value, "(private)");
+        }
         literals
     }
 }
