@@ -1,7 +1,7 @@
 // What web fetch asks of a page, beside the walk.
 import type { Metadata } from "../../lib/generated/extract.js";
 import type { PageSigns } from "../../lib/generated/fetch.js";
-import { changes, nextChange, watchChanges } from "../changes.js";
+import { nextChange, watchChanges } from "../changes.js";
 import { drawn } from "../scroll.js";
 import { finishAnimations } from "./reveal.js";
 import { clearWalls } from "./walls.js";
@@ -75,7 +75,5 @@ export function beforeReading(): [PageSigns, Metadata] {
 /** Whether the document has not changed since `beforeReading`, once the tasks queued by then have run. */
 export async function staysStill(): Promise<boolean> {
   await drawn();
-  const left = readAt + STILL_MS - performance.now();
-  if (changes.count === 0 && left > 0) await nextChange(left);
-  return changes.count === 0;
+  return !(await nextChange(readAt + STILL_MS - performance.now(), 0));
 }
