@@ -3,6 +3,9 @@
 
 import { ComputerToolset } from 'openai/helpers/computer';
 import { BrowserMember, BrowserArguments, BrowserResult, BrowserState, BrowserOptions, BrowserReadOptions, BrowserToolset } from 'openai/helpers/browser';
+import OpenAI from 'openai';
+import { RunnerFunction, ResponsesRunnerTurn } from 'openai/helpers/responses-tool-runner';
+import { Response } from 'openai/resources/responses/responses';
 
 /**
  * One cookie.
@@ -640,6 +643,524 @@ declare class FollowspotDriver extends Members implements AsyncDisposable {
  */
 declare function createComputerToolset(driver: FollowspotDriver): ComputerToolset;
 
+/**
+ * How content is written.
+ */
+type WebFetchFormat = "text" | "markdown";
+
+/**
+ * What the application decides about a fetch.
+ */
+type FetchSettings = {
+    /**
+     * If set, the only hosts that may be reached: names (with their subdomains), IP addresses and
+     * CIDR ranges. A loopback, private or link-local address is refused unless it is named here.
+     */
+    allowedDomains?: Array<string>;
+    /**
+     * Hosts that may not be reached, in the same form. This list wins.
+     */
+    blockedDomains?: Array<string>;
+    /**
+     * Admits loopback and private addresses, but not link-local ones. Defaults to `false`.
+     */
+    allowPrivateNetwork?: boolean;
+    /**
+     * The time for loading and reading the page, from when the fetch gets its turn. Defaults to 30,000.
+     */
+    timeoutMs?: number;
+    /**
+     * The longest `content`. Defaults to 100,000; `Infinity` cuts nothing.
+     */
+    maxChars?: number;
+    /**
+     * Defaults to `text`. Markdown keeps headings, lists, tables, code and links.
+     */
+    format?: WebFetchFormat;
+};
+/**
+ * What a page holds.
+ */
+type FetchedPage = {
+    /**
+     * The address that was asked for, or the one that it led to.
+     */
+    url: string;
+    /**
+     * The address that was asked for, if it led to another.
+     */
+    requestedUrl?: string;
+    /**
+     * The page's title; empty if it has none.
+     */
+    title: string;
+    /**
+     * Text or Markdown, as `format` says.
+     */
+    content: string;
+    /**
+     * The page's description, or else its lead. Given with the main content, or written by `ai`.
+     */
+    summary?: string;
+    /**
+     * With `extractText: false`, the absolute address of each visible link.
+     */
+    links?: Array<string>;
+    /**
+     * With `extractText: false`, the absolute address of each visible image.
+     */
+    images?: Array<string>;
+    /**
+     * Whether `content` was cut, at `maxChars` or at the limit on a page's size.
+     */
+    truncated: boolean;
+    /**
+     * What is missing from the result, and why.
+     */
+    note?: string;
+};
+
+/** A model that reads the extracted content. */
+interface WebFetchAi {
+    /** Its retries and timeout apply. */
+    client: Pick<OpenAI, "responses">;
+    /** A model of the Responses API. */
+    model: string;
+    /** What to summarize, or what to look for. */
+    instruction?: string;
+    /** A JSON Schema of an object. The model fills it in, as `data`, in place of writing `summary`. */
+    schema?: Record<string, unknown>;
+}
+
+/** What a model may choose. */
+interface WebFetchParams {
+    /** An http or https address. With no scheme, `https` is assumed. */
+    url: string;
+    /** A CSS selector. The content is then the text of what it matches, in every frame and shadow root. */
+    selector?: string | null;
+    /** With `false`, the content is the whole page's text, and `links` and `images` are listed. */
+    extractText?: boolean | null;
+}
+/** What the application decides. */
+interface WebFetchOptions extends FetchSettings {
+    /** Ends the fetch, with a failure as its result. */
+    signal?: AbortSignal;
+    /** Fetches in this driver's browser, with its cookies, headers and proxy. Its domain lists hold too. */
+    driver?: FollowspotDriver;
+    /** Has a model write `summary`, or fill a schema as `data`. */
+    ai?: WebFetchAi;
+}
+/** A page's content. */
+interface WebFetchSuccess extends FetchedPage {
+    /** Never set. It tells a success from a failure. */
+    error?: undefined;
+    /** When the fetch ended, in ISO 8601. */
+    timestamp: string;
+    /** With `ai.schema`, what the model filled in. */
+    data?: unknown;
+}
+/** Why there is no content. */
+interface WebFetchFailure {
+    /** Tells a failure from a success. */
+    error: true;
+    /** The kind of failure. */
+    message: "Invalid URL format" | "Unable to resolve domain" | "Connection refused" | "Timeout while loading page" | "Failed to navigate to page" | "Failed to extract content from page";
+    /** The cause. */
+    details: string;
+    /** When the fetch ended, in ISO 8601. */
+    timestamp: string;
+    /** The tool that failed. */
+    toolName: "web-fetch";
+    /** The address that was asked for. */
+    url: string;
+}
+/** What {@link webFetch} resolves to. */
+type WebFetchResult = WebFetchSuccess | WebFetchFailure;
+/**
+ * Loads a page in a browser, waits for its content to settle, and returns that as text. It never throws:
+ * a failure is a result with `error: true`. Loopback, private and link-local addresses are refused unless
+ * the options admit them.
+ *
+ * @example
+ * const page = await webFetch({ url: "https://example.com" }, { format: "markdown" });
+ * console.log(page.error ? page.details : page.content);
+ */
+declare function webFetch(params: WebFetchParams, options?: WebFetchOptions): Promise<WebFetchResult>;
+
+/** A tool for any registry that takes a JSON Schema. */
+interface WebFetchToolDefinition {
+    /** `web-fetch`. */
+    name: string;
+    /** What the model is told about the tool. */
+    description: string;
+    /** The JSON Schema of {@link WebFetchParams}. */
+    parameters: {
+        type: "object";
+        properties: Record<string, object>;
+        required: string[];
+        additionalProperties: false;
+    };
+    /** Fetches with the default options. Arguments after the first, which registries fill, are ignored. */
+    execute(params: WebFetchParams): Promise<WebFetchResult>;
+}
+/** Web fetch with its default options, for a tool registry other than the OpenAI SDK's runner. */
+declare const webFetchToolDefinition: WebFetchToolDefinition;
+/**
+ * Web fetch as a function of `ResponsesToolRunner`. The model chooses `url`, `selector` and `extractText`,
+ * and nothing else. A failure goes to the model as its result, and the run goes on.
+ *
+ * @throws TypeError if an option is wrong.
+ * @example
+ * new ResponsesToolRunner({ functions: [createWebFetchFunction({ format: "markdown" })] });
+ */
+declare function createWebFetchFunction(options?: WebFetchOptions): RunnerFunction;
+
+/**
+ * One element that a failed action's selector matched.
+ */
+type InspectedElement = {
+    selector: string;
+    tag: string;
+    text: string;
+    visible: boolean;
+    disabled: boolean;
+    inViewport: boolean;
+    pointerEvents?: string;
+    /**
+     * What lies on top of its centre.
+     */
+    coveredBy?: string;
+};
+
+/**
+ * What became of one stored run.
+ */
+type Analysis = {
+    "status": "analyzed";
+    id: string;
+    flags: number;
+} | {
+    "status": "already-analyzed";
+    id: string;
+} | {
+    "status": "still-running";
+    id: string;
+} | {
+    "status": "error";
+    id: string;
+    error: string;
+};
+/**
+ * Whose detectors judge a run.
+ */
+type AnalysisMode = "live" | "steplight";
+/**
+ * Which stored runs to analyze.
+ */
+type AnalyzeOptions = {
+    /**
+     * The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
+     */
+    dir?: string;
+    /**
+     * Default: every run.
+     */
+    id?: string;
+    /**
+     * Default: `STEPLIGHT_ENCRYPTION_KEY`.
+     */
+    encryptionKey?: string;
+    /**
+     * Default: `STEPLIGHT_PASSPHRASE`.
+     */
+    passphrase?: string;
+    /**
+     * Also runs that never ended, as after a crash. Never set it while one is being recorded.
+     */
+    includeRunning?: boolean;
+};
+/**
+ * How much of a run is stored.
+ */
+type CaptureLevel = "minimal" | "standard" | "full";
+/**
+ * Why an action on an element failed.
+ */
+type Diagnosis = {
+    selector: string;
+    /**
+     * -1 if the selector could not be evaluated.
+     */
+    matchCount: number;
+    elements: Array<InspectedElement>;
+    /**
+     * The likeliest first.
+     */
+    reasons: Array<string>;
+    /**
+     * Controls that look like the one that is missing.
+     */
+    similar: Array<string>;
+};
+/**
+ * A suspicious moment.
+ */
+type Flag = {
+    type: FlagType;
+    severity: Severity;
+    message: string;
+    evidence: string;
+};
+/**
+ * What a detector found.
+ */
+type FlagType = "hidden_instruction" | "cross_domain_data" | "sensitive_data_outbound" | "suspicious_redirect" | "stuck_loop";
+/**
+ * What a page's text would cost a model, at four characters a token.
+ */
+type PageTokens = {
+    total: number;
+    visibleChars: number;
+    hiddenChars: number;
+    /**
+     * In navigation, footers, sidebars, cookie notices and advertisements.
+     */
+    boilerplateChars: number;
+    boilerplateShare: number;
+    estimated: true;
+};
+/**
+ * Which stored run to read.
+ */
+type ReadRunOptions = {
+    /**
+     * The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
+     */
+    dir?: string;
+    /**
+     * Default: the run that started last.
+     */
+    id?: string;
+    /**
+     * Default: `STEPLIGHT_ENCRYPTION_KEY`.
+     */
+    encryptionKey?: string;
+    /**
+     * Default: `STEPLIGHT_PASSPHRASE`.
+     */
+    passphrase?: string;
+};
+/**
+ * The content of `run.json`.
+ */
+type RunHeader = {
+    formatVersion?: number;
+    id: string;
+    task: string;
+    /**
+     * Milliseconds since the Unix epoch.
+     */
+    startedAt: number;
+    endedAt?: number;
+    status: RunStatus;
+    meta: Record<string, string | boolean>;
+};
+/**
+ * What a run stores, and where.
+ */
+type RunSettings = {
+    /**
+     * What the agent was asked to do.
+     */
+    task: string;
+    /**
+     * The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
+     */
+    dir?: string;
+    /**
+     * Default: `"standard"`. The organisation's policy may lower it.
+     */
+    captureLevel?: CaptureLevel;
+    /**
+     * Stored with the run, redacted.
+     */
+    meta?: Record<string, string | boolean>;
+    /**
+     * Records nothing unless there is a key or a passphrase. Either of those encrypts without it.
+     */
+    encrypt?: boolean;
+    /**
+     * 32 bytes, as 64 hex digits or base64. Default: `STEPLIGHT_ENCRYPTION_KEY`.
+     */
+    encryptionKey?: string;
+    /**
+     * Default: `STEPLIGHT_PASSPHRASE`.
+     */
+    passphrase?: string;
+    /**
+     * `"live"`, the default, flags steps as they happen. `"steplight"` raises no flags, and leaves page text
+     * and request bodies in the run's folder until `steplight analyze` or `analyze()` has read them.
+     */
+    analysis?: AnalysisMode;
+};
+/**
+ * Whether a run is over, and how it went.
+ */
+type RunStatus = "running" | "success" | "failed";
+/**
+ * How serious a flag is.
+ */
+type Severity = "low" | "medium" | "high" | "critical";
+/**
+ * One line of `steps.jsonl`.
+ */
+type Step = {
+    id: string;
+    runId: string;
+    /**
+     * Its position in the run, from 0.
+     */
+    index: number;
+    kind: StepKind;
+    /**
+     * Milliseconds since the Unix epoch.
+     */
+    timestamp: number;
+    durationMs?: number;
+    /**
+     * The page's address; for a download, the file's.
+     */
+    url?: string;
+    targetSelector?: string;
+    /**
+     * The element's text, the page's title or the note itself.
+     */
+    targetText?: string;
+    request?: StepRequest;
+    /**
+     * The file that holds the page's text, relative to the run's folder.
+     */
+    snapshotRef?: string;
+    flags: Array<Flag>;
+    /**
+     * The id of the read whose hidden instruction this action seems to follow.
+     */
+    causedBy?: string;
+    /**
+     * The id of the note for the model turn that chose this action.
+     */
+    decidedBy?: string;
+    error?: string;
+    diagnosis?: Diagnosis;
+    tokens?: PageTokens;
+};
+/**
+ * What a step records.
+ */
+type StepKind = "navigate" | "page_read" | "click" | "type" | "form_submit" | "network_request" | "download" | "agent_note" | "error";
+/**
+ * A request that a page made, or a form's destination.
+ */
+type StepRequest = {
+    method: string;
+    url: string;
+    /**
+     * The redacted start of the body, at capture level `full`.
+     */
+    bodyPreview?: string;
+    resourceType?: string;
+    status?: number;
+    bodyBytes?: number;
+    contentType?: string;
+    contentLength?: number;
+    error?: string;
+    /**
+     * Set by Steplight's browser extension.
+     */
+    source?: string;
+};
+
+/** Where spans are sent, by OTLP/HTTP. */
+interface OtelOptions {
+    /** The collector's base address. Default: `OTEL_EXPORTER_OTLP_ENDPOINT`, else `http://localhost:4318`. */
+    endpoint?: string;
+    /** Sent with the request. `OTEL_EXPORTER_OTLP_HEADERS` goes only to the default endpoint. */
+    headers?: Record<string, string>;
+}
+
+/** A flag, and the step that raised it. */
+interface RunFlag extends Flag {
+    stepId: string;
+    stepIndex: number;
+    /** The address of the step's page, as it is stored. */
+    url?: string;
+}
+/** Callbacks that follow a run as it is recorded. What they throw is reported once, and stops nothing. */
+interface RunListeners {
+    /** Called with each flag as it is raised. */
+    onFlag?: (flag: RunFlag, step: Step) => unknown;
+    /** Called with each step, redacted as it is stored. In eager mode its `decidedBy` is added to the disk later. */
+    onStep?: (step: Step) => unknown;
+}
+/** One agent task that is being recorded. Nothing that goes wrong with the recording makes a method throw. */
+declare class Run implements AsyncDisposable {
+    #private;
+    /** The run's id, which names its folder. It is empty where policy forbids recording. */
+    readonly id: string;
+    /** The run's own folder. It is empty where policy forbids recording. */
+    readonly dir: string;
+    /** Whether steps are being stored, or were until the end. If not, stderr has said why. */
+    get recording(): boolean;
+    /** The flags so far. Those of the page that is open are all here by the time that `confirm` is called. */
+    get flags(): readonly RunFlag[];
+    /** Consumes `runner.iterate(...)`, notes each model turn, and resolves to the final response. */
+    follow(turns: AsyncIterable<ResponsesRunnerTurn>): Promise<Response>;
+    /** Adds a note of your own. */
+    note(text: string): void;
+    /** Adds an `error` step. With a CSS selector, the step says why acting on that element may have failed. */
+    reportError(error: unknown, selector?: string): Promise<void>;
+    /**
+     * Resolves when the open pages have been scanned, and every step so far is in `flags` and on the disk.
+     * `createBrowserToolset` does this before it calls your `confirm`.
+     */
+    settle(): Promise<void>;
+    /** Ends the run. Only the first call counts. */
+    end(status?: "success" | "failed"): Promise<void>;
+    [Symbol.asyncDispose](): Promise<void>;
+}
+
+/** A driver, or the address of a browser that something else drives. */
+type RecordSource = FollowspotDriver | {
+    cdpUrl: string;
+};
+/** What a run stores, where, and who hears of it. */
+interface RecordOptions extends RunSettings, RunListeners {
+    /** Sends the stored run as OpenTelemetry spans when it ends. Default: if `OTEL_EXPORTER_OTLP_ENDPOINT` is set. */
+    otel?: boolean | OtelOptions;
+}
+/**
+ * Starts recording a Steplight run. A wrong option is a `TypeError`, and an unreachable `cdpUrl` an error.
+ * Anything else that stands in the way is said on stderr, and gives a run whose `recording` is false.
+ */
+declare function record(source: RecordSource, options: RecordOptions): Promise<Run>;
+/** Records a block. The run ends as `success`, or as `failed` if the block throws; the error is rethrown. */
+declare function recording<T>(source: RecordSource, options: RecordOptions, block: (run: Run) => T | Promise<T>): Promise<T>;
+
+/** A run as it is stored. */
+interface StoredRun extends RunHeader {
+    /** The run's own folder. */
+    dir: string;
+    steps: Step[];
+    /** The page text of a `page_read` step, if any was stored. */
+    snapshot(step: Pick<Step, "snapshotRef">): Promise<string | undefined>;
+}
+/** Reads a stored run, by default the one that started last. It may still be running. */
+declare function readRun(options?: ReadRunOptions): Promise<StoredRun>;
+/** Flags the stored runs that were left unanalyzed, Steplight's Python SDK's included, and deletes their input. */
+declare function analyze(options?: AnalyzeOptions): Promise<Analysis[]>;
+/** Replaces each secret in `text` with `[REDACTED:<kind>]`, and leaves the rest as it is. */
+declare function redact(text: string): string;
+
 /** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
 type ToolsetOptions = (BrowserOptions & {
     confirmReads?: undefined;
@@ -658,5 +1179,5 @@ declare function defaultConfirm(driver: FollowspotDriver): Confirm;
  */
 declare function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
 
-export { FollowspotDriver, createBrowserToolset, createComputerToolset, defaultConfirm, makeUrlPolicy };
-export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, CallOptions, ConnectOptions, Cookie, Dialog, DialogHandler, DownloadCandidate, DownloadGrant, DownloadOptions, DownloadedFile, DriverOptions, FieldHints, LaunchOptions, LogLevel, LogRecord, LoggingOptions, OriginStorage, PrivacyOptions, ProxyOption, ProxySettings, ScreenshotOptions, StagehandLike, StorageState, Timeouts, ToolsetOptions, TracerLike, UploadGrant, UploadOptions, Viewport };
+export { FollowspotDriver, Run, analyze, createBrowserToolset, createComputerToolset, createWebFetchFunction, defaultConfirm, makeUrlPolicy, readRun, record, recording, redact, webFetch, webFetchToolDefinition };
+export type { Analysis, AnalysisMode, AnalyzeOptions, AttachOptions, BrowserbaseAccess, BrowserbaseOptions, CallOptions, CaptureLevel, ConnectOptions, Cookie, Diagnosis, Dialog, DialogHandler, DownloadCandidate, DownloadGrant, DownloadOptions, DownloadedFile, DriverOptions, FieldHints, Flag, FlagType, InspectedElement, LaunchOptions, LogLevel, LogRecord, LoggingOptions, OriginStorage, OtelOptions, PageTokens, PrivacyOptions, ProxyOption, ProxySettings, ReadRunOptions, RecordOptions, RecordSource, RunFlag, RunHeader, RunListeners, RunSettings, RunStatus, ScreenshotOptions, Severity, StagehandLike, Step, StepKind, StepRequest, StorageState, StoredRun, Timeouts, ToolsetOptions, TracerLike, UploadGrant, UploadOptions, Viewport, WebFetchAi, WebFetchFailure, WebFetchOptions, WebFetchParams, WebFetchResult, WebFetchSuccess, WebFetchToolDefinition };

@@ -34,6 +34,7 @@ export declare class NativeRun {
 }
 
 export declare function analyze(options: string, environment: string): Promise<string>
+
 /** Throws if a setting is wrong. */
 export declare function checkFetchSettings(settings: string): void
 
@@ -66,5 +67,6 @@ export declare function version(): string
 
 /** A driver that only follows a browser, and changes nothing in it. */
 export declare function watchBrowser(cdpUrl: string, script: string): Promise<NativeDriver>
+
 /** The answer is JSON: the page, or `{ message, details }` for a failure. */
 export declare function webFetch(params: string, settings: string, script: string, driver?: NativeDriver | undefined | null, cancel?: Cancel | undefined | null): Promise<string>
