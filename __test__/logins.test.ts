@@ -45,11 +45,6 @@ test("a storage state is applied once, so that logging out holds", async ({ serv
   const tools = await isolated({ storageState: { cookies: [], origins } });
   await tools.ok("navigate", { url: server.page("<script>localStorage.clear()</script>") });
   expect(await loginSeen(server, tools)).toEqual(LOGGED_OUT);
-  // The headless shell does not lock its profile.
-  if (/shell/.test(browserPath())) return;
-  await expect(FollowspotDriver.launch({ userDataDir })).rejects.toThrow(
-    /another browser using this userDataDir/,
-  );
 });
 
 test("Playwright reads our storage state, and we read its file", async ({ server, isolated, tmp }) => {
@@ -93,6 +88,11 @@ test("a kept profile keeps the login, and a temporary one does not", async ({ se
   await using driver = await FollowspotDriver.launch({ userDataDir });
   expect(await loginSeen(server, toolsOf(createBrowserToolset(driver)))).toEqual(LOGGED_IN);
   expect(await loginSeen(server, tools)).toEqual(LOGGED_OUT);
+  // The headless shell does not lock its profile.
+  if (/shell/.test(browserPath())) return;
+  await expect(FollowspotDriver.launch({ userDataDir })).rejects.toThrow(
+    /another browser using this userDataDir/,
+  );
 });
 
 test("the user agent and locale reach pages, frames, popups and workers", async ({ server, isolated }) => {

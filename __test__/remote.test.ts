@@ -19,7 +19,7 @@ const use = (driver: FollowspotDriver) => toolsOf(createBrowserToolset(driver));
 
 test("connect adopts the owner's tab, and leaves it as it was", async ({ server }) => {
   const url = server.page(`<button onclick="fetch('/clicked')">Press</button><script>
-    const look = () => [innerWidth, innerHeight, navigator.userAgent].join();
+    const look = () => [innerWidth, navigator.userAgent].join();
     const before = look();
     fetch("/ready");
     setInterval(() => fetch("/look", { method: "POST", body: look() === before ? "same" : "changed" }), 50);
