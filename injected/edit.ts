@@ -42,6 +42,13 @@ export function insertHere(id: number, text: string): boolean {
   return done;
 }
 
+/** Replaces what a field holds in one step. Says whether it took the focus. */
+export function fillHere(id: number, text: string): boolean {
+  if (!focus(id)) return false;
+  insertHere(id, text);
+  return true;
+}
+
 /** Sets a date, colour or range input, unless the browser would not take the value as it is. */
 export function setValue(id: number, value: string): boolean {
   const input = placeOf(id);

@@ -1,7 +1,7 @@
 // The page script. It runs in an isolated world of every frame, where Rust calls it by name.
 import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
-import { caretToEnd, choose, focus, insertHere, selection, setValue } from "./edit.js";
+import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } from "./edit.js";
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
 import * as fetching from "./fetch/index.js";
@@ -26,6 +26,7 @@ const functions = {
   drawListInPage,
   drawn,
   fileInputs,
+  fillHere,
   focus,
   giveFile,
   insertHere,

@@ -9,6 +9,7 @@
 //! a call, and a hung page would take the answer with it.
 
 mod action;
+mod answer;
 mod approach;
 mod call;
 mod diagnostics;

@@ -18,6 +18,7 @@ const MAX_NEW_NODES: usize = 3000;
 const FRAMEWORK_ROOT_KINDS: usize = 24;
 const PRESSES: [&str; 7] =
     ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
+const TYPING: [&str; 5] = ["keydown", "keypress", "keyup", "beforeinput", "textInput"];
 const GROUP: &str = "followspot-survey";
 
 /// What the page script of a document has been told.
@@ -26,6 +27,8 @@ pub(crate) struct Surveyed {
     document: Option<String>,
     listeners: HashSet<i64>,
     frames: HashSet<String>,
+    /// No node was listening for keys, or for an edit that is about to happen.
+    deaf: bool,
 }
 
 /// A node for the page script, and the role that `adopt` in `injected/survey.ts` gives it.
@@ -62,6 +65,11 @@ impl World {
         self.surveyed.lock().document.is_some()
     }
 
+    /// Whether the page, when last surveyed, could tell real typing from an edit made in place.
+    pub(crate) fn hears_typing(&self) -> bool {
+        !self.surveyed.lock().deaf
+    }
+
     /// The document as the page's own world has it. Asking for listeners through an isolated world's
     /// handle crashes the renderer soon after (seen on Chromium 156). Takes one round trip, once.
     pub(crate) async fn document_handle(&self, page_context: &str) -> Result<String> {
@@ -90,7 +98,9 @@ impl World {
             for listener in &listeners {
                 kinds.entry(listener.backend_node_id.unwrap_or(0)).or_default().insert(&listener.r#type);
             }
-            let known = &self.surveyed.lock().listeners;
+            let mut surveyed = self.surveyed.lock();
+            surveyed.deaf = !listeners.iter().any(|listener| TYPING.contains(&&*listener.r#type));
+            let known = &surveyed.listeners;
             let mut nodes: Vec<_> = (kinds.into_iter())
                 .filter(|(node, kinds)| {
                     *node != 0 && !known.contains(node) && kinds.len() < FRAMEWORK_ROOT_KINDS

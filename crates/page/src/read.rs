@@ -88,7 +88,10 @@ impl Reading {
             })
         };
         let mut notes = Vec::new();
-        if unseen().any(|node| node.hidden.has(Hidden::TRANSPARENT) && !node.on_screen()) {
+        let misplaced = Hidden::TINY.or(Hidden::CLIPPED).or(Hidden::OFF_SCREEN);
+        if unseen().any(|node| {
+            node.hidden.has(Hidden::TRANSPARENT) && !node.hidden.has(misplaced) && !node.on_screen()
+        }) {
             notes.push(note("Text that a person cannot see was withheld. Scrolling may reveal more."));
         } else if self.has_withheld() || unseen().next().is_some() {
             notes.push(note("Text that a person cannot see was withheld."));

@@ -6,7 +6,8 @@ use followspot_page::gesture::Landing;
 use followspot_page::{Reading, Use};
 use serde::de::IgnoredAny;
 
-use crate::action::{Action, Outcome, UNCHANGED};
+use crate::action::Action;
+use crate::answer::{Outcome, UNCHANGED};
 use crate::approach::{Intent, Ready};
 use crate::call::{Call, Located};
 use crate::error::{Result, Unfit};

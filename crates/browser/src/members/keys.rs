@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::action::{Action, Outcome, UNCHANGED};
+use crate::action::Action;
+use crate::answer::{Outcome, UNCHANGED};
 use crate::call::Call;
 use crate::driver::Driver;
 use crate::error::Result;

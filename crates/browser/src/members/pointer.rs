@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::action::{Action, UNCHANGED};
+use crate::action::Action;
+use crate::answer::UNCHANGED;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::input::keyboard::Keyboard;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use followspot_page::facts::Choice;
 use followspot_page::{Reading, Use, list_options, unicode};
+use futures_util::FutureExt;
 
 use super::widget::Widget;
 use crate::action::Action;
@@ -59,12 +60,11 @@ async fn select_native(
     let mut action =
         Action::begin(call, located.tab, located.world.clone(), &ready.reading, Some(located.target));
     action.linger = Duration::ZERO;
-    match located.world.call::<bool, _>("choose", (located.target.id, &indexes)).await {
-        Ok(true) | Err(Error::Interrupted) => {}
-        Ok(false) => return Err(Error::Stale(located.name)),
-        Err(error) => return Err(error),
-    }
+    let chosen = located.world.call::<bool, _>("choose", (located.target.id, &indexes));
     let outcome = action.finish().await?;
+    if matches!(chosen.now_or_never(), Some(Ok(false))) {
+        return Err(Error::Stale(located.name));
+    }
     let wanted: HashSet<_> =
         options.iter().filter(|option| indexes.contains(&option.index)).map(|option| &option.value).collect();
     let Some((after, index)) =

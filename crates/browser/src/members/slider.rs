@@ -5,7 +5,8 @@ use std::time::Duration;
 use followspot_page::Reading;
 use followspot_page::facts::Extent;
 
-use crate::action::{Action, Outcome};
+use crate::action::Action;
+use crate::answer::Outcome;
 use crate::approach::Ready;
 use crate::call::{Call, Located};
 use crate::error::{Result, Unfit};

@@ -5,9 +5,11 @@ use std::time::Duration;
 use followspot_page::facts::Marks;
 use followspot_page::unicode::shorten;
 use followspot_page::{Reading, Typed, Use, Value, wire_format};
+use futures_util::FutureExt;
 
 use super::slider;
-use crate::action::{Action, Outcome};
+use crate::action::Action;
+use crate::answer::Outcome;
 use crate::approach::{Intent, Ready};
 use crate::call::{Call, Located};
 use crate::error::{Error, Result, Unfit};
@@ -208,6 +210,13 @@ async fn replace(entry: &Entry<'_>, ready: &Ready, keystrokes: usize) -> Result<
         }
         return action.finish().await;
     }
+    // Input through the browser waits for a frame to be drawn, which is most of a call's time.
+    if element.field.is_some() && keystrokes == 1 && !entry.text.is_empty() && !world.hears_typing() {
+        let filled = world.call::<bool, _>("fillHere", (id, &entry.text));
+        let outcome = action.finish().await?;
+        let refused = filled.now_or_never().is_some_and(|filled| matches!(filled, Ok(false)));
+        return if refused { Err(entry.refuse(Unfit::LostFocus)) } else { Ok(outcome) };
+    }
     // To a section of a date, select-all means the whole date.
     let is_editor = element.is(Marks::EDITABLE) && ready.control.role != "spinbutton";
     if is_editor {
@@ -278,7 +287,7 @@ pub(super) async fn type_text(
         }
         entry.send(&action, MAX_KEYSTROKES).await?;
         let done = format!("Sent the keys to {}, which is not a text field.", entry.subject);
-        return Ok(action.finish().await?.answer(call, &done, crate::action::UNCHANGED));
+        return Ok(action.finish().await?.answer(call, &done, crate::answer::UNCHANGED));
     }
     if reading.control(index).read_only {
         return Err(entry.refuse(Unfit::ReadOnly));

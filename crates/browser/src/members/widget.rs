@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 
 use super::select::pick;
 use super::typing::{fill, takes_text};
-use crate::action::Outcome;
+use crate::answer::Outcome;
 use crate::approach::{Intent, Ready};
 use crate::call::{Call, Located};
 use crate::error::{Result, Unfit};
