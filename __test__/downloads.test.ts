@@ -209,6 +209,17 @@ test("without the option a download is blocked, and a neighbour's grant does not
   await expect(isolated(inbox(join(tmp, "absent")).options)).rejects.toThrow("downloads.dir is not a folder");
 });
 
+test("a download cannot be led to a refused host", async ({ isolated, server, tmp }) => {
+  const tools = await isolated({ ...inbox(tmp).options, allowedDomains: ["127.0.0.1"] }, DOWNLOADING);
+  const file = server.route("/file", { headers: attachment("a.txt"), body: "a" });
+  server.route("/moved", { status: 302, headers: { location: server.cross(file) } });
+  await tools.ok("navigate", { url: server.page("<a download href=/moved>Save</a>") });
+  await tools.ok("click", { target: await tools.ref("Save") });
+
+  expect(await download(tools, "any")).toBe(REFUSED);
+  expect([server.hits("/moved").length, server.hits("/file").length]).toEqual([1, 0]);
+});
+
 test("a storm of downloads keeps the quarantine bounded and the tab usable", async ({
   isolated,
   server,

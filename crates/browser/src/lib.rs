@@ -28,6 +28,7 @@ mod log;
 mod members;
 mod options;
 mod secrets;
+mod stream;
 mod survey;
 mod tabs;
 mod tracker;

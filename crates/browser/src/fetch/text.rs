@@ -1,8 +1,6 @@
 //! Reads a response that is text but no page, such as JSON or CSV. The browser would download some
 //! of these and restyle others, so the body is taken from it, and only as much as is wanted.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use encoding_rs::Encoding;
 use followspot_cdp::Session;
 use serde::Deserialize;
@@ -30,15 +28,6 @@ struct Opened {
     stream: String,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Chunk {
-    data: String,
-    #[serde(default)]
-    base64_encoded: bool,
-    eof: bool,
-}
-
 impl TextResponse {
     pub async fn read(self, job: &Job) -> Result<Loaded, FetchError> {
         // Some to spare, so that a cut shows, and a secret that straddles it is still found.
@@ -48,14 +37,10 @@ impl TextResponse {
         let Opened { stream } = opening.await.map_err(Error::from)?;
         let (mut body, mut whole) = (Vec::new(), false);
         while !whole && body.len() < wanted {
-            let reading = self.session.send_raw("IO.read", json!({ "handle": stream, "size": CHUNK_BYTES }));
-            let broken = || FetchError::Navigation("the response broke off".into());
-            let Chunk { data, base64_encoded, eof } = reading.await.map_err(|_| broken())?;
-            body.extend(if base64_encoded {
-                STANDARD.decode(data).map_err(|_| broken())?
-            } else {
-                data.into_bytes()
-            });
+            let (bytes, eof) = crate::stream::read(&self.session, &stream, CHUNK_BYTES)
+                .await
+                .map_err(|_| FetchError::Navigation("the response broke off".into()))?;
+            body.extend(bytes);
             whole = eof;
         }
         let text = self.encoding.decode(&body).0.replace("\r\n", "\n");

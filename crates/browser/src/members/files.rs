@@ -4,9 +4,6 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
@@ -183,19 +180,13 @@ async fn pull(
     transfer: &Transfer,
     path: &Path,
 ) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Chunk {
-        data: String,
-        #[serde(default)]
-        base64_encoded: bool,
-        eof: bool,
-    }
     const GROUP: &str = "followspot-download";
 
     let world = call.tracker.top_world(tab).await?;
     let ask = |method, params| world.session.send_raw::<Value>(method, params);
-    let made = json!({ "expression": "Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', 'input'), { type: 'file' })", "uniqueContextId": world.unique_id, "objectGroup": GROUP });
+    let make =
+        "Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', 'input'), { type: 'file' })";
+    let made = json!({ "expression": make, "uniqueContextId": world.unique_id, "objectGroup": GROUP });
     let input = ask("Runtime.evaluate", made).await?["result"]["objectId"].take();
     let there = transfer.stored_at.clone().unwrap_or_else(|| path.to_string_lossy().into_owned());
     ask("DOM.setFileInputFiles", json!({ "objectId": input, "files": [there] })).await?;
@@ -208,13 +199,10 @@ async fn pull(
     let partial = path.with_extension("part");
     let (mut copy, mut bytes) = (tokio::fs::File::create(&partial).await?, 0);
     while bytes <= transfer.file.bytes {
-        let chunk: Chunk =
-            world.session.send_raw("IO.read", json!({ "handle": handle, "size": READ_BYTES })).await?;
-        let data =
-            if chunk.base64_encoded { BASE64_STANDARD.decode(chunk.data)? } else { chunk.data.into_bytes() };
+        let (data, eof) = crate::stream::read(&world.session, &handle, READ_BYTES).await?;
         copy.write_all(&data).await?;
         bytes += data.len() as u64;
-        if chunk.eof {
+        if eof {
             break;
         }
     }
