@@ -15,6 +15,8 @@ export const followspot = (await import(
 export const TIMEOUTS = { action: 5000, navigation: 5000, loading: 700, usable: 200 };
 /** A call that is this far past its deadline has hung. */
 const SLACK_MS = 5000;
+/** `run.end` waits for a last scan of each tab, and a hung one gets this long. */
+const SCAN_MS = 10_000;
 const CALLS_PER_RUN = 50;
 const CANCEL_ODDS = 15;
 
@@ -66,7 +68,7 @@ export class Agent {
       const run = await followspot.record(this.#driver, { task: "Wander", dir });
       for (let made = 0; made < Math.min(left, CALLS_PER_RUN); made++) await this.#move();
       await this.#recover();
-      await this.#inTime("run.end", run.end());
+      await this.#inTime("run.end", run.end(), SCAN_MS * this.#driver.state().tabs.length);
       const { steps, status } = await followspot.readRun({ dir, id: run.id });
       const whole = run.recording && status === "success" && steps.length > 0;
       if (!whole || steps.some((step, at) => step.index !== at)) tally.fault(`run ${run.id} is incomplete`);
@@ -103,7 +105,12 @@ export class Agent {
         ? undefined
         : setTimeout(() => controller.abort({ at: performance.now() }), cancelAfter);
     try {
-      const answer = await this.#inTime(what, this.#tools.call(member, args, { signal: controller.signal }));
+      const [started, calling] = [
+        performance.now(),
+        this.#tools.call(member, args, { signal: controller.signal }),
+      ];
+      const answer = await this.#inTime(what, calling, TIMEOUTS.action);
+      tally.slowest = Math.max(tally.slowest, performance.now() - started);
       if (answer?.text === "Browser operation failed." || answer?.text.isWellFormed() === false) {
         tally.fault(`${what} answered ${JSON.stringify(answer.text)}`);
       }
@@ -119,17 +126,14 @@ export class Agent {
     }
   }
 
-  async #inTime<T>(what: string, work: Promise<T>): Promise<T | undefined> {
+  async #inTime<T>(what: string, work: Promise<T>, deadline: number): Promise<T | undefined> {
     const { tally } = this.#setting;
-    const [started, done] = [performance.now(), new AbortController()];
-    const hung = sleep(TIMEOUTS.action + SLACK_MS, undefined, done).then(
-      () => void tally.fault(`${what} hung`),
-    );
+    const done = new AbortController();
+    const hung = sleep(deadline + SLACK_MS, undefined, done).then(() => void tally.fault(`${what} hung`));
     try {
       return await Promise.race([work, hung]);
     } finally {
       done.abort();
-      tally.slowest = Math.max(tally.slowest, performance.now() - started);
     }
   }
 

@@ -50,7 +50,8 @@ impl From<Error> for FetchError {
             }
             Error::Cancelled => Self::Navigation("the fetch was aborted".into()),
             Error::Crashed(_) => Self::Navigation("the page crashed".into()),
-            Error::Interrupted => {
+            Error::Unresponsive(_) => Self::TimedOut("the page stopped responding"),
+            Error::Interrupted | Error::TabClosed(_) | Error::Restless => {
                 Self::Navigation("the page closed itself, or never stopped navigating".into())
             }
             Error::TooLarge => Self::Extraction("the page is too large".into()),
