@@ -1,7 +1,9 @@
 // Tabs that come and go by themselves, and what `state()` makes of them. The SDK checks each state.
-import { describe, expect, test } from "../support/index.js";
+import { once } from "node:events";
+import { WebSocket } from "ws";
+import { describe, expect, test, toolsOf } from "../support/index.js";
+import { RunningBrowser } from "../support/running-browser.js";
 import { FollowspotDriver, createBrowserToolset } from "../../lib/index.js";
-import { toolsOf } from "../support/index.js";
 import { BUTTON, carryOn, onCue, press } from "./support.js";
 
 describe.concurrent("a popup", () => {
@@ -53,6 +55,25 @@ describe.concurrent("a popup", () => {
     await tools.ok("click", { target, tab_id: "t1" });
     await server.waitForRequest("/pressed");
   });
+});
+
+test("a tab that its browser has frozen can be read, captured and clicked", async ({ server }) => {
+  await using browser = await RunningBrowser.start(
+    server.page(`${BUTTON}<script>onload = () => fetch("/loaded")</script>`),
+  );
+  await server.waitForRequest("/loaded");
+  const targets: Record<string, string>[] = await (await fetch(`${browser.httpUrl}/json/list`)).json();
+  const owner = new WebSocket(targets.find(({ type }) => type === "page")!.webSocketDebuggerUrl!);
+  await once(owner, "open");
+  owner.send(JSON.stringify({ id: 1, method: "Page.setWebLifecycleState", params: { state: "frozen" } }));
+  expect(JSON.parse(String((await once(owner, "message"))[0]))).toEqual({ id: 1, result: {} });
+  owner.close();
+
+  await using driver = await FollowspotDriver.connect({ cdpUrl: browser.cdpUrl });
+  const tools = toolsOf(createBrowserToolset(driver));
+  expect(await tools.ok("read_page")).toContain("Press");
+  expect((await tools.call("screenshot")).image).toBeDefined();
+  await press(tools, server);
 });
 
 test("a storm of popups is cut short", async ({ server, driver, tools, open }) => {
