@@ -1,5 +1,6 @@
 // Finds a point at which the pointer reaches an element, and stops a press that would miss it.
 import type { Aim, Landing, Point, Reaction } from "../lib/generated/facts.js";
+import { areaBox, pictureOf } from "./areas.js";
 import { changes, revealingAnimations } from "./changes.js";
 import {
   attrOf,
@@ -36,13 +37,29 @@ const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 /** The elements that the next press must reach, until its landing is asked for. */
 let armed: { targets: Element[]; landing: Landing | undefined; until: number } | undefined;
 
+function outsideClosedRoots(element: Element): Element {
+  let outside = element;
+  for (let root = element.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    if (root.mode === "closed") outside = root.host;
+  }
+  return outside;
+}
+
 function guard(event: Event): void {
   if (!armed || !event.isTrusted || !(event instanceof MouseEvent) || performance.now() > armed.until) return;
-  const reaches = (target: Element): boolean =>
-    event.composedPath().includes(target) || holds(target, elementAt(event.clientX, event.clientY));
+  // The path stops at a closed shadow root; past that, only a hit test of our own can tell.
+  const reaches = (target: Element): boolean => {
+    const outside = outsideClosedRoots(target);
+    return (
+      event.composedPath().includes(outside) &&
+      (outside === target || holds(target, elementAt(event.clientX, event.clientY)))
+    );
+  };
+  const isUnder = (target: Element): boolean =>
+    reaches(target) || holds(target, elementAt(event.clientX, event.clientY));
   armed.landing ??= armed.targets.some(reaches) ? "hit" : "stopped";
   // An element that slips away between press and release gets no click.
-  if (armed.landing === "hit" && event.type === "mouseup" && !armed.targets.some(reaches))
+  if (armed.landing === "hit" && event.type === "mouseup" && !armed.targets.some(isUnder))
     armed.landing = "lost";
   if (armed.landing !== "stopped") return;
   event.preventDefault();
@@ -64,6 +81,7 @@ function hearsEvents(): boolean {
 }
 
 function boxesOf(place: Place): DOMRect[] {
+  if (place instanceof HTMLAreaElement) return [areaBox(place)];
   const sized = (boxes: DOMRectList): DOMRect[] =>
     [...boxes].filter((box) => box.width >= 1 && box.height >= 1);
   const own = place instanceof Element ? sized(place.getClientRects()) : [];
@@ -166,7 +184,9 @@ export function aim(id: number, press: boolean): Aim {
     if (found.kind === "clear" || (found.kind === "covered" && found.near)) break;
     const shown = places.findLast((candidate) => boxesOf(candidate).length > 0);
     if (!shown) break;
-    bringIntoView(shown, where);
+    if (shown instanceof HTMLAreaElement)
+      bringIntoView(pictureOf(shown) ?? shown, where, () => areaBox(shown));
+    else bringIntoView(shown, where);
     found = look(places);
   }
   if (press && (found.kind === "clear" || found.kind === "covered")) {

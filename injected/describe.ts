@@ -1,5 +1,6 @@
 // Turns one element of a walk into its facts, given what it inherits.
 import type { Display, Element as ElementFacts, Walk } from "../lib/generated/facts.js";
+import { areaBox } from "./areas.js";
 import {
   attrOf,
   boxOf,
@@ -136,7 +137,8 @@ export class Describer {
     const paint = paintOf(element, style, display);
     let attrs = attrsOf(element, tag, markup);
     if (this.options.everything && display !== "inline") attrs = withFurniture(element, attrs);
-    const href = tag === "a" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
+    const href =
+      tag === "a" || tag === "area" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
     let marks = this.marksOf(element, scope, outer);
     if (paint?.background) scope.behind = paint.background;
     if (display !== "inline" || tag === "code") {
@@ -164,7 +166,7 @@ export class Describer {
       if (plain && (bareLink || !native) && scope.depth > 2 && !outer.delegates) return facts;
     }
 
-    const box = boxOf(element);
+    const box = tag === "area" && element instanceof HTMLAreaElement ? areaBox(element) : boxOf(element);
     facts.rect = rectOf(box);
     if (paint) facts.paint = paint;
     // A box that is moved is judged by how far it is from its parent's.

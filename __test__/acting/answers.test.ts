@@ -85,6 +85,13 @@ test("a click that changes nothing says so, and one that changes little says lit
   expect(answer).not.toContain("Seat 13");
 });
 
+test("a sort answers with the new order", async ({ stage }) => {
+  await stage.show(
+    `<button onclick="rows.append(rows.firstChild)">Sort</button><table><tbody id=rows><tr><td>Pears<tr><td>Apples<tr><td>Figs</table>`,
+  );
+  expect(await stage.click("Sort")).toContain("In a new order:\n| Apples |\n| Figs |\n| Pears |");
+});
+
 test("a tab that wraps a link is one control, named by it", async ({ stage }) => {
   const tab = (name: string) =>
     `<li role=tab aria-selected=false onclick="this.ariaSelected = true"><a href="#" tabindex=-1>${name}</a>`;

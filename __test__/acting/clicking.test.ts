@@ -44,7 +44,7 @@ describe("a click lands", () => {
       `<div onmouseover="other.hidden = false"><div id=other hidden>${button("Other", "width:200px")}</div>${button("Target")}</div>`,
     ],
     [
-      "on an icon that shrinks to nothing while its hover picture loads",
+      "on an icon that shrinks between press and release",
       `<div style="height:40px"><span title=Target style="display:inline-block;width:30px;height:30px;background:red"
          onclick="hits.push('Target')"></span></div><script>const icon = document.querySelector("span");
        icon.addEventListener("mousedown", () => icon.animate({ width: [0, 0] }, 80), { once: true })</script>`,
@@ -67,6 +67,16 @@ describe("a click lands", () => {
       expect(await stage.state("hits", "frame")).toEqual(["b47"]);
     },
   );
+
+  test("on an icon that has no width until its hover picture has loaded", async ({ stage, server }) => {
+    const body = `<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"><rect width="20" height="20"/></svg>`;
+    server.fallback = { headers: { "content-type": "image/svg+xml" }, body };
+    await stage.show(`<style>span{content:url(/plain.svg);height:14px} span:hover{content:url(/lit.svg)}</style>
+      <div><span title=More onclick="hits.push(1)"></span> Post</div>`);
+    await expect.poll(() => stage.state(`document.querySelector("span").offsetWidth`)).toBe(14);
+    await stage.click("More");
+    expect(await stage.state("hits")).toEqual([1]);
+  });
 
   test("once a control has become usable", async ({ stage }) => {
     await stage.show(`<button disabled onclick="hits.push(1)">Save</button>`);

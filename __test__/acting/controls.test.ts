@@ -67,6 +67,22 @@ describe("a read gives a working ref to", () => {
     expect(await stage.state("hits")).toEqual(["circle", "rect", "path"]);
   });
 
+  test("the areas of an image map", async ({ stage }) => {
+    const page =
+      await stage.show(`<img usemap="#m" alt=Plan width=200 height=100 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+      <map name=m><area alt=Kitchen coords="0,0,40,40" href="#k"><area alt=Garden shape=circle coords="170,70,20" href="#g"></map>`);
+    await stage.ok("click", { target: refIn(page, "Garden") });
+    expect(await stage.state("location.hash")).toBe("#g");
+  });
+
+  test("a card that lies face down, without what is on it", async ({ stage }) => {
+    const page = await stage.show(
+      `<div style="width:50px;height:70px;background:navy;font-size:0" onclick="this.style = ''">Queen</div>`,
+    );
+    expect(page).not.toContain("Queen");
+    expect(await stage.ok("click", { target: refIn(page) })).toContain("Queen");
+  });
+
   test("a dialog that is visible inside a hidden wrapper", async ({ stage }) => {
     const page = await stage.show(`<div style="visibility:hidden"><div role=dialog style="visibility:visible">
       <button onclick="hits.push(1)">Agree</button></div></div>`);

@@ -47,6 +47,21 @@ fn missing<'a>(ours: &'a [Line], theirs: &[Line]) -> Vec<&'a Line> {
     ours.iter().filter(|line| is_new(line)).collect()
 }
 
+/// The stretch of `ours` in which lines that both have stand in another order, as after a sort.
+fn reordered<'a>(ours: &'a [Line], theirs: &[Line]) -> Option<&'a [Line]> {
+    let mut counts: HashMap<&str, [usize; 2]> = HashMap::new();
+    for (side, lines) in [ours, theirs].into_iter().enumerate() {
+        for line in lines {
+            counts.entry(&line.text).or_default()[side] += 1;
+        }
+    }
+    let is_shared = |line: &&Line| counts[&*line.text] == [1, 1];
+    let shared = ours.iter().enumerate().filter(|(_, line)| is_shared(line));
+    let pairs = shared.zip(theirs.iter().filter(is_shared));
+    let mut moved = pairs.filter(|((_, now), was)| now.text != was.text).map(|((at, _), _)| at);
+    Some(&ours[moved.next()?..=moved.last()?])
+}
+
 fn list(lines: &[&Line], refs: &mut Refs) -> String {
     let mut text = String::new();
     for (count, line) in lines.iter().enumerate() {
@@ -96,8 +111,15 @@ impl Screen {
             (true, false) => parts.push("The dialog or overlay has closed.".to_owned()),
             _ => {}
         }
+        // What a modal blocks is listed last, which is no new order.
+        let moved =
+            reordered(&self.lines, &before.lines).filter(|_| self.modal == before.modal).unwrap_or_default();
+        added.retain(|line| !moved.as_ptr_range().contains(&std::ptr::from_ref(line)));
         if !added.is_empty() {
             parts.push(format!("Now showing:{}", list(&added, refs)));
+        }
+        if !moved.is_empty() {
+            parts.push(format!("In a new order:{}", list(&moved.iter().collect::<Vec<_>>(), refs)));
         }
         if !gone.is_empty() && (self.modal || !before.modal) {
             let named: Vec<_> =

@@ -4,6 +4,7 @@ use crate::facts::{Element, Marks};
 use crate::model::{Kind, Target};
 use crate::privacy::words;
 use crate::reading::Reading;
+use crate::roles::CLICKABLE;
 use crate::sight::Hidden;
 use crate::{orders, unicode};
 
@@ -19,7 +20,7 @@ const NOISE: &str = "icon icons ico btn button fa fas far fab solid regular svg 
     hover focus cursor pointer relative absolute size small medium large primary secondary default base wrapper \
     container inner outer font color state corner all widget link item js is has the html index none auto full \
     stroke fill only space input div span";
-const SHORT_WORDS: [&str; 4] = ["up", "ok", "no", "go"];
+const SHORT_WORDS: [&str; 5] = ["up", "ok", "no", "go", "x"];
 const SHAPES: [&str; 6] = ["circle", "ellipse", "rect", "polygon", "path", "line"];
 
 #[derive(Debug, Default)]
@@ -86,6 +87,9 @@ impl Reading {
         }
         // Colour and opacity hide text from a person without being how names are given.
         let not_a_name = Hidden::BLENDS.or(Hidden::TRANSPARENT).or(Hidden::UNRENDERED).or(Hidden::INVISIBLE);
+        // Nor is a size of nothing, where no role says that a screen reader would announce it.
+        let not_a_name =
+            if self.role(index) == Some(CLICKABLE) { not_a_name.or(Hidden::TINY) } else { not_a_name };
         let for_readers = |at: usize| !self.page.nodes[at].hidden.has(not_a_name) && !self.private[at];
         let drawn = self
             .page

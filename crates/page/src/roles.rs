@@ -84,7 +84,7 @@ fn declared_role(element: &Element) -> Option<&'static str> {
         return Some(aria.filter(|role| matches!(*role, "combobox" | "spinbutton")).unwrap_or("textbox"));
     }
     aria.or(match &*element.tag {
-        "a" if element.href.is_some() => Some("link"),
+        "a" | "area" if element.href.is_some() => Some("link"),
         "button" | "summary" => Some("button"),
         "video" => Some("video"),
         "audio" => Some("audio"),

@@ -176,7 +176,7 @@ impl<'a> Entry<'a> {
             }
             // The rest may have gone to the next box, or become a tag.
             Some((Typed::Lost, words)) if !outcome.changes.is_empty() && !whole => {
-                format!(" It {words} now.")
+                format!(" It {}.", words.replace("holds something else", "does not show that itself"))
             }
             Some((Typed::Lost, words)) => {
                 return Err(self.call.unfit(&self.subject, Unfit::NotTyped(words), &outcome.changes));
