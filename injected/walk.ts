@@ -248,7 +248,8 @@ class Walker {
       return;
     }
     const style = getComputedStyle(element);
-    const display = displayOf(style.display);
+    // An image map's links are drawn by their picture.
+    const display = tag === "area" && !this.options.markup ? "chip" : displayOf(style.display);
     if (display === "none" && !this.options.everything) return;
 
     const scope = this.describer.scopeOf(element, style, outer);
