@@ -88,8 +88,15 @@ function setting(): string {
 }
 
 const results: Result[] = [];
+// An interrupted run still shows what it has, and the exit handlers end the peers.
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.prependListener(signal, () => {
+    console.log(`Interrupted.\n\n${tables(results)}`);
+    process.exit(1);
+  });
+}
 for (const name of positionals.length > 0 ? positionals : Object.keys(ROWS)) {
-  console.error(`${name}...`);
+  console.error(`${name}, at ${Math.round(process.uptime())} s`);
   try {
     for await (const result of ROWS[name]!(bench)) results.push(result);
     // A large page left open would collect its garbage during the next row.

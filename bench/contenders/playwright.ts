@@ -2,8 +2,15 @@ import { chromium, type Locator } from "playwright-core";
 import { ariaOutline, type Contender, FLAGS, VIEWPORT } from "./contender.js";
 
 export async function playwright(executablePath: string): Promise<Contender> {
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  // Its own signal handlers close its browser but leave the benchmark running.
+  const browser = await chromium.launch({
+    executablePath,
+    args: FLAGS,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  });
   const context = await browser.newContext({ viewport: VIEWPORT });
+  context.setDefaultTimeout(15_000);
   let page = await context.newPage();
   const at = (ref: string | null): Locator => page.locator(`aria-ref=${ref}`);
   const read = (): Promise<string> => page.ariaSnapshot({ mode: "ai" });
