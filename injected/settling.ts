@@ -3,6 +3,7 @@ import { attrOf, isElement, matches, textOf } from "./dom.js";
 import { drawn } from "./scroll.js";
 
 const MAX_WATCHED = 40;
+const STEP_MS = 30;
 const SLIDES = /(^|[; ])(height|opacity|top|left|transform|translate):/;
 const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow])";
 const BUSY_WORDS = /^\s*(loading|saving|searching|sending|please wait)\b.{0,20}$/i;
@@ -34,7 +35,7 @@ const isBusy = (element: Element): boolean =>
 
 export const isUnsettled = (): boolean => [...sliding].some(slides) || [...signs].some(isBusy);
 
-/** Resolves once two frames have passed with no such change, or after `ms`. */
+/** Resolves once two frames and a timer's step have passed with no such change, or after `ms`. */
 export async function settled(ms: number): Promise<void> {
   const until = performance.now() + ms;
   while (isUnsettled()) {
@@ -43,6 +44,7 @@ export async function settled(ms: number): Promise<void> {
       return;
     }
     sliding.clear();
-    await drawn().then(drawn);
+    // Scripts step on timers or on frames, and frames can come in a burst after a stall.
+    await Promise.all([drawn().then(drawn), new Promise((resolve) => setTimeout(resolve, STEP_MS))]);
   }
 }

@@ -169,6 +169,7 @@ describe("scroll", () => {
     stage,
   }) => {
     await stage.show(panes);
+    await stage.click("Inbox");
     expect(await stage.ok("scroll", down)).toContain("Mail 30");
     expect(await stage.state("[side.scrollTop, main.scrollTop]")).toEqual([0, 700]);
   });

@@ -1,6 +1,7 @@
 // Pages whose own state a test can ask for, over a socket that the driver has no part in.
 import { EventEmitter, once } from "node:events";
 import { type WebSocket, WebSocketServer } from "ws";
+import type { FollowspotDriver } from "../../lib/index.js";
 import { test as base, type Tools } from "../support/index.js";
 
 export { describe, expect, refIn } from "../support/index.js";
@@ -24,7 +25,9 @@ const prelude = (name: string) => `<!doctype html><script>{
   socket.onmessage = async ({ data }) => socket.send(JSON.stringify((await (0, eval)(data)) ?? null));
 }</script>`;
 
-export const test = base.extend<{ stage: Stage }>({
+export const test = base.extend<{ driver: FollowspotDriver; stage: Stage }>({
+  // Each test loads a page of its own and stores nothing, so one tab serves a whole file.
+  driver: ({ host }, use) => use(host),
   stage: async ({ server, tools }, use) => {
     const sockets = new Map<string, WebSocket>();
     const arrivals = new EventEmitter();

@@ -72,6 +72,10 @@ pub(super) async fn click(call: &Call<'_>, name: Option<&str>, target: &str) -> 
     };
     let ready = call.approach(&located, Intent::Press, no_select).await?;
     let (ready, outcome) = call.press(&located, ready, false).await?;
+    // After a link in a sidebar, it is what the link opened that a model means to scroll.
+    if let Some(tab) = call.tracker.state().tab_mut(located.tab).filter(|_| ready.control.role == "link") {
+        tab.pointer = None;
+    }
     let is_field = super::typing::takes_text(&ready.reading, ready.index);
     Ok(outcome.answer(call, &format!("Clicked {}.", ready.subject), if is_field { "" } else { UNCHANGED }))
 }
