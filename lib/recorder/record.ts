@@ -1,4 +1,3 @@
-/// <reference path="../page-script.d.ts" />
 import pageScript from "followspot:page-script";
 import { FollowspotDriver } from "../driver.js";
 import { callNative } from "../errors.js";

@@ -16,5 +16,5 @@ export async function rollUpDeclarations() {
     plugins: [dts({ tsconfig: join(root, "tsconfig.json") })],
   });
   const { output } = await bundle.generate({ format: "es" });
-  return `${HEAD}\n${output[0].code.replaceAll(/^\/\/\/ <reference path.*\n/gm, "")}`;
+  return `${HEAD}\n${output[0].code}`;
 }
