@@ -8,3 +8,45 @@ export type InspectedElement = { selector: string, tag: string, text: string, vi
  * What lies on top of its centre.
  */
 coveredBy?: string, };
+
+/**
+ * The facts from which a failure is diagnosed.
+ */
+export type Inspection = { 
+/**
+ * The element as it is, or as it last was.
+ */
+target: Target, 
+/**
+ * How many elements match, or -1 if the selector cannot be evaluated.
+ */
+matchCount: number, 
+/**
+ * Whether it was in the page earlier.
+ */
+gone: boolean, 
+/**
+ * The first few matches.
+ */
+elements: Array<InspectedElement>, 
+/**
+ * The page's controls, when nothing matches.
+ */
+controls: Array<Target>, };
+
+/**
+ * An element that was acted on.
+ */
+export type Target = { 
+/**
+ * A Playwright selector that finds it, and only it.
+ */
+selector: string, 
+/**
+ * The text that it contains.
+ */
+text: string, 
+/**
+ * What names it when it has no text, or is a field.
+ */
+label: string, };
