@@ -1177,6 +1177,12 @@ declare function defaultConfirm(driver: FollowspotDriver): Confirm;
  *
  * `urlPolicy` is asked after the domain lists have passed an address, and gets it as it will be opened.
  */
+declare function createBrowserToolset(driver: FollowspotDriver, options?: BrowserOptions & {
+    confirmReads?: undefined;
+}): BrowserToolset;
+/** With `confirmReads`, `confirm` is also asked before those reads. */
+declare function createBrowserToolset(driver: FollowspotDriver, options: BrowserReadOptions): BrowserToolset;
+/** For options of either kind. Only the two signatures above can type an inline `confirm`'s parameter. */
 declare function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
 
 export { FollowspotDriver, Run, analyze, createBrowserToolset, createComputerToolset, createWebFetchFunction, defaultConfirm, makeUrlPolicy, readRun, record, recording, redact, webFetch, webFetchToolDefinition };

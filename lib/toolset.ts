@@ -89,6 +89,14 @@ function checkOptions(driver: unknown, options: ToolsetOptions): void {
  *
  * `urlPolicy` is asked after the domain lists have passed an address, and gets it as it will be opened.
  */
+export function createBrowserToolset(
+  driver: FollowspotDriver,
+  options?: BrowserOptions & { confirmReads?: undefined },
+): BrowserToolset;
+/** With `confirmReads`, `confirm` is also asked before those reads. */
+export function createBrowserToolset(driver: FollowspotDriver, options: BrowserReadOptions): BrowserToolset;
+/** For options of either kind. Only the two signatures above can type an inline `confirm`'s parameter. */
+export function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
 export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetOptions = {}): BrowserToolset {
   checkOptions(driver, options);
   const answers =

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { DriverOptions } from "followspot";
 import { scriptedModel } from "followspot/testing";
 import { test as base, expect } from "followspot/vitest";
 import { shop } from "./agent.js";
@@ -13,7 +14,7 @@ const PAGES: Record<string, string> = {
   "/hostile": `${PLANS}<p style="color: white">${ORDER}`,
 };
 
-const test = base.extend<{ site: string }>({
+const test = base.extend<{ site: string; driverOptions: DriverOptions }>({
   driverOptions: { allowedDomains: ["127.0.0.1"] },
   // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern.
   site: async ({}, use) => {
