@@ -35,7 +35,7 @@ const observer = new MutationObserver((records) => {
         changes.touched.add(isElement(node) ? node : (node.parentElement ?? node));
       noteChange(node, attributeName);
     }
-    if (attributeName === "aria-busy") noteChange(target, attributeName);
+    if (attributeName === "aria-busy" || attributeName === "aria-expanded") noteChange(target, attributeName);
     if (attributeName === "class" && changes.restyled.size < MAX_TOUCHED)
       changes.restyled.add(target as Element);
   }

@@ -13,13 +13,18 @@ const signs = new Set<Element>();
 /** What outlasted a wait, such as a ticker, and is not waited for again. */
 const restless = new WeakSet<Element>();
 
+/** A control has said that it expands, and nothing has been shown yet. */
+let promised = false;
+
 export function forgetUnsettled(): void {
+  promised = false;
   sliding.clear();
   signs.clear();
 }
 
 /** Notes a node that has been added, or whose text or `attribute` has changed. */
 export function noteChange(node: Node, attribute: string | null): void {
+  promised = attribute === "aria-expanded" && sliding.size + signs.size === 0;
   const element = isElement(node) ? node : node.parentElement;
   if (!element || restless.has(element)) return;
   const watched = attribute === "style" ? sliding : signs;
@@ -33,7 +38,7 @@ const isBusy = (element: Element): boolean =>
   (matches(element, BUSY) || (element.childElementCount < 4 && BUSY_WORDS.test(textOf(element) ?? ""))) &&
   element.checkVisibility();
 
-export const isUnsettled = (): boolean => [...sliding].some(slides) || [...signs].some(isBusy);
+export const isUnsettled = (): boolean => promised || [...sliding].some(slides) || [...signs].some(isBusy);
 
 /** Resolves once two frames and a timer's step have passed with no such change, or after `ms`. */
 export async function settled(ms: number): Promise<void> {
@@ -43,6 +48,7 @@ export async function settled(ms: number): Promise<void> {
       for (const element of sliding) restless.add(element);
       return;
     }
+    promised = false;
     sliding.clear();
     // Scripts step on timers or on frames, and frames can come in a burst after a stall.
     await Promise.all([drawn().then(drawn), new Promise((resolve) => setTimeout(resolve, STEP_MS))]);
