@@ -25,7 +25,8 @@ impl Metadata {
     pub(crate) fn is_article(&self) -> bool {
         let is_story = |name: &String| name.ends_with("Article") || name.ends_with("BlogPosting");
         // Some publishing tools call every page but the front one an article in Open Graph.
-        let is_other = self.says(&["CollectionPage", "SearchResultsPage", "Product", "TechArticle"]);
-        !is_other && (self.kind.eq_ignore_ascii_case("article") || self.types.iter().any(is_story))
+        let is_other = self.says(&["CollectionPage", "SearchResultsPage", "Product"]);
+        !self.says(&["TechArticle"])
+            && (self.types.iter().any(is_story) || self.kind.eq_ignore_ascii_case("article") && !is_other)
     }
 }
