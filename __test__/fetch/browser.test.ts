@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import type { ServerResponse } from "node:http";
+import { start } from "../support/child.js";
 import { describe, expect, type FixtureServer, test } from "../support/index.js";
 import { ARTICLE, failed, fetched } from "./pages.js";
 
@@ -43,6 +44,15 @@ describe("the shared browser", () => {
     expect(most).toBe(8);
     expect(server.hits("/stream").length).toBeGreaterThan(0);
     await expect.poll(() => open).toBe(0);
+  });
+
+  test("does not keep Node alive", async ({ server }) => {
+    // The timer cannot hold the process, and fires only if something else does, well before the idle close.
+    const script = `import { webFetch } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url).href)};
+      console.log((await webFetch({ url: process.argv[1] }, { allowPrivateNetwork: true })).title);
+      setTimeout(() => console.log("still alive"), 5000).unref();`;
+    const { done } = start(process.execPath, ["--input-type=module", "-e", script, server.page(ARTICLE)]);
+    expect(await done).toMatchObject({ code: 0, stdout: "Harbour reopens\n" });
   });
 
   test("shares no cookies or storage between fetches", async ({ server }) => {
