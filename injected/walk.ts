@@ -13,6 +13,7 @@ import {
   childNodesOf,
   firstChildOf,
   isElement,
+  matches,
   nextOf,
   rectOf,
   shadowOf,
@@ -23,6 +24,7 @@ import { isFieldTag, undrawnControlOf } from "./element.js";
 import { bandOf, Extent, type Side } from "./extent.js";
 import { Layers } from "./layers.js";
 import { displayOf, reachOf, viewportOverflowSource } from "./paint.js";
+import { generatedText, type Pseudo, wordySelector } from "./pseudo.js";
 import { idOf, type Place, placeOf, stretchOf } from "./registry.js";
 import { beginScan, scanRoot } from "./watch/text.js";
 
@@ -62,6 +64,7 @@ class Walker {
   private readonly extent: Extent;
   private readonly options: Walk;
   private readonly range = new Range();
+  private readonly wordy = wordySelector();
   private readonly deadline = performance.now() + MAX_MS;
   private lastBeat = performance.now();
   private nodes = 0;
@@ -275,9 +278,32 @@ class Walker {
     const closed = tag === "details" && !(element as HTMLDetailsElement).open;
     if (closed || (display !== "inline" && style.contentVisibility === "hidden"))
       this.folded(element, scope, closed);
-    else if (!isFieldTag(tag) && !NO_CHILDREN.has(tag)) this.children(element, tag, scope);
+    else if (!isFieldTag(tag) && !NO_CHILDREN.has(tag)) {
+      const wordy = this.wordy !== undefined && matches(element, this.wordy);
+      if (wordy) this.pseudo(element, "::before", scope);
+      this.children(element, tag, scope);
+      if (wordy) this.pseudo(element, "::after", scope);
+    }
     if (!facts) return;
     if (this.words === words) this.describer.describeWordless(facts, element, scope);
+    this.step(")");
+  }
+
+  private pseudo(element: Element, pseudo: Pseudo, scope: Scope): void {
+    const [text, style] = generatedText(element, pseudo) ?? [];
+    if (!text || !style) return;
+    const behind = style.backgroundColor.startsWith("rgb(") ? style.backgroundColor : undefined;
+    const rect = rectOf(boxOf(element));
+    this.elements.push({
+      tag: "span",
+      display: displayOf(style.display),
+      rect,
+      paint: behind ? { background: behind } : {},
+    });
+    this.step("(");
+    this.words++;
+    const ink = this.describer.inks.indexOf(element, style, behind ?? scope.behind);
+    this.push("t", [text, rect, ink, this.options.places ? idOf(element) : 0]);
     this.step(")");
   }
 

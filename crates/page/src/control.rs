@@ -11,7 +11,7 @@ use crate::model::Kind;
 use crate::names::Name;
 use crate::reading::Reading;
 use crate::roles::{CLICKABLE, aria_role};
-use crate::{Ref, markers, sight, unicode};
+use crate::{Ref, markers, unicode};
 
 const MAX_VALUE_CHARS: usize = 2000;
 const MAX_OPTIONS_SHOWN: usize = 30;
@@ -198,6 +198,7 @@ impl Reading {
                 format!("invalid: {}", self.unseen(message))
             });
         }
+        let legible = self.value_shows(index, field);
         let mut value = field.value.as_str();
         let chosen;
         if let Some(options) = &field.options {
@@ -207,7 +208,7 @@ impl Reading {
             control.options = options
                 .iter()
                 .filter(|option| !option.disabled)
-                .map(|option| self.clean(&option.label))
+                .map(|option| if legible { self.clean(&option.label) } else { self.unseen(&option.label) })
                 .collect();
         }
         if field.checked.is_some() || control.role == "button" {
@@ -220,11 +221,7 @@ impl Reading {
             }
         } else if self.private[index] {
             control.value = Value::Private;
-        } else if self
-            .page
-            .ink_of(index, field.ink)
-            .is_none_or(|ink| sight::value_shows(&self.page, index, ink))
-        {
+        } else if legible {
             let (text, message) = unicode::visible(value);
             self.withhold(message);
             let text = self.struck(&text);

@@ -146,7 +146,10 @@ impl Reading {
             Some(field) if self.role(index) == Some("button") && field.value.is_empty() => {
                 field.kind.to_string()
             }
-            Some(field) if self.role(index) == Some("button") => self.clean(&field.value),
+            Some(field) if self.role(index) == Some("button") && self.value_shows(index, field) => {
+                self.clean(&field.value)
+            }
+            Some(field) if self.role(index) == Some("button") => self.unseen(&field.value),
             None if self.tallies[index].chars <= MAX_OWN_CHARS && !holds_value => {
                 self.text(self.page.subtree(index))
             }

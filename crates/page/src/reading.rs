@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use followspot_redact::Literals;
 use url::Url;
 
-use crate::facts::{Display, Element, Marks, Text};
+use crate::facts::{Display, Element, Field, Marks, Text};
 use crate::model::{Kind, Page, Target};
 use crate::privacy::FieldHints;
 use crate::roles::{self, Tally};
-use crate::unicode;
+use crate::{sight, unicode};
 
 /// How many controls the page script tests for a cover.
 const HIT_TESTS: usize = 20;
@@ -121,7 +121,8 @@ impl Reading {
         let build = || {
             let nodes =
                 (0..self.page.nodes.len()).filter(|&at| !matches!(self.page.nodes[at].kind, Kind::Gap(..)));
-            nodes.filter_map(|at| Some((self.page.target(at)?, at))).collect()
+            // An element comes before a generated text that shares its id, and wins.
+            nodes.rev().filter_map(|at| Some((self.page.target(at)?, at))).collect()
         };
         self.by_target.get_or_init(build).get(&target).copied()
     }
@@ -173,6 +174,11 @@ impl Reading {
             _ => None,
         });
         texts.next().filter(|text| text.len() <= 40).unwrap_or_default().to_owned()
+    }
+
+    /// Whether a field's value is drawn so that it can be read.
+    pub(crate) fn value_shows(&self, index: usize, field: &Field) -> bool {
+        self.page.ink_of(index, field.ink).is_none_or(|ink| sight::value_shows(&self.page, index, ink))
     }
 
     /// Page text on one line, with nothing invisible and no secret in it.

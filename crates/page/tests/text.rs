@@ -1,0 +1,62 @@
+//! The rules for text that need no page.
+
+use std::collections::HashSet;
+
+use followspot_page::markers::{note, reference, seal};
+use followspot_page::privacy::{FieldHints, is_telling};
+use followspot_page::{DocumentId, Lookup, Ref, Refs, Target, Use, present_url, unicode};
+
+#[test]
+fn invisible_characters_go_and_shaping_ones_stay() {
+    let cases = [
+        ("soft\u{ad}ware", "software", false),
+        ("a\u{200d}b", "ab", false),
+        ("a\u{200b}\u{200c}\u{200b}b", "ab", true),
+        ("hi\u{e0041}", "hi", true),
+        ("\u{202e}abc", "abc", false),
+        ("x\u{1}[y", "x[y", false),
+        ("می\u{200c}خواهم", "می\u{200c}خواهم", false),
+        ("👨\u{200d}👧", "👨\u{200d}👧", false),
+        ("🏴\u{e0061}\u{e0062}\u{e007f}", "🏴", true),
+    ];
+    for (text, kept, message) in cases {
+        assert_eq!(unicode::visible(text), (kept.into(), message), "{text:?}");
+    }
+}
+
+#[test]
+fn only_the_drivers_brackets_survive_sealing() {
+    let name = Refs::default().of(Target { document: DocumentId(1), id: 9 }, Use::Action);
+    let draft = format!("{} [e2] [ E3 ] [Note : x] [end] {}", reference(name), note("ours"));
+    assert_eq!(seal(&draft), r"[e1] \[e2\] \[ E3 \] \[Note \: x] [end] [note: ours]");
+}
+
+#[test]
+fn a_ref_outlives_its_document_only_as_a_stale_number() {
+    let mut refs = Refs::default();
+    let target = |document| Target { document: DocumentId(document), id: 1 };
+    let first = refs.of(target(1), Use::Action);
+    assert_eq!(refs.of(target(1), Use::Action), first);
+    refs.retain(&HashSet::new());
+    assert_eq!(refs.lookup(first), Lookup::Stale);
+    assert_ne!(refs.of(target(2), Use::Action), first);
+    assert_eq!(Ref::parse("e99").map(|name| refs.lookup(name)), Some(Lookup::Unknown));
+}
+
+#[test]
+fn a_field_is_private_by_whole_words_or_by_its_host() {
+    for text in ["cardNumber", "user_pwd", "CVV2", "Security code", "otp1", "cc-exp"] {
+        assert!(is_telling(text), "{text}");
+    }
+    for text in ["shipping", "discard", "company", "account", "pin123", "opinion"] {
+        assert!(!is_telling(text), "{text}");
+    }
+    let on = |host: &str| FieldHints { host: host.into(), ..FieldHints::default() }.is_private();
+    assert_eq!(["js.stripe.com", "stripe.com.", "pinstripe.com"].map(on), [true, true, false]);
+}
+
+#[test]
+fn an_address_is_shown_without_what_may_be_secret() {
+    assert_eq!(present_url("https://ada:pw@example.com/a/b?token=1#c"), "https://example.com/a/b");
+    assert_eq!(present_url("data:text/html,private"), "a data address");
+}
