@@ -225,7 +225,7 @@ impl Sink for Tracker {
     fn refused(&self, frame_id: &str, url: &Url, refusal: &Refusal) {
         self.update(|state| {
             let Some(frame) = state.frames.get_mut(frame_id) else { return };
-            frame.setback = Some(Setback::Refused(refusal.clone()));
+            frame.setback = Some(Setback::Refused(*refusal));
             let (tab, what) =
                 (frame.tab, if frame.parent.is_some() { "a frame's navigation" } else { "a navigation" });
             if state.tab(tab).is_some_and(|tab| !tab.unlisted) {

@@ -218,7 +218,7 @@ impl Call<'_> {
     /// switched off until they are cancelled.
     fn stop_timers(&self, tab: TabId, session: &Session) {
         let switch = |session: &Session, off| {
-            session.post("Emulation.setScriptExecutionDisabled", json!({ "value": off }))
+            session.post("Emulation.setScriptExecutionDisabled", json!({ "value": off }));
         };
         switch(session, true);
         self.stop_script(tab, session);

@@ -165,7 +165,7 @@ impl State {
     pub fn apply(&mut self, event: &Event, session: &Session, world_name: &str) {
         match (event.method, self.tab_of(event.session)) {
             ("Target.detachedFromTarget", _) => {
-                self.on_detached(&event.parse::<Params>().unwrap_or_default().session_id)
+                self.on_detached(&event.parse::<Params>().unwrap_or_default().session_id);
             }
             ("Runtime.executionContextCreated", Some(tab)) => {
                 let Context { id, unique_id, name, aux_data } =
@@ -230,14 +230,12 @@ impl State {
     }
 
     fn on_detached(&mut self, session: &str) {
-        match self.tabs.iter().find(|tab| tab.session.id() == session) {
-            Some(tab) => self.remove_tab(tab.id),
-            None => {
-                self.sessions.remove(session);
-                // The frame itself may be moving back to its parent's process, which then claims it.
-                self.drop_worlds(|world| world.session.id() == session);
-            }
+        if let Some(tab) = self.tabs.iter().find(|tab| tab.session.id() == session) {
+            return self.remove_tab(tab.id);
         }
+        self.sessions.remove(session);
+        // The frame itself may be moving back to its parent's process, which then claims it.
+        self.drop_worlds(|world| world.session.id() == session);
     }
 
     fn on_crash(&mut self, tab: TabId, session: &Session, crashed: bool) {
