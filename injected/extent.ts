@@ -41,6 +41,8 @@ export class Extent {
   /** Boxes play no part: only what is kept is walked. */
   readonly sparse: boolean;
   private readonly reads: boolean;
+  /** Where a read goes on from, until the walk gets there. */
+  private start: Node | undefined;
   private chars = 0;
   private asideChars = 0;
 
@@ -56,7 +58,9 @@ export class Extent {
     for (const node of parts?.nodes ?? []) this.keep(node);
     for (const id of include) {
       const place = id === 0 ? focusedElement() : placeOf(id);
-      if (place && place !== document.body) this.keep(nodeIn(place));
+      if (!place || place === document.body) continue;
+      if (this.reads) this.reach((this.start = nodeIn(place)));
+      else this.keep(nodeIn(place));
     }
     for (const frame of frames) {
       const owner = frameOwners.get(frame)?.deref();
@@ -92,9 +96,13 @@ export class Extent {
     }
   }
 
+  visit(node: Node): void {
+    if (node === this.start) this.start = undefined;
+  }
+
   /** Counts text towards a read's bound. What is above the scroll position comes free. */
   spend(chars: number, box: DOMRect, band: Band): void {
-    if (box.bottom <= band.top) return;
+    if (box.bottom <= band.top || this.start) return;
     this.chars -= chars;
     if (band.aside) this.asideChars -= chars;
   }
@@ -102,7 +110,7 @@ export class Extent {
   /** Why something with this top and bottom is skipped, if it is. */
   skips(top: number, bottom: number, band: Band): Side | undefined {
     if (bottom <= band.top && bottom > band.origin) return this.reads && band.short ? undefined : "^";
-    const spent = this.chars <= 0 || (band.aside && this.asideChars <= 0);
+    const spent = this.start || this.chars <= 0 || (band.aside && this.asideChars <= 0);
     return top >= band.bottom && spent ? "v" : undefined;
   }
 }

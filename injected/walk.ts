@@ -168,6 +168,7 @@ class Walker {
   private node(node: Node, scope: Scope): void {
     if (++this.nodes % 256 === 0) this.takeStock();
     this.cut ||= this.spent;
+    this.extent.visit(node);
     const type = typeOf(node);
     if (type === Node.ELEMENT_NODE) this.element(node as Element, scope);
     else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) this.text(node as Text, scope);

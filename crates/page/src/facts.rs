@@ -36,7 +36,7 @@ pub struct Walk {
 pub enum Extent {
     #[default]
     Whole,
-    /// The viewport, and about this many characters after it.
+    /// The viewport, and about this many characters after it, counted from [`Walk::include`] if that is given.
     Window { chars: u32 },
     /// The viewport, and what the action under way has changed elsewhere.
     Screen,

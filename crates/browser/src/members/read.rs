@@ -68,7 +68,10 @@ pub(super) async fn read(call: &Call<'_>, name: Option<&str>, detail: Detail) ->
         1
     });
     let pass = match u32::try_from(chars) {
-        Ok(chars) => with_places(Extent::Window { chars }),
+        Ok(chars) => {
+            let resume = call.tracker.state().tab(tab).and_then(|tab| tab.resume);
+            Pass { include: resume.into_iter().collect(), ..with_places(Extent::Window { chars }) }
+        }
         Err(_) => Pass { survey: true, ..Pass::default() },
     };
     let reading = call.look_when_loaded(tab, &pass).await?;
