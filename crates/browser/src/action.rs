@@ -20,7 +20,7 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::input::keyboard::Ack;
 use crate::loading::{Arrival, StopOnDrop};
-use crate::tabs::{Navigation, State, TabId};
+use crate::tabs::{Frame, Navigation, Setback, State, TabId};
 use crate::walk::Pass;
 use crate::world::World;
 
@@ -312,6 +312,12 @@ impl<'a> Action<'a> {
         let _ = timeout(POPUP_PATIENCE / 2, begun).await;
         let _ =
             timeout_at(self.call.deadline - Duration::from_millis(500), self.call.await_load(popup)).await;
+        // A download aborts the load first and is announced after; closing the tab in between would lose it.
+        let announced = tracker.until(|state| {
+            let aborted = |top: &Frame| top.commits == 0 && matches!(top.setback, Some(Setback::Failed(_)));
+            (!state.top(popup).is_some_and(aborted)).then_some(())
+        });
+        let _ = timeout(POPUP_PATIENCE, announced).await;
         self.call.enter(popup, false);
         let state = tracker.state();
         let top = state.top(popup)?;

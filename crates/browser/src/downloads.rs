@@ -97,6 +97,8 @@ pub(crate) struct Downloads {
     held: Mutex<Vec<Transfer>>,
     /// When the last call that could start a download ended, and whether one has begun since that call did.
     trigger: Mutex<(Instant, bool)>,
+    /// The newest tabs, by their top frames. One that opens only to download may close before that is announced.
+    recent_tabs: Mutex<Vec<(String, TabId)>>,
 }
 
 /// `suggested` as a name that is safe to join to a folder on any system.
@@ -133,6 +135,7 @@ impl Downloads {
             quarantine: Mutex::new(quarantine),
             max_bytes: settings.map_or(0, crate::grants::DownloadSettings::max_bytes),
             held: Mutex::default(),
+            recent_tabs: Mutex::default(),
             trigger: Mutex::new((Instant::now(), false)),
         });
         if !tracker.passive {
@@ -219,10 +222,13 @@ impl Downloads {
         let starter = {
             let state = tracker.state();
             let frame = state.frames.get(&params.frame_id);
-            frame
-                .filter(|frame| state.tab(frame.tab).is_some_and(|tab| !tab.unlisted))
-                .map(|frame| (frame.tab, frame.url.clone()))
+            let listed = frame.filter(|frame| state.tab(frame.tab).is_some_and(|tab| !tab.unlisted));
+            listed.map(|frame| (frame.tab, frame.url.clone()))
         };
+        let starter = starter.or_else(|| {
+            let recent = self.recent_tabs.lock();
+            recent.iter().find(|(frame, _)| *frame == params.frame_id).map(|(_, tab)| (*tab, String::new()))
+        });
         let allowed = self.quarantine.lock().is_some();
         let Some((tab_id, page)) = starter else {
             if allowed {
@@ -321,6 +327,16 @@ fn report(tracker: &Tracker, tab: TabId, status: DownloadStatus, note: &str, nam
 }
 
 impl Observer for Downloads {
+    fn attached(&self, id: TabId, _: &Session) {
+        let Some(tracker) = self.tracker.upgrade() else { return };
+        let top = tracker.state().tab(id).filter(|tab| !tab.unlisted).map(|tab| (tab.target.clone(), id));
+        let mut recent = self.recent_tabs.lock();
+        if let Some(top) = top.filter(|top| !recent.contains(top)) {
+            recent.insert(0, top);
+            recent.truncate(MAX_HELD);
+        }
+    }
+
     fn before<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, ()> {
         self.trigger.lock().1 &= !TRIGGERS.contains(&request.member.as_str());
         Box::pin(std::future::ready(()))
