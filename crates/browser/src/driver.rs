@@ -175,7 +175,9 @@ impl Driver {
         let sessions: HashMap<_, _> = (self.tracker.state().frames.values())
             .map(|frame| (frame.session.id().to_owned(), (frame.tab, frame.session.clone())))
             .collect();
-        sessions.values().for_each(|(tab, session)| observer.attached(*tab, session));
+        for (tab, session) in sessions.values() {
+            observer.attached(*tab, session);
+        }
     }
 
     pub fn unobserve(&self, observer: &Arc<dyn Observer>) {

@@ -48,6 +48,23 @@ fn snippet(text: &str, query: &Query) -> String {
     }
 }
 
+/// A control's name; and if that lacks a term, its placeholder, its value and a matching option too.
+fn searchable(control: &Control, query: &Query) -> String {
+    let name = &control.name;
+    let own = [&name.text, &name.shows, &name.hint].map(String::as_str).join(" ");
+    let has_all = |text: &str| !query.matches(&words(text)).contains(&0.0);
+    if has_all(&own) {
+        return own.trim().to_owned();
+    }
+    let value = if let Value::Shown(value) = &control.value { value.as_str() } else { "" };
+    let placeholder = control.states.iter().find_map(|state| state.strip_prefix("placeholder: "));
+    let option = control.options.iter().map(String::as_str).find(|option| has_all(option));
+    [own.trim(), placeholder.unwrap_or_default(), value, option.unwrap_or_default()]
+        .join(" ")
+        .trim()
+        .to_owned()
+}
+
 impl Reading {
     /// What a stretch of the page says around a control: its text, and what its fields hold.
     fn surroundings(&self, nodes: Range<usize>, own: &Range<usize>) -> String {
@@ -214,26 +231,7 @@ impl Reading {
             }
             if let Some(role) = self.role(index) {
                 let control = self.control(index);
-                let value = if let Value::Shown(value) = &control.value { value.as_str() } else { "" };
-                let placeholder = control
-                    .states
-                    .iter()
-                    .find_map(|state| state.strip_prefix("placeholder: "))
-                    .unwrap_or_default();
-                let option = control
-                    .options
-                    .iter()
-                    .find(|option| query.matches(&words(option)).iter().all(|quality| *quality > 0.0));
-                let name = &control.name;
-                let mut text =
-                    [&name.text, &name.shows, &name.hint].map(String::as_str).join(" ").trim().to_owned();
-                let own = query.matches(&words(&text));
-                if own.contains(&0.0) {
-                    text = [text.as_str(), placeholder, value, option.map_or("", String::as_str)]
-                        .join(" ")
-                        .trim()
-                        .to_owned();
-                }
+                let (name, text) = (&control.name, searchable(&control, query));
                 if !name.text.is_empty()
                     && self.tallies[index].controls == 0
                     && self.tallies[index].chars <= crate::names::MAX_OWN_CHARS

@@ -80,9 +80,9 @@ impl Reading {
     }
 
     /// Notes on what the view of these nodes has left out, whatever its size.
-    pub(crate) fn omissions(&self, nodes: Range<usize>) -> Vec<String> {
+    pub(crate) fn omissions(&self, stretch: Range<usize>) -> Vec<String> {
         let unseen = || {
-            self.page.nodes[nodes.clone()].iter().filter(|node| {
+            self.page.nodes[stretch.clone()].iter().filter(|node| {
                 node.hidden.is_disguised()
                     && matches!(&node.kind, Kind::Text(Text(text, ..)) if unicode::drawn_chars(text) > 1)
             })

@@ -76,7 +76,9 @@ impl Keyboard {
     }
 
     pub fn press(&mut self, chord: &[Key]) -> Option<Ack> {
-        chord.iter().for_each(|key| drop(self.down(key)));
+        for key in chord {
+            self.down(key);
+        }
         self.release()
     }
 

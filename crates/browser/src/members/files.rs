@@ -184,9 +184,9 @@ async fn pull(
 
     let world = call.tracker.top_world(tab).await?;
     let ask = |method, params| world.session.send_raw::<Value>(method, params);
-    let make =
+    let script =
         "Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', 'input'), { type: 'file' })";
-    let made = json!({ "expression": make, "uniqueContextId": world.unique_id, "objectGroup": GROUP });
+    let made = json!({ "expression": script, "uniqueContextId": world.unique_id, "objectGroup": GROUP });
     let input = ask("Runtime.evaluate", made).await?["result"]["objectId"].take();
     let there = transfer.stored_at.clone().unwrap_or_else(|| path.to_string_lossy().into_owned());
     ask("DOM.setFileInputFiles", json!({ "objectId": input, "files": [there] })).await?;
