@@ -59,7 +59,7 @@ export function findRef(text: string, label: string | RegExp = ""): string | und
     // A link's ref comes right after its text, and any other control's before its name.
     const own =
       /^[^[\]]*\]\[(e\d+)\]/.exec(line.slice(start)) ??
-      /\[(e\d+)\] \w+ (?:"[^"]*)?$/.exec(line.slice(0, start));
+      /(?<!\\)\[(e\d+)\] \w+ (?:"[^"]*)?$/.exec(line.slice(0, start));
     if (own && label !== "") return own[1];
     const [nearest] = [...line.matchAll(REF)].toSorted((a, b) => distance(a) - distance(b));
     if (nearest) return nearest[1];

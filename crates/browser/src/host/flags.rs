@@ -64,7 +64,7 @@ const DISABLED_FEATURES: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmn
     WebUIReloadButton,PreloadTopChromeWebUI,AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,\
     CertificateTransparencyComponentUpdater,DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades,\
     HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
-    PaintHolding,Translate,DeferRendererTasksAfterInput,RenderDocument";
+    PaintHolding,Translate,DeferRendererTasksAfterInput";
 
 /// Flags that would undo the gate or the pipe, with what to use in their place.
 const RESERVED: &[(&str, &str)] = &[
