@@ -29,6 +29,9 @@ export interface RunSetup extends RunListeners {
   release: () => unknown;
 }
 
+/** How many of each severity `flags` keeps. The disk and `onFlag` get them all. */
+const MAX_FLAGS = 1000;
+
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** One agent task that is being recorded. Nothing that goes wrong with the recording makes a method throw. */
@@ -40,6 +43,7 @@ export class Run implements AsyncDisposable {
   readonly #handle: NativeRun | undefined;
   readonly #setup: RunSetup;
   readonly #flags: RunFlag[] = [];
+  readonly #counts = { low: 0, medium: 0, high: 0, critical: 0 };
   readonly #warned = new Set<string>();
   #stored: boolean;
   #ended: Promise<void> | undefined;
@@ -144,7 +148,7 @@ export class Run implements AsyncDisposable {
     const { onFlag, onStep } = this.#setup;
     const place = { stepId: step.id, stepIndex: step.index, ...(step.url && { url: step.url }) };
     const flags = step.flags.map((flag) => ({ ...flag, ...place }));
-    this.#flags.push(...flags);
+    for (const flag of flags) if (++this.#counts[flag.severity] <= MAX_FLAGS) this.#flags.push(flag);
     void this.#quietly("onStep threw", () => onStep?.(step));
     for (const flag of flags) void this.#quietly("onFlag threw", () => onFlag?.(flag, step));
   }

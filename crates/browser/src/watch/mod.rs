@@ -147,7 +147,11 @@ impl Watch {
     }
 
     /// Returns whether to go on.
-    fn tick(&self) -> bool {
+    fn tick(self: &Arc<Self>) -> bool {
+        // The driver and its observers hold each other, so a run that is never ended has to let go by itself.
+        if self.driver.tracker.state().gone {
+            self.stop();
+        }
         let ledger = &mut *self.ledger.lock();
         ledger.traffic.give_up(requests::ANSWER_PATIENCE_MS);
         self.close_idle_burst(ledger);

@@ -99,7 +99,7 @@ impl Watched {
 
     /// `added` is the new text, unless there was too much to send.
     pub(super) fn changed(&mut self, added: Option<&str>) {
-        let is_suspect = self.cost > CHEAP && added.is_none_or(|added| orders::find(added).is_some());
+        let is_suspect = added.is_none_or(|added| orders::find(added).is_some());
         self.change = self.change.max(if is_suspect { Change::Suspect } else { Change::Text });
     }
 

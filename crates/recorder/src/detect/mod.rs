@@ -18,6 +18,8 @@ use crate::text::{site_of, without_query};
 const REDIRECT_WINDOW_MS: f64 = 1000.0;
 const BEACON_WINDOW_MS: f64 = 2000.0;
 const MAX_FLAGS_PER_READ: usize = 100;
+/// Closed tabs are forgotten only in bulk, once this many have been seen.
+const MAX_TABS: usize = 200;
 /// Bounds each set that a page can add to.
 const MAX_REMEMBERED: usize = 10_000;
 /// Words too common in controls and selectors to tie an action to an instruction.
@@ -57,6 +59,9 @@ impl Detectors {
     /// Takes in a page's text, and returns the flags that this document has not had yet.
     pub(crate) fn scan(&mut self, tab: &str, url: &str, scan: &Scan, scrubber: &Scrubber) -> Vec<Flag> {
         self.text.learn(url, scan);
+        if self.documents.len() > MAX_TABS {
+            self.documents.retain(|other, _| other == tab);
+        }
         let document = self.documents.entry(tab.to_owned()).or_default();
         if scan.occasion == Occasion::Load || document.flagged.len() > MAX_REMEMBERED {
             *document = Document::default();
