@@ -139,6 +139,12 @@ export class Describer {
     if (this.options.everything && display !== "inline") attrs = withFurniture(element, attrs);
     const href =
       tag === "a" || tag === "area" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
+    // To the recorder a link is only its text, and links are most of what a large page costs.
+    const plain = display === "inline" && !paint && !attrs && !(this.masks && matches(element, this.masks));
+    if (this.options.everything && plain && (tag === "a" || tag === "span" || tag === "code")) {
+      this.checkForClosedRoot(element, tag, display);
+      return undefined;
+    }
     let marks = this.marksOf(element, scope, outer);
     if (paint?.background) scope.behind = paint.background;
     if (display !== "inline" || tag === "code") {

@@ -38,6 +38,7 @@ test("a task gives the same steps twice, through frames and shadow roots", async
       "Name (value not recorded)",
       undefined,
     ]);
+    expect(run.steps[3]?.targetText).toBe("Row (value not recorded)");
     expect(request?.request).toMatchObject({ resourceType: "xmlhttprequest", status: 200, contentLength: 2 });
     expect((await run.snapshot(read!))?.split("\n")).toEqual(
       expect.arrayContaining(["Jam Add", "Back", "Wrap it"]),

@@ -29,6 +29,10 @@ function textIn(element: Element): string {
 }
 
 function labelOf(element: Element): string {
+  // A label's text takes in the options of a list inside it.
+  const around = element instanceof HTMLSelectElement ? element.closest("label") : null;
+  const beside = [...(around?.childNodes ?? [])].filter((node) => !node.contains(element));
+  if (around) return line(beside.map(textOf).join(" ")) || line(attrOf(element, "aria-label"));
   const facts: ElementFacts = { tag: tagOf(element), display: "inline" };
   addLabels(facts, element);
   return line(facts.naming?.labels?.map(([, text]) => text).join(" ")) || line(attrOf(element, "aria-label"));

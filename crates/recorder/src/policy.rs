@@ -210,7 +210,7 @@ fn from_file(path: &Path) -> Result<Rules, String> {
     let text = text.trim_start_matches('\u{feff}');
     // serde would read an array as the keys in order.
     if !text.trim_start().starts_with('{') {
-        return Err("it must be a JSON object, in UTF-8".to_owned());
+        return Err("it must be one JSON object in UTF-8, with no comment or other text before it".to_owned());
     }
     let mut json = serde_json::Deserializer::from_str(text);
     let rules = serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string())?;
