@@ -119,14 +119,14 @@ function onLeave(event: Event): void {
     report({ kind: "leaving", facts: walk(options) });
 }
 
-const LISTENERS = {
+const LISTENERS: Record<string, { listener(event: Event): unknown }["listener"]> = {
   click: onClick,
   beforeinput: onBeforeInput,
   input: onInput,
   keydown: sourceOf,
   submit: onSubmit,
   ...(window === top && { beforeunload: onLeave }),
-} as Record<string, EventListener>;
+};
 
 /** Runs before the page's scripts, so that none can stop an event short of it, and again after `document.open`. */
 export function watch(binding: string, scan: Walk): void {

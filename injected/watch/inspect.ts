@@ -1,5 +1,6 @@
 // The facts from which a failed action is diagnosed.
-import type { InspectedElement, Inspection, Target } from "../../lib/generated/activity.js";
+import type { Inspection, Target } from "../../lib/generated/activity.js";
+import type { InspectedElement } from "../../lib/generated/inspected.js";
 import { boxOf, elementAt, holds, isElement, lineage, matches, tagOf } from "../dom.js";
 import { formerPlaceOf, nodeIn } from "../registry.js";
 import { frameOwners } from "../survey.js";

@@ -1,4 +1,3 @@
-/// <reference lib="es2024.string" />
 // What the addon is told of this thread, and how values are written for it.
 import type { Environment } from "../generated/recorder.js";
 

@@ -180,7 +180,8 @@ pub struct Inspection {
 /// One element that a failed action's selector matched.
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(export, export_to = "activity.ts", optional_fields)]
+// Each crate that uses a type rewrites its file with that type alone, and the recorder uses this one.
+#[ts(export, export_to = "inspected.ts", optional_fields)]
 pub struct InspectedElement {
     pub selector: String,
     pub tag: String,

@@ -25,6 +25,7 @@ const REASONS: [(Hidden, Hiding); 7] = [
 
 /// What an element hands down to the text in it.
 #[derive(Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts that are inherited")]
 struct Context {
     end: usize,
     is_block: bool,

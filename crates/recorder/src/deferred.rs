@@ -127,7 +127,7 @@ impl Node {
                 Hiding::HiddenAttribute => node.hidden_attr = Some(true),
                 Hiding::OffScreen => node.rect = Some(Rect::default()),
                 Hiding::Colour => {
-                    [node.color, node.background_color] = ["white"; 2].map(|c| Some(c.to_owned()))
+                    [node.color, node.background_color] = ["white"; 2].map(|c| Some(c.to_owned()));
                 }
             }
         }

@@ -16,7 +16,7 @@ pub(crate) fn diagnose(inspection: Inspection) -> Diagnosis {
     match match_count {
         ..0 => reasons.push("The selector is not CSS, so it could not be checked.".to_owned()),
         0 if gone => {
-            reasons.push("The element is gone: it was there earlier, and the page has changed.".to_owned())
+            reasons.push("The element is gone: it was there earlier, and the page has changed.".to_owned());
         }
         0 => reasons.push("No element matches.".to_owned()),
         1 => {}

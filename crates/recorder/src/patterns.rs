@@ -30,7 +30,7 @@ fn from_javascript(pattern: &str) -> String {
         match c {
             '\\' => match chars.next() {
                 Some('b') if !in_class => {
-                    out += &["(?:(?<!", WORD, ")(?=", WORD, ")|(?<=", WORD, ")(?!", WORD, "))"].concat()
+                    out += &["(?:(?<!", WORD, ")(?=", WORD, ")|(?<=", WORD, ")(?!", WORD, "))"].concat();
                 }
                 Some('w') => out += WORD,
                 Some('W') => out += "[^0-9A-Za-z_]",

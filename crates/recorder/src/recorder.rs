@@ -184,7 +184,9 @@ fn work(mut run: Run, queue: &Receiver<Job>, backlog: &Backlog) {
                 Job::Event(place, bytes) => {
                     let event = place.recv_timeout(MAX_WAIT);
                     backlog.bytes.fetch_sub(bytes, Relaxed);
-                    event.into_iter().for_each(|event| run.event(event));
+                    if let Ok(event) = event {
+                        run.event(event);
+                    }
                 }
                 Job::Do(job) => job(&mut run),
                 Job::Stop => {}

@@ -34,7 +34,7 @@ enum PageReport {
     Edited {
         id: u32,
         target: Target,
-        field: FormField,
+        field: Box<FormField>,
         inserted: String,
     },
     Submitted {
@@ -122,7 +122,7 @@ impl Watch {
                     });
                 }
                 let private = field.masked || self.is_private(&field.hints);
-                ledger.burst.as_mut()?.edit(field, &inserted, private);
+                ledger.burst.as_mut()?.edit(*field, &inserted, private);
             }
             PageReport::Submitted { selector, method, action, fields } => {
                 self.close_burst(ledger);

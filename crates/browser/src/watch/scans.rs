@@ -159,7 +159,7 @@ impl Watch {
         let is_top = self.driver.tracker.state().tab(tab)?.target == frame;
         match name {
             "frameNavigated" if is_top => {
-                self.on_document(ledger, tab, params.r#type == "BackForwardCacheRestore")
+                self.on_document(ledger, tab, params.r#type == "BackForwardCacheRestore");
             }
             "navigatedWithinDocument" if is_top => {
                 let page = ledger.pages.get_mut(&tab).filter(|page| page.url != params.url)?;
@@ -308,7 +308,9 @@ impl Watch {
         let is_missing = page.documents.is_empty();
         let mut reading = Reading::new(page);
         let hidden: Vec<_> = reading.fields().filter(|field| self.is_private(&field.hints)).collect();
-        hidden.iter().for_each(|field| reading.conceal(field.index));
+        for field in hidden {
+            reading.conceal(field.index);
+        }
         let scan = reading.scan();
         if !(is_blank(&place.url) && scan.passages.is_empty()) {
             slot.restamp();
