@@ -107,6 +107,8 @@ async function speed(): Promise<Figure[]> {
   for (const { url } of pages.slice(0, 5)) for (const { read } of sides) await read(url);
   for (const [index, { url, articleBody }] of pages.entries()) {
     for (const { read, times, scores } of index % 2 ? sides.toReversed() : sides) {
+      // What one side leaves running, such as the start of web fetch's spare tab, must not slow the other.
+      await sleep(150);
       const [ms, text] = await timed(() => read(url));
       times.push(ms);
       scores.push(score(text, articleBody));
@@ -139,7 +141,7 @@ async function load(): Promise<Figure[]> {
       20,
       async (index) => (await ours(pages[index % pages.length]!.url)) || failures++,
     );
-    await sleep(2000);
+    await sleep(4000);
     globalThis.gc?.();
     const processes = browserProcesses();
     return {
@@ -162,7 +164,7 @@ async function load(): Promise<Figure[]> {
   return [
     {
       name: "500 fetches, 20 at a time",
-      figure: `${failures} failed, ${number(ms / 1000 - 10)} s`,
+      figure: `${failures} failed, ${number(ms / 1000 - 20)} s`,
       goal: "0 failed",
       met: failures === 0,
     },

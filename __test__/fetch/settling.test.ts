@@ -58,6 +58,12 @@ describe.concurrent("waiting for content", () => {
     });
   });
 
+  test("a sandboxed page, in which no timer fires", async ({ server }) => {
+    const headers = { "content-security-policy": "sandbox" };
+    const url = server.route("/a", { headers, body: `${ARTICLE}<script></script>` });
+    expect((await fetched(url)).content).toContain(paragraph(5));
+  });
+
   test("redirects by header, script and refresh are followed", async ({ server }) => {
     const end = server.page(ARTICLE);
     const refresh = server.page(`<meta http-equiv="refresh" content="0; url=${end}"><p>Moved.</p>`);

@@ -1,7 +1,7 @@
 // What web fetch asks of a page, beside the walk.
 import type { Metadata } from "../../lib/generated/extract.js";
 import type { PageSigns } from "../../lib/generated/fetch.js";
-import { nextChange, watchChanges } from "../changes.js";
+import { changes, nextChange, watchChanges } from "../changes.js";
 import { drawn } from "../scroll.js";
 import { finishAnimations } from "./reveal.js";
 import { clearWalls } from "./walls.js";
@@ -11,7 +11,8 @@ export { scrollThrough, showStreamed } from "./reveal.js";
 const MAX_META = 2000;
 const MAX_TYPES = 50;
 /** Long enough for work that has no timer or request to show for it, such as a framework's next render. */
-const STILL_MS = 40;
+const STILL_MS = 30;
+const LOAD_MS = 150;
 
 function meta(...names: string[]): string {
   const find = (name: string): string | null | undefined =>
@@ -53,10 +54,28 @@ function isLeaving(): boolean {
   return /^\s*[0-2](\.\d*)?\s*[;,]\s*\S/.test(refresh ?? "");
 }
 
+/** A document that is sandboxed without scripts fires no timer, not even ours. An animation still ends. */
+function elapsed(ms: number): Promise<unknown> {
+  const animation = new Animation(new KeyframeEffect(null, null, ms));
+  animation.play();
+  return animation.finished;
+}
+
+/** A reading made before `load` has to be made again, which costs more than a short wait. */
+function loadSoon(): Promise<unknown> {
+  return new Promise((resolve) => {
+    if (document.readyState === "complete") return resolve(undefined);
+    addEventListener("load", resolve, { once: true });
+    setTimeout(resolve, LOAD_MS);
+    void elapsed(LOAD_MS).then(resolve);
+  });
+}
+
 let readAt = 0;
 
 /** Clears the view for a walk, and tells what the walk does not. Changes are watched from now on. */
-export function beforeReading(): [PageSigns, Metadata] {
+export async function beforeReading(): Promise<[PageSigns, Metadata]> {
+  if (readAt === 0) await loadSoon();
   finishAnimations();
   clearWalls();
   watchChanges();
@@ -74,6 +93,7 @@ export function beforeReading(): [PageSigns, Metadata] {
 
 /** Whether the document has not changed since `beforeReading`, once the tasks queued by then have run. */
 export async function staysStill(): Promise<boolean> {
-  await drawn();
-  return !(await nextChange(readAt + STILL_MS - performance.now(), 0));
+  const watched = drawn().then(() => nextChange(readAt + STILL_MS - performance.now(), 0));
+  await Promise.race([watched, elapsed(LOAD_MS)]);
+  return changes.count === 0;
 }

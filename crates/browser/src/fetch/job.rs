@@ -16,7 +16,7 @@ use crate::options::{decode, wrong};
 const MAX_SELECTOR_BYTES: usize = 10_000;
 
 /// What the application decides about a fetch.
-#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[ts(export, export_to = "fetch.ts", optional_fields)]
 pub struct FetchSettings {

@@ -8,6 +8,7 @@
 //! A fetch for a caller's driver copies that driver's login, and does not open a tab beside the
 //! agent's. There it would have the driver's gate, which lets private addresses through.
 
+mod berth;
 mod error;
 mod job;
 mod output;
@@ -23,18 +24,14 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::call::Call;
-use crate::driver::{Driver, Runtime};
+use crate::driver::Driver;
 use crate::error::Error;
-use crate::hooks::NoHooks;
 use crate::host::Seat;
-use crate::options::{DriverSettings, Timeouts};
-use crate::secrets::Secrets;
-use crate::tracker::Observer;
+use berth::Berth;
 pub use error::FetchError;
 use job::Mode;
 pub use job::{FetchSettings, Job};
 pub use output::FetchedPage;
-use response::Responses;
 use settle::Loaded;
 
 /// Fetches in the browser of `owner`, with its login, or else in the shared browser. `script` is
@@ -54,14 +51,21 @@ pub async fn fetch(
             return visit(&job, &owner.seat, Some(owner), &script).await;
         }
         job.settings.policy()?.check_url(&job.url).map_err(Error::from)?;
-        match visit(&job, &*shared::browser().await?, None, &script).await {
+        match visit_shared(&job, &script).await {
             // It may have died a moment before, or of another fetch's page.
-            Err(FetchError::BrowserGone) => visit(&job, &*shared::browser().await?, None, &script).await,
+            Err(FetchError::BrowserGone) => visit_shared(&job, &script).await,
             result => result,
         }
     };
     // A seat that is dropped ends its context.
     cancel.run_until_cancelled(Box::pin(work)).await.unwrap_or(Err(Error::Cancelled.into()))
+}
+
+async fn visit_shared(job: &Job, script: &Arc<str>) -> Result<FetchedPage, FetchError> {
+    let home = shared::browser().await?;
+    let fetched = visit(job, &home, None, script).await;
+    Berth::keep_spare(&job.settings, home, script.clone());
+    fetched
 }
 
 async fn visit(
@@ -73,10 +77,11 @@ async fn visit(
     let patience = job.settings.timeout();
     let deadline = Instant::now() + patience;
     let opening = timeout(patience, open(job, home, owner, script));
-    let (driver, cookies) = opening.await.map_err(|_| Error::TimedOut)??;
+    let (mut berth, cookies) = opening.await.map_err(|_| Error::TimedOut)??;
+    let driver = berth.driver.clone();
 
     let call = Call::new(&driver, deadline.saturating_duration_since(Instant::now()), true);
-    let loaded = call.supervise(async { Ok(load(&call, job).await) }).await;
+    let loaded = call.supervise(async { Ok(load(&call, &mut berth, job).await) }).await;
     let close = async {
         if let Some(cookies) = cookies {
             driver.seat.return_cookies(home, cookies).await;
@@ -91,36 +96,26 @@ async fn visit(
     tokio::join!(close, write).1
 }
 
-/// A driver with no tab yet, and the cookies that it was lent.
+/// A berth for the job, and the cookies that it was lent.
 async fn open(
     job: &Job,
     home: &Seat,
     owner: Option<&Driver>,
     script: &Arc<str>,
-) -> Result<(Arc<Driver>, Option<Vec<crate::host::Cookie>>), Error> {
-    let seat = home.visitor(job.settings.policy()?).await?;
+) -> Result<(Berth, Option<Vec<crate::host::Cookie>>), Error> {
+    let spare = if owner.is_none() { Berth::spare(&job.settings).await } else { None };
+    let berth = match spare {
+        Some(spare) => spare,
+        None => Berth::open(&job.settings, home, owner, script.clone()).await?,
+    };
+    let seat = &berth.driver.seat;
     seat.policy().check_url(&job.url)?;
-    let cookies = match owner {
-        Some(_) => Some(seat.borrow_login(home, &job.url).await?),
-        None => None,
-    };
-    // `settle` decides how long a page may go on parsing, by what it shows.
-    let loading = u32::try_from(job.settings.timeout().as_millis() / 4).unwrap_or(u32::MAX).min(500);
-    let settings = DriverSettings {
-        mask_selectors: owner.and_then(|owner| owner.tracker.settings.mask_selectors.clone()),
-        timeouts: Some(Timeouts { loading: Some(loading), ..Timeouts::default() }),
-        ..DriverSettings::default()
-    };
-    let secrets = owner.map_or_else(Secrets::default, |owner| owner.secrets.to_strike());
-    let runtime = Runtime { script: script.clone(), hooks: Arc::new(NoHooks) };
-    Ok((Driver::on_seat(seat, settings, secrets, runtime, false).await?, cookies))
+    let cookies = if owner.is_some() { Some(seat.borrow_login(home, &job.url).await?) } else { None };
+    Ok((berth, cookies))
 }
 
-async fn load(call: &Call<'_>, job: &Job) -> Result<Loaded, FetchError> {
-    let (texts, mut text) = tokio::sync::mpsc::channel(1);
-    let responses = Arc::new(Responses::new(call.driver, texts));
-    call.driver.observe(&(responses.clone() as Arc<dyn Observer>));
-    let tab = call.driver.open_tab(true).await?;
+async fn load(call: &Call<'_>, berth: &mut Berth, job: &Job) -> Result<Loaded, FetchError> {
+    let (tab, responses) = (berth.tab, &berth.responses);
     call.enter(tab, false);
     if let Mode::Selector(selector) = &job.mode {
         let world = call.tracker.top_world(tab).await?;
@@ -130,11 +125,11 @@ async fn load(call: &Call<'_>, job: &Job) -> Result<Loaded, FetchError> {
     }
     let mut page = Box::pin(async {
         responses.explain(call.go(tab, &job.url).await)?;
-        settle::settle(call, tab, job, &responses).await
+        settle::settle(call, tab, job, responses).await
     });
     // By reference, since dropping the navigation would stop the response that is being read.
     tokio::select! {
         loaded = &mut page => loaded,
-        Some(response) = text.recv() => response.read(job).await,
+        Some(response) = berth.texts.recv() => response.read(job).await,
     }
 }
