@@ -63,7 +63,9 @@ pub(super) fn write(job: &Job, loaded: Loaded, secrets: &Literals) -> Result<Fet
         notes.extend(
             (addresses.len() == MAX_ADDRESSES).then(|| format!("A list stops at {MAX_ADDRESSES} addresses.")),
         );
-        addresses.iter_mut().for_each(|address| *address = strike(address));
+        for address in addresses {
+            *address = strike(address);
+        }
     }
     if cut(&mut page.content, job.settings.max_chars()) {
         page.truncated = true;
