@@ -265,6 +265,9 @@ impl Watch {
             }
             return None;
         }
+        // A tab that another client opens at an address can commit before its events are switched on.
+        let unheard = commits == 0 && is_blank(&page.url) && !is_blank(&self.place(tab, None).url);
+        let arrival = unheard.then(|| self.feed.reserve(None));
         let is_first = page.first.is_some();
         let slot = page.first.take().unwrap_or_else(|| self.feed.reserve(None));
         let occasion = std::mem::replace(&mut page.occasion, Occasion::Change);
@@ -284,6 +287,11 @@ impl Watch {
             }
             let parting = || parting.lock().take().map(alone).or_else(|| is_first.then(Page::default));
             if let Some(page) = walked.ok().flatten().or_else(parting) {
+                let has_address = page.documents.first().is_some_and(|top| !is_blank(&top.view.url));
+                if let Some(arrival) = arrival.filter(|_| has_address) {
+                    watch.ledger.lock().pages.entry(tab).and_modify(|page| page.url.clone_from(&place.url));
+                    arrival.fill(place.clone(), Activity::Navigated);
+                }
                 tokio::task::spawn_blocking(move || watch.publish(slot, place, occasion, page));
             }
         });
