@@ -34,6 +34,15 @@ describe.each(Object.keys(PLACES))("in %s", (place) => {
   });
 });
 
+test("a form works in a frame that may run no script", async ({ server, open, tools }) => {
+  const form = `<form action="/sent"><input name="guest" aria-label="Guest"><label><input type="checkbox" name="late"> Late</label><button>Send</button></form>`;
+  await open(`<iframe sandbox="allow-forms" src="${server.page(form)}"></iframe>`);
+  await tools.ok("type", { target: await tools.ref("Guest"), text: "Ada" });
+  await tools.ok("click", { target: await tools.ref("Late") });
+  await tools.ok("click", { target: await tools.ref("Send") });
+  expect(String((await server.waitForRequest("/sent")).query)).toBe("guest=Ada&late=on");
+});
+
 test("an interactive read has the controls and no text", async ({ open, tools }) => {
   await open(`<h1>Title</h1><p>Some prose, <a href="/x">a link</a>.</p><button>Go</button>`);
   const [, ...lines] = (await tools.ok("read_page", { filter: "interactive" })).split("\n");

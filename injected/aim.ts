@@ -1,6 +1,7 @@
 // Finds a point at which the pointer reaches an element, and stops a press that would miss it.
 import type { Aim, Landing, Point, Reaction } from "../lib/generated/facts.js";
 import { areaBox, pictureOf } from "./areas.js";
+import { runsScripts } from "./clock.js";
 import { changes, revealingAnimations } from "./changes.js";
 import {
   attrOf,
@@ -69,15 +70,6 @@ function guard(event: Event): void {
 /** Called before the page's scripts run, so that the guard comes first, and again after `document.open`. */
 export function installGuard(): void {
   for (const type of PRESS) addEventListener(type, guard, true);
-}
-
-/** A sandboxed document without scripts calls no listener, not even ours. */
-function hearsEvents(): boolean {
-  const probe = new EventTarget();
-  let heard = false;
-  probe.addEventListener("probe", () => (heard = true));
-  probe.dispatchEvent(new Event("probe"));
-  return heard;
 }
 
 function boxesOf(place: Place): DOMRect[] {
@@ -193,7 +185,7 @@ export function aim(id: number, press: boolean): Aim {
     const cover = found.kind === "covered" && found.near ? placeOf(found.by) : undefined;
     const targets = [...places, ...(cover ? [cover] : [])].flatMap((target) => ownerOf(target) ?? []);
     installGuard();
-    armed = { targets, landing: hearsEvents() ? undefined : "unknown", until: performance.now() + 5000 };
+    armed = { targets, landing: runsScripts() ? undefined : "unknown", until: performance.now() + 5000 };
   }
   return found;
 }

@@ -1,4 +1,5 @@
 // Watches the document while an action is under way.
+import { sleep } from "./clock.js";
 import { isElement } from "./dom.js";
 import { forgetUnsettled, noteChange, settled } from "./settling.js";
 
@@ -62,11 +63,8 @@ export function watchRoot(root: ShadowRoot): void {
 export function nextChange(ms: number, seen: number): Promise<boolean> {
   return new Promise((resolve) => {
     if (changes.count > seen) return resolve(true);
-    const timer = setTimeout(() => resolve(false), ms);
-    wake = () => {
-      clearTimeout(timer);
-      resolve(true);
-    };
+    void sleep(ms).then(() => resolve(false));
+    wake = () => resolve(true);
   });
 }
 
@@ -99,6 +97,6 @@ export async function animationsEnd(ms: number): Promise<void> {
   const running = revealingAnimations([...changes.roots].flatMap((root) => root.getAnimations()));
   await Promise.race([
     Promise.allSettled([settled(ms), ...running.map((animation) => animation.finished)]),
-    new Promise((resolve) => setTimeout(resolve, ms)),
+    sleep(ms),
   ]);
 }

@@ -1,6 +1,7 @@
 // The page script. It runs in an isolated world of every frame, where Rust calls it by name.
 import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
+import { sleep } from "./clock.js";
 import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } from "./edit.js";
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
@@ -48,7 +49,7 @@ const functions = {
 
 /** With `later`, the call first lets the tasks run that an input has just queued. */
 function call(name: keyof typeof functions, args: string, later: boolean): string | Promise<string> {
-  if (later) return new Promise((resolve) => setTimeout(resolve)).then(() => call(name, args, false));
+  if (later) return sleep(0).then(() => call(name, args, false));
   const result = (functions[name] as (...values: unknown[]) => unknown)(...(JSON.parse(args) as unknown[]));
   return result instanceof Promise ? result.then(encode) : encode(result);
 }

@@ -1,5 +1,6 @@
 // Scrolling: to a place, or by a distance in whichever pane a person would scroll.
 import type { Point, Scrolled } from "../lib/generated/facts.js";
+import { sleep } from "./clock.js";
 import { boxOf, elementAt, lineage, rangeOf, roots } from "./dom.js";
 import { scrolls, viewportOverflowSource } from "./paint.js";
 import { idOf, nodeIn, type Place, placeOf } from "./registry.js";
@@ -140,6 +141,6 @@ export function drawn(): Promise<void> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));
     // A tab in the background draws no frames.
-    setTimeout(resolve, 100);
+    void sleep(100).then(() => resolve());
   });
 }

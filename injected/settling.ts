@@ -1,4 +1,5 @@
 // Changes that are still under way though no animation says so: a script's own slide, a busy sign.
+import { sleep } from "./clock.js";
 import { attrOf, isElement, matches, textOf } from "./dom.js";
 import { drawn } from "./scroll.js";
 
@@ -51,6 +52,6 @@ export async function settled(ms: number): Promise<void> {
     promised = false;
     sliding.clear();
     // Scripts step on timers or on frames, and frames can come in a burst after a stall.
-    await Promise.all([drawn().then(drawn), new Promise((resolve) => setTimeout(resolve, STEP_MS))]);
+    await Promise.all([drawn().then(drawn), sleep(STEP_MS)]);
   }
 }

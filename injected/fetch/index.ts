@@ -1,6 +1,7 @@
 // What web fetch asks of a page, beside the walk.
 import type { Metadata } from "../../lib/generated/extract.js";
 import type { PageSigns } from "../../lib/generated/fetch.js";
+import { sleep } from "../clock.js";
 import { changes, nextChange, watchChanges } from "../changes.js";
 import { drawn } from "../scroll.js";
 import { finishAnimations } from "./reveal.js";
@@ -54,20 +55,12 @@ function isLeaving(): boolean {
   return /^\s*[0-2](\.\d*)?\s*[;,]\s*\S/.test(refresh ?? "");
 }
 
-/** A document that is sandboxed without scripts fires no timer, not even ours. An animation still ends. */
-function elapsed(ms: number): Promise<unknown> {
-  const animation = new Animation(new KeyframeEffect(null, null, ms));
-  animation.play();
-  return animation.finished;
-}
-
 /** A reading made before `load` has to be made again, which costs more than a short wait. */
 function loadSoon(): Promise<unknown> {
   return new Promise((resolve) => {
     if (document.readyState === "complete") return resolve(undefined);
     addEventListener("load", resolve, { once: true });
-    setTimeout(resolve, LOAD_MS);
-    void elapsed(LOAD_MS).then(resolve);
+    void sleep(LOAD_MS).then(resolve);
   });
 }
 
@@ -94,6 +87,6 @@ export async function beforeReading(): Promise<[PageSigns, Metadata]> {
 /** Whether the document has not changed since `beforeReading`, once the tasks queued by then have run. */
 export async function staysStill(): Promise<boolean> {
   const watched = drawn().then(() => nextChange(readAt + STILL_MS - performance.now(), 0));
-  await Promise.race([watched, elapsed(LOAD_MS)]);
+  await Promise.race([watched, sleep(LOAD_MS)]);
   return changes.count === 0;
 }

@@ -1,0 +1,19 @@
+// Waiting. A document that is sandboxed without scripts fires no timer and calls no listener, not
+// even ours; but an animation still ends there.
+
+let timersFire = false;
+setTimeout(() => (timersFire = true));
+
+/** Whether the document is known to run callbacks. */
+export const runsScripts = (): boolean => timersFire;
+
+/** Gives a timer that is merely late the chance to come first. */
+const GRACE_MS = 20;
+
+export function sleep(ms: number): Promise<unknown> {
+  const timer = new Promise((resolve) => setTimeout(resolve, ms));
+  if (timersFire) return timer;
+  const animation = new Animation(new KeyframeEffect(null, null, ms + GRACE_MS));
+  animation.play();
+  return Promise.race([timer, animation.finished]);
+}
