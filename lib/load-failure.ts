@@ -2,7 +2,7 @@
 
 const BUILD = "or build it with Rust by installing followspot from its git repository";
 
-function chain(error: unknown): NodeJS.ErrnoException[] {
+function chain(error: unknown): Error[] {
   return error instanceof Error ? [error, ...chain(error.cause)] : [];
 }
 
@@ -12,7 +12,10 @@ export function explainLoadFailure(error: unknown): string {
   const said = (pattern: RegExp): string | undefined =>
     failures.map(({ message }) => pattern.exec(message)?.[1]).find(Boolean);
 
-  const refused = failures.find(({ code }) => code === "ERR_DLOPEN_FAILED" || code === "ERR_DLOPEN_DISABLED");
+  // The loader's copies of the failures have no `code`.
+  const refused = failures.find(
+    ({ message }) => !message.startsWith("Cannot find") && /\.node\b|addons is disabled/.test(message),
+  );
   if (refused) return `followspot's native binary will not load: ${refused.message}\n${remedy(refused)}`;
 
   if (said(/^Cannot find module '(followspot\/package\.json)'/)) {
@@ -35,8 +38,8 @@ export function explainLoadFailure(error: unknown): string {
   return `followspot's native binary will not load: ${cause}\nInstall followspot again, ${BUILD}.`;
 }
 
-function remedy({ code, message }: NodeJS.ErrnoException): string {
-  if (code === "ERR_DLOPEN_DISABLED") return "Run Node without --no-addons, or with --allow-addons.";
+function remedy({ message }: Error): string {
+  if (message.includes("addons is disabled")) return "Run Node without --no-addons, or with --allow-addons.";
   const glibc = /GLIBC_([\d.]+)/.exec(message)?.[1];
   if (glibc) {
     return `It was built for glibc ${glibc}, and this system's is older. Build or pack it on this system.`;
