@@ -1,6 +1,7 @@
 import { BrowserToolset } from "openai/helpers/browser";
 import { ResponsesToolRunner } from "openai/helpers/responses-tool-runner";
 import { afterEach, expect, test, vi } from "vitest";
+import { findRef } from "../lib/testing/calls.js";
 import { scriptedModel } from "../lib/testing.js";
 
 const params = { model: "scripted", store: false, input: "Go." };
@@ -19,6 +20,11 @@ function setUp() {
   const browser = new BrowserToolset(driver, { confirm: () => true });
   return { calls, runner: new ResponsesToolRunner({ browser }) };
 }
+
+test("a whole name is found before a part of another", () => {
+  const read = '[e1] select "Country"\n[Count me in][e2] and [Count][e3]';
+  expect(["Count", "Coun", "me in"].map((label) => findRef(read, label))).toEqual(["e3", "e1", "e2"]);
+});
 
 afterEach(() => void vi.restoreAllMocks());
 

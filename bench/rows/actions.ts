@@ -184,10 +184,10 @@ export const actions: Rows = {
       goal: { fastest: 1 },
       rounds: 10,
       prepare: async (who) => async (round) => {
-        const url = `${bench.site.doc("library/json.html")}?${round}`;
+        const url = `${bench.site.doc("library/json.html")}?round=${round}`;
         const [ms] = await timed(() => call(who, "navigate", { url }));
         check(
-          await who.evaluate(`location.search === "?${round}" && document.readyState !== "loading"`),
+          await who.evaluate(`location.search === "?round=${round}" && document.readyState !== "loading"`),
           url,
         );
         await until(who, `document.readyState === "complete"`);

@@ -50,8 +50,18 @@ const REF = /(?<!\\)\[(e\d+)\]/g;
 
 /** The first ref in a read or, given a label, the ref nearest to it on the first line that has both. */
 export function findRef(text: string, label: string | RegExp = ""): string | undefined {
+  // A whole name wins over a part of another: "Count" is not "Country".
+  const whole =
+    typeof label === "string" &&
+    label !== "" &&
+    [`"${label}"`, `[${label}]`].find((name) => text.includes(name));
   for (const line of text.split("\n")) {
-    const start = typeof label === "string" ? line.indexOf(label) : line.search(label);
+    if (whole && !line.includes(whole)) continue;
+    const start = whole
+      ? line.indexOf(whole) + 1
+      : typeof label === "string"
+        ? line.indexOf(label)
+        : line.search(label);
     if (start < 0) continue;
     const end = start + (typeof label === "string" ? label : (line.match(label)?.[0] ?? "")).length;
     const distance = (ref: RegExpExecArray): number =>
@@ -64,5 +74,6 @@ export function findRef(text: string, label: string | RegExp = ""): string | und
     const [nearest] = [...line.matchAll(REF)].toSorted((a, b) => distance(a) - distance(b));
     if (nearest) return nearest[1];
   }
-  return undefined;
+  // The whole name was only quoted in passing.
+  return whole ? findRef(text.replaceAll(whole, ""), label) : undefined;
 }
