@@ -13,7 +13,7 @@ const GRACE_MS = 20;
 export function sleep(ms: number): Promise<unknown> {
   const timer = new Promise((resolve) => setTimeout(resolve, ms));
   if (timersFire) return timer;
-  const animation = new Animation(new KeyframeEffect(null, null, ms + GRACE_MS));
+  const animation = new Animation(new KeyframeEffect(null, null, Math.max(ms, 0) + GRACE_MS));
   animation.play();
   return Promise.race([timer, animation.finished]);
 }

@@ -80,7 +80,7 @@ export async function bareCdp(
       read_page: () => evaluate("document.body.innerText"),
       click: async ({ target }) => click(await centre(target)),
       type: ({ target, text }) =>
-        Promise.all([on(target, "e.focus(); e.select()"), send("Input.insertText", { text })]),
+        on(target, "e.focus(); e.select()").then(() => send("Input.insertText", { text })),
       key: ({ keys: [key] }) =>
         Promise.all([
           send("Input.dispatchKeyEvent", { type: "keyDown", key, text: key }),
