@@ -1,7 +1,7 @@
 // The page script. It runs in an isolated world of every frame, where Rust calls it by name.
 import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
-import { sleep } from "./clock.js";
+import { sleep, timersLost } from "./clock.js";
 import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } from "./edit.js";
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
@@ -42,6 +42,7 @@ const functions = {
   setValue,
   stageFile,
   turnList,
+  timersLost,
   unmask,
   walk,
   watchChanges,

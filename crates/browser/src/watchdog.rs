@@ -46,6 +46,7 @@ const CANCEL_TIMERS: &str = "{
     const cancel = (last, one) => { for (let id = last; id > 0 && id > last - 1e5; id--) one(id); };
     cancel(setTimeout(() => {}), (id) => clearTimeout(id));
     cancel(requestAnimationFrame(() => {}), (id) => cancelAnimationFrame(id));
+    followspot.call('timersLost', '[]', false);
 }";
 
 fn ask(session: &Session, method: &str) -> Pending<IgnoredAny> {
@@ -113,7 +114,9 @@ impl Call<'_> {
         if fresh || self.is_excused(tab, session) {
             return Ok(());
         }
-        self.free_if_hung(tab, session, SHORT_PATIENCE).await
+        self.free_if_hung(tab, session, SHORT_PATIENCE).await?;
+        let on = self.tracker.until(|state| state.tab(tab).is_none_or(|tab| !tab.scripts_off).then_some(()));
+        timeout(self.blocked_patience(), on).await.map_err(|_| Error::Unresponsive(tab))
     }
 
     /// Watches a navigation that no other watch is kept on, and resolves only if it is past help.
@@ -218,23 +221,33 @@ impl Call<'_> {
     /// switched off until they are cancelled.
     fn stop_timers(&self, tab: TabId, session: &Session) {
         let switch = |session: &Session, off| {
-            session.post("Emulation.setScriptExecutionDisabled", json!({ "value": off }));
+            session.send_raw::<IgnoredAny>("Emulation.setScriptExecutionDisabled", json!({ "value": off }))
         };
         switch(session, true);
+        self.tracker.update(|state| state.tab_mut(tab).map(|tab| tab.scripts_off = true));
         self.stop_script(tab, session);
         let state = self.tracker.state();
         let worlds = state.frames.values().filter_map(|frame| frame.world.as_ref());
-        for world in worlds.filter(|world| world.session.id() == session.id()) {
-            session.post(
-                "Runtime.evaluate",
-                json!({ "expression": CANCEL_TIMERS, "uniqueContextId": world.unique_id }),
-            );
-        }
-        let (cancelled, session) = (ping(session), session.clone());
+        let worlds: Vec<_> = worlds.filter(|world| world.session.id() == session.id()).cloned().collect();
+        let cancel = move |session: &Session| {
+            for world in &worlds {
+                session.post(
+                    "Runtime.evaluate",
+                    json!({ "expression": CANCEL_TIMERS, "uniqueContextId": world.unique_id }),
+                );
+            }
+            ping(session)
+        };
+        let (cancelled, session, tracker) = (cancel(session), session.clone(), self.tracker.me.clone());
         // In a task of its own, since the call may be cancelled meanwhile.
         tokio::spawn(async move {
             let _ = cancelled.await;
-            switch(&session, false);
+            // A stop that found no script running ends the next one, which was that attempt.
+            let _ = cancel(&session).await;
+            let _ = switch(&session, false).await;
+            if let Some(tracker) = tracker.upgrade() {
+                tracker.update(|state| state.tab_mut(tab).map(|tab| tab.scripts_off = false));
+            }
         });
     }
 

@@ -64,6 +64,8 @@ pub struct Tab {
     pub dialogs: DialogCount,
     /// A script of its present page has had to be stopped.
     pub script_stopped: bool,
+    /// Its scripts are switched off for the moment. A document that committed now would stay so.
+    pub scripts_off: bool,
     /// How often a long walk has said that it is still going.
     pub walk_beats: u32,
     /// How many windows its pages have asked to open.
@@ -280,6 +282,7 @@ impl State {
             dialog_open: false,
             dialogs: DialogCount::default(),
             script_stopped: false,
+            scripts_off: false,
             walk_beats: 0,
             windows: 0,
             requests: HashMap::new(),
