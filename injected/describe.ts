@@ -17,7 +17,7 @@ import { addHints, addLabels, attrsOf, fieldOf, hrefOf, isFieldTag, isFormContro
 import { type Band, bandOf } from "./extent.js";
 import { hitAtCentre, type Layers } from "./layers.js";
 import { Inks, paintOf } from "./paint.js";
-import { idOf, placeOf } from "./registry.js";
+import { idOf, type Place, placeOf } from "./registry.js";
 import { frameIds, listening, suspect } from "./survey.js";
 import { withFurniture } from "./watch/text.js";
 
@@ -64,20 +64,22 @@ function isAlike(element: Element): boolean {
 
 export class Describer {
   readonly inks: Inks;
+  /** The places that the walk was asked for, with their ids. */
+  readonly wanted: Map<Place | undefined, number>;
   private readonly options: Walk;
   private readonly layers: Layers | undefined;
   private readonly masks: string;
   private readonly focused = focusedElement();
   private readonly baseIsOwn = URL.parse(document.baseURI)?.origin === location.origin;
-  private readonly wanted: Set<unknown>;
   private readonly unbounded: boolean;
   private hitTests = 0;
+  private measured: [Element, DOMRect] | undefined;
 
   constructor(options: Walk, layers: Layers | undefined) {
     this.options = options;
     this.layers = layers;
     this.inks = new Inks(options.markup);
-    this.wanted = new Set(options.include.map((id) => placeOf(id)));
+    this.wanted = new Map(options.include.map((id) => [placeOf(id), id]));
     this.unbounded = options.extent.kind === "whole" && !options.markup && !layers?.veil;
     this.masks = options.masks.join(",");
   }
@@ -117,6 +119,12 @@ export class Describer {
       onTop,
       delegates: false,
     };
+  }
+
+  /** An element's box is asked for twice in a row: to decide whether to enter it, and to describe it. */
+  boxOf(element: Element): DOMRect {
+    if (this.measured?.[0] !== element) this.measured = [element, boxOf(element)];
+    return this.measured[1];
   }
 
   inkOf(scope: Scope): number {
@@ -172,7 +180,7 @@ export class Describer {
       if (plain && (bareLink || !native) && scope.depth > 2 && !outer.delegates) return facts;
     }
 
-    const box = tag === "area" && element instanceof HTMLAreaElement ? areaBox(element) : boxOf(element);
+    const box = tag === "area" && element instanceof HTMLAreaElement ? areaBox(element) : this.boxOf(element);
     facts.rect = rectOf(box);
     if (paint) facts.paint = paint;
     // A box that is moved is judged by how far it is from its parent's.
@@ -230,7 +238,7 @@ export class Describer {
 
   private marksOf(element: Element, scope: Scope, outer: Scope): number {
     let marks = listening.has(element) ? Mark.listens : 0;
-    scope.cursor = scope.style.cursor;
+    if (!this.options.markup) scope.cursor = scope.style.cursor;
     if (scope.cursor !== outer.cursor && INVITING.test(scope.cursor)) marks |= Mark.pointer;
     if (outer.delegates && isAlike(element)) marks |= Mark.alike;
     if (element === this.focused && (element !== document.body || document.body.isContentEditable))

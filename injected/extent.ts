@@ -101,16 +101,24 @@ export class Extent {
   }
 
   /** Counts text towards a read's bound. What is above the scroll position comes free. */
-  spend(chars: number, box: DOMRect, band: Band): void {
-    if (box.bottom <= band.top || this.start) return;
+  spend(chars: number, bottom: number, band: Band): void {
+    if (bottom <= band.top || this.start) return;
     this.chars -= chars;
     if (band.aside) this.asideChars -= chars;
+  }
+
+  private isSpent(band: Band): boolean {
+    return this.start !== undefined || this.chars <= 0 || (band.aside === true && this.asideChars <= 0);
+  }
+
+  /** Whether it is worth measuring a box, to ask if it is skipped. */
+  canSkip(band: Band): boolean {
+    return this.isSpent(band) || (band.top > band.origin && !(this.reads && band.short));
   }
 
   /** Why something with this top and bottom is skipped, if it is. */
   skips(top: number, bottom: number, band: Band): Side | undefined {
     if (bottom <= band.top && bottom > band.origin) return this.reads && band.short ? undefined : "^";
-    const spent = this.start || this.chars <= 0 || (band.aside && this.asideChars <= 0);
-    return top >= band.bottom && spent ? "v" : undefined;
+    return top >= band.bottom && this.isSpent(band) ? "v" : undefined;
   }
 }

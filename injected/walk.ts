@@ -1,11 +1,5 @@
 // The one pass over a document that every view is made from.
-import type {
-  Element as ElementFacts,
-  Facts,
-  Text as TextFacts,
-  View,
-  Walk,
-} from "../lib/generated/facts.js";
+import type { Element as ElementFacts, Packed, View, Walk } from "../lib/generated/facts.js";
 import { watchChanges, watchRoot } from "./changes.js";
 import { Describer, type Scope } from "./describe.js";
 import {
@@ -23,9 +17,10 @@ import {
 import { isFieldTag, undrawnControlOf } from "./element.js";
 import { bandOf, Extent, type Side } from "./extent.js";
 import { Layers } from "./layers.js";
+import { packElements, Rows } from "./packing.js";
 import { displayOf, reachOf, viewportOverflowSource } from "./paint.js";
 import { generatedText, type Pseudo, wordySelector } from "./pseudo.js";
-import { idOf, type Place, placeOf, stretchOf } from "./registry.js";
+import { idOf, type Place, stretchOf } from "./registry.js";
 import { beginScan, scanRoot } from "./watch/text.js";
 
 const MAX_NODES = 1_000_000;
@@ -57,7 +52,8 @@ const BLANK = /^[ \t\r\n\f]*$/;
 class Walker {
   order = "";
   readonly elements: ElementFacts[] = [];
-  readonly texts: TextFacts[] = [];
+  readonly texts: string[] = [];
+  readonly textRows = new Rows();
   readonly gaps: number[] = [];
   readonly describer: Describer;
   cut = false;
@@ -67,6 +63,7 @@ class Walker {
   private readonly wordy = wordySelector();
   private readonly deadline = performance.now() + MAX_MS;
   private lastBeat = performance.now();
+  private readonly screen = innerHeight;
   private nodes = 0;
   private chars = 0;
   private words = 0;
@@ -93,8 +90,7 @@ class Walker {
 
   /** A text's id, if the walk gives texts ids or was asked for this one. */
   private idOf(place: Place): number {
-    const { places, include } = this.options;
-    return places ? idOf(place) : (include.find((id) => placeOf(id) === place) ?? 0);
+    return this.options.places ? idOf(place) : (this.describer.wanted.get(place) ?? 0);
   }
 
   private textBox(text: Text): DOMRect {
@@ -104,7 +100,8 @@ class Walker {
 
   /** Why an element is skipped, if it is. A box may be smaller than what spills out of it. */
   private sideOf(element: Element, scope: Scope): Side | undefined {
-    const { top, bottom, width, height } = boxOf(element);
+    if (!this.extent.canSkip(scope.band)) return undefined;
+    const { top, bottom, width, height } = this.describer.boxOf(element);
     if (height === 0 && (width === 0 || firstChildOf(element))) return undefined;
     const side = this.extent.skips(top, bottom, scope.band);
     if (side !== "^" || !(element.scrollHeight > height + 1)) return side;
@@ -124,11 +121,12 @@ class Walker {
       return;
     }
     const nodes = assigned?.length ? assigned : childNodesOf(shadow ?? element);
-    const wanted = new Set(this.extent.paths.get(element));
-    if (this.extent.sparse && !scope.whole) return this.sparseChildren(wanted, scope);
-    for (let at = 0; at < nodes.length && !this.spent; at++) {
+    const paths = this.extent.paths.get(element);
+    const wanted = paths && new Set(paths);
+    if (this.extent.sparse && !scope.whole) return this.sparseChildren(wanted ?? [], scope);
+    for (let at = 0, { length } = nodes; at < length && !this.spent; at++) {
       const node = nodes[at] as Node;
-      const side = !scope.whole && !wanted.delete(node) && isElement(node) && this.sideOf(node, scope);
+      const side = !scope.whole && !wanted?.delete(node) && isElement(node) && this.sideOf(node, scope);
       if (!side) {
         this.node(node, scope);
         continue;
@@ -141,10 +139,10 @@ class Walker {
       }
     }
     // What a stride passed over, though it is on screen: a fixed banner amid a long list.
-    for (const node of wanted) this.node(node, scope);
+    for (const node of wanted ?? []) this.node(node, scope);
   }
 
-  private sparseChildren(wanted: Set<Node>, scope: Scope): void {
+  private sparseChildren(wanted: Iterable<Node>, scope: Scope): void {
     const inOrder = [...wanted].toSorted((a, b) =>
       a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1,
     );
@@ -173,25 +171,24 @@ class Walker {
     if (type === Node.ELEMENT_NODE) this.element(node as Element, scope);
     else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) this.text(node as Text, scope);
     else if (type === Node.COMMENT_NODE && this.options.everything) {
-      this.push("c", [(node as Comment).data, null, 0, 0]);
+      this.push("c", (node as Comment).data, 0);
     }
   }
 
-  private push(step: "t" | "c", text: TextFacts): void {
+  private push(step: "t" | "c", text: string, ink: number, box?: DOMRect, id = 0): void {
     const room = MAX_CHARS - this.chars;
-    if (text[0].length > room) {
-      text[0] = text[0].slice(0, Math.max(room, 0));
-      this.cut = this.spent = true;
-    }
-    this.chars += text[0].length;
-    this.texts.push(text);
+    if (text.length > room) this.cut = this.spent = true;
+    this.chars += text.length;
+    this.texts.push(text.length > room ? text.slice(0, Math.max(room, 0)) : text);
+    this.textRows.add(ink, id, box !== undefined);
+    if (box) this.textRows.box(box.x, box.y, box.width, box.height);
     this.step(step);
   }
 
   private text(text: Text, scope: Scope): void {
     const { data } = text;
     if (BLANK.test(data)) {
-      if (scope.pre) this.push("t", [data, null, this.describer.inkOf(scope), 0]);
+      if (scope.pre) this.push("t", data, this.describer.inkOf(scope));
       else if (this.last === "t" || this.last === ")" || (this.options.markup && this.last === "("))
         this.step(" ");
       return;
@@ -206,9 +203,10 @@ class Walker {
     const side = bounded && box.height > 0 ? this.extent.skips(box.top, box.bottom, scope.band) : undefined;
     if (side) this.skip(side, place);
     else {
-      this.extent.spend(scope.pre ? data.length : data.trim().length, box, scope.band);
+      if (!this.extent.whole)
+        this.extent.spend(scope.pre ? data.length : data.trim().length, box.bottom, scope.band);
       this.words++;
-      this.push("t", [data, rectOf(box), this.describer.inkOf(scope), this.idOf(place)]);
+      this.push("t", data, this.describer.inkOf(scope), box, this.idOf(place));
     }
     return side;
   }
@@ -263,11 +261,11 @@ class Walker {
       this.elements.push(facts);
       this.step("(");
       if (facts.id !== undefined && facts.rect && !scope.whole) {
-        this.extent.spend(8, new DOMRect(...facts.rect), scope.band);
+        this.extent.spend(8, facts.rect[1] + facts.rect[3], scope.band);
       }
       // A table's row is read whole or not at all, and so is a control, whose text is its name.
       const unit = tag === "a" || tag === "button" || tag === "label" || display === "row";
-      scope.whole ||= unit && !this.extent.sparse && (facts.rect?.[3] ?? 0) < innerHeight;
+      scope.whole ||= unit && !this.extent.sparse && (facts.rect?.[3] ?? 0) < this.screen;
     }
     const control = tag === "label" && element instanceof HTMLLabelElement && undrawnControlOf(element);
     if (control) {
@@ -294,17 +292,17 @@ class Walker {
     const [text, style] = generatedText(element, pseudo) ?? [];
     if (!text || !style) return;
     const behind = style.backgroundColor.startsWith("rgb(") ? style.backgroundColor : undefined;
-    const rect = rectOf(boxOf(element));
+    const box = boxOf(element);
     this.elements.push({
       tag: "span",
       display: displayOf(style.display),
-      rect,
+      rect: rectOf(box),
       paint: behind ? { background: behind } : {},
     });
     this.step("(");
     this.words++;
     const ink = this.describer.inks.indexOf(element, style, behind ?? scope.behind);
-    this.push("t", [text, rect, ink, this.options.places ? idOf(element) : 0]);
+    this.push("t", text, ink, box, this.options.places ? idOf(element) : 0);
     this.step(")");
   }
 
@@ -358,14 +356,14 @@ function viewOf(): View {
 }
 
 /** Walks the document. With `begin`, changes are watched from now on. */
-export function walk(options: Walk, begin = false): Facts {
+export function walk(options: Walk, begin = false): Packed {
   if (begin) watchChanges();
   if (options.everything) beginScan();
   const view = viewOf();
   const walker = new Walker(options);
   walker.document(view);
   view.cut = walker.cut;
-  const { order, elements, texts, gaps } = walker;
+  const { order, elements, texts, textRows, gaps } = walker;
   const inks = walker.describer.inks.list;
-  return { view, order, elements, texts, inks, gaps };
+  return { view, order, ...packElements(elements), texts, textRows: textRows.numbers, inks, gaps };
 }

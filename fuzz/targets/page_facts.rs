@@ -94,28 +94,45 @@ impl Choices<'_> {
         })
     }
 
+    /// A row of the packed form, with an index below `limit`.
+    #[expect(clippy::cast_possible_truncation, reason = "the cast saturates")]
+    fn row(&mut self, limit: u32, rows: &mut Vec<i32>) {
+        let head = self.below(4 * limit).cast_signed() ^ 1;
+        rows.push(head);
+        rows.extend((head & 2 != 0).then(|| self.below(8).cast_signed() - 2));
+        if head & 1 != 0 {
+            rows.extend(if self.flag() { [(); 4].map(|()| self.number() as i32) } else { [0, 0, 300, 20] });
+        }
+    }
+
     /// The lists need not agree with `order`: each step may lack its entry.
     fn facts(&mut self) -> Facts {
         let view = json!({ "url": self.text(WORDS), "viewport": self.rect(), "reach": self.rect(), "cut": self.flag() });
         let inks = self.some(4, |c| json!({ "color": c.text(STYLES), "size": c.number(), "invisible": c.flag(), "pre": c.flag() }));
         let (mut order, mut elements, mut texts, mut gaps) = (String::new(), vec![], vec![], vec![]);
+        let (mut element_rows, mut text_rows) = (vec![], vec![]);
         for _ in 0..self.below(64) {
             let step = self.one_of("( ) t c _ ^ v ? é").replace('_', " ");
             match step.as_str() {
                 _ if self.below(32) == 31 => {}
-                "(" => elements.push(self.element()),
-                "t" | "c" => texts.push(json!([
-                    self.text(WORDS),
-                    self.maybe(Self::rect),
-                    self.below(4),
-                    self.below(8)
-                ])),
+                "(" if self.below(4) == 3 => self.row(8, &mut element_rows),
+                "(" => {
+                    element_rows.push(4 * i32::try_from(elements.len()).unwrap_or(0));
+                    elements.push(self.element());
+                }
+                "t" | "c" => {
+                    texts.push(self.text(WORDS));
+                    self.row(4, &mut text_rows);
+                }
                 "^" | "v" | "?" => gaps.push(self.below(8)),
                 _ => {}
             }
             order.push_str(&step);
         }
-        let facts = json!({ "view": view, "order": order, "elements": elements, "texts": texts, "inks": inks, "gaps": gaps });
+        let facts = json!({
+            "view": view, "order": order, "elements": elements, "elementRows": element_rows,
+            "texts": texts, "textRows": text_rows, "inks": inks, "gaps": gaps,
+        });
         serde_json::from_str(&facts.to_string()).expect("the generator should follow the wire format")
     }
 }

@@ -29,21 +29,6 @@ frame?: string, };
 export type Extent = { "kind": "whole" } | { "kind": "window", chars: number, } | { "kind": "screen" } | { "kind": "included" } | { "kind": "search", terms: Array<string>, };
 
 /**
- * One document, as a flat list.
- */
-export type Facts = { view: View, 
-/**
- * The tree, one character a step: `(` opens the next of `elements` and `)` closes it, `t` is
- * the next of `texts` and `c` the same as a comment, a space is collapsible white space, and
- * `^`, `v` and `?` stand for something skipped above, below or anywhere.
- */
-order: string, elements: Array<Element>, texts: Array<Text>, inks: Array<Ink>, 
-/**
- * The id of the first node of each skipped stretch, or 0.
- */
-gaps: Array<number>, };
-
-/**
  * The live state of a form control.
  */
 export type Field = { 
@@ -105,6 +90,31 @@ labels?: Array<[number, string]>,
  */
 hints?: Array<string>, };
 
+export type Packed = { view: View, 
+/**
+ * The tree, one character a step: `(` opens the next element and `)` closes it, `t` is the
+ * next text and `c` the same as a comment, a space is collapsible white space, and `^`, `v`
+ * and `?` stand for something skipped above, below or anywhere.
+ */
+order: string, 
+/**
+ * The distinct elements. One that has only a tag, a display and marks may serve many rows.
+ */
+elements: Array<Element>, 
+/**
+ * A row for each element. A row starts with 4 times an index, plus 2 if it has an id and 1 if it
+ * has a box; those follow. An id and a box's top are counted from the last ones.
+ */
+elementRows: Array<number>, texts: Array<string>, 
+/**
+ * A row for each text, whose index is into `inks`.
+ */
+textRows: Array<number>, inks: Array<Ink>, 
+/**
+ * The id of the first node of each skipped stretch, or 0.
+ */
+gaps: Array<number>, };
+
 /**
  * The computed styles of a box that can hide what is in it, where they are not the default.
  */
@@ -152,11 +162,6 @@ export type Rect = [number, number, number, number];
  * The outcome of scrolling within one document.
  */
 export type Scrolled = { "kind": "moved", by: number, position: number, range: number, pane: number | null, } | { "kind": "frame", frame: string, pointer: Point | null, } | { "kind": "stuck" };
-
-/**
- * A text, its box, its index in [`Facts::inks`], and its id or 0.
- */
-export type Text = [string, Rect | null, number, number];
 
 /**
  * A document's address and viewport.

@@ -126,13 +126,7 @@ impl Tracker {
         let walked = |facts| Walked { document: world.document, facts };
         if !pass.survey {
             self.adopt_frames(world).await;
-            let arguments = (&walk, pass.begin);
-            let facts = if pass.later {
-                world.call_later("walk", arguments).await
-            } else {
-                world.call("walk", arguments).await
-            };
-            return facts.map(walked);
+            return world.walk(&walk, pass.begin, pass.later).await.map(walked);
         }
         // A known document seldom has news, so its survey shares the walk's round trip, and the
         // walk is made again if there was any. A new one is surveyed first.
@@ -150,7 +144,7 @@ impl Tracker {
         let mut facts = Facts::default();
         for _ in 0..MAX_ROUNDS {
             world.adopt(std::mem::take(&mut findings)).await;
-            let (walking, roots) = (world.call("walk", (&walk, pass.begin)), world.closed_roots());
+            let (walking, roots) = (world.walk(&walk, pass.begin, false), world.closed_roots());
             if let Some(listeners) = listeners.take() {
                 findings = listeners.await?;
             }

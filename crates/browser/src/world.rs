@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use followspot_cdp::protocol::runtime::{CallArgument, CallFunctionOnParams};
 use followspot_cdp::{Pending, Session};
 use followspot_page::DocumentId;
+use followspot_page::facts::{Facts, Walk};
 use parking_lot::Mutex;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -43,10 +44,10 @@ struct Returned {
     description: Option<String>,
 }
 
-async fn decode<R: DeserializeOwned>(reply: Pending<Reply>) -> Result<R> {
+async fn decode<R>(reply: Pending<Reply>, parse: fn(&str) -> serde_json::Result<R>) -> Result<R> {
     match reply.await? {
         Reply { result: Returned { value: Some(Value::String(json)), .. }, exception_details: None } => {
-            serde_json::from_str(&json).map_err(|error| Error::Script(error.to_string()))
+            parse(&json).map_err(|error| Error::Script(error.to_string()))
         }
         Reply { result, .. } => Err(Error::Script(result.description.unwrap_or_default())),
     }
@@ -101,7 +102,7 @@ impl World {
         name: &str,
         arguments: A,
     ) -> impl Future<Output = Result<R>> + use<R, A> {
-        decode(self.send(name, arguments, false))
+        decode(self.send(name, arguments, false), |json| serde_json::from_str(json))
     }
 
     /// The same, once the tasks that an input has just queued have run.
@@ -110,7 +111,12 @@ impl World {
         name: &str,
         arguments: A,
     ) -> impl Future<Output = Result<R>> + use<R, A> {
-        decode(self.send(name, arguments, true))
+        decode(self.send(name, arguments, true), |json| serde_json::from_str(json))
+    }
+
+    /// Walks the document, at once or `later`. With `begin`, changes are watched from then on.
+    pub fn walk(&self, walk: &Walk, begin: bool, later: bool) -> impl Future<Output = Result<Facts>> + use<> {
+        decode(self.send("walk", (walk, begin), later), str::parse)
     }
 
     /// Calls a function and ignores its outcome.

@@ -3,10 +3,13 @@
 //! Everything here comes from a page, so it is untrusted: [`crate::Page::new`] accepts any value
 //! that decodes.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Rect;
+pub use crate::packed::Packed;
 
 /// How much of a document to walk, and what to gather on the way.
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -46,20 +49,15 @@ pub enum Extent {
     Search { terms: Vec<String> },
 }
 
-/// One document, as a flat list.
-#[derive(Debug, Clone, Default, Deserialize, TS)]
-#[serde(rename_all = "camelCase", default)]
-#[ts(export, export_to = "facts.ts")]
+/// One document, as a flat list. [`Packed`] says what the fields mean.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(from = "Packed")]
 pub struct Facts {
     pub view: View,
-    /// The tree, one character a step: `(` opens the next of `elements` and `)` closes it, `t` is
-    /// the next of `texts` and `c` the same as a comment, a space is collapsible white space, and
-    /// `^`, `v` and `?` stand for something skipped above, below or anywhere.
     pub order: String,
     pub elements: Vec<Box<Element>>,
     pub texts: Vec<Text>,
     pub inks: Vec<Ink>,
-    /// The id of the first node of each skipped stretch, or 0.
     pub gaps: Vec<u32>,
 }
 
@@ -99,7 +97,7 @@ pub enum Display {
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts", optional_fields)]
 pub struct Element {
-    pub tag: Box<str>,
+    pub tag: Arc<str>,
     pub display: Display,
     /// Names the element for as long as it lives, within its document.
     pub id: Option<u32>,
@@ -230,8 +228,7 @@ pub struct Naming {
 }
 
 /// A text, its box, its index in [`Facts::inks`], and its id or 0.
-#[derive(Debug, Clone, Default, Deserialize, TS)]
-#[ts(export, export_to = "facts.ts")]
+#[derive(Debug, Clone, Default)]
 pub struct Text(pub String, pub Option<Rect>, pub u32, pub u32);
 
 /// How a text is drawn.

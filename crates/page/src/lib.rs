@@ -21,6 +21,7 @@ mod model;
 mod names;
 pub mod orders;
 mod outline;
+mod packed;
 pub mod privacy;
 mod probe;
 mod query;

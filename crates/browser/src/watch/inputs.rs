@@ -48,6 +48,7 @@ enum PageReport {
         added: Option<String>,
     },
     Leaving {
+        #[ts(as = "followspot_page::facts::Packed")]
         facts: Box<Facts>,
     },
 }
@@ -175,7 +176,7 @@ impl Watch {
             anchor(&mut activity, Some(&path));
             return slot.fill(place, activity);
         }
-        self.queue(ledger, |watch| async move {
+        self.queue(ledger, tab, |watch| async move {
             watch.learn_owners(tab).await;
             anchor(&mut activity, watch.frame_path(&watch.ledger.lock(), &frame).as_deref());
             slot.fill(place, activity);

@@ -1,0 +1,54 @@
+// Writes a walk's nodes in the compact form that `crates/page/src/packed.rs` describes and reads.
+import type { Element as ElementFacts, Packed } from "../lib/generated/facts.js";
+
+/** Keeps a coordinate, and the difference of two, within 32 bits. */
+const FAR = 1e9;
+const whole = (pixels: number): number => Math.round(Math.max(-FAR, Math.min(pixels, FAR))) | 0;
+
+export class Rows {
+  readonly numbers: number[] = [];
+  private id = 0;
+  private top = 0;
+
+  /** Starts a row. An `id` of 0 is none. With `boxed`, a call of `box` must follow. */
+  add(index: number, id: number, boxed: boolean): void {
+    this.numbers.push(4 * index + (id ? 2 : 0) + (boxed ? 1 : 0));
+    if (!id) return;
+    this.numbers.push(id - this.id);
+    this.id = id;
+  }
+
+  box(x: number, y: number, width: number, height: number): void {
+    const top = whole(y);
+    this.numbers.push(whole(x), top - this.top, whole(width), whole(height));
+    this.top = top;
+  }
+}
+
+export function packElements(all: ElementFacts[]): Pick<Packed, "elements" | "elementRows"> {
+  const elements: ElementFacts[] = [];
+  const rows = new Rows();
+  const byTag = new Map<string, number[]>();
+  for (const facts of all) {
+    const { tag, display, marks, href, id, rect } = facts;
+    if (href || facts.attrs || facts.paint || facts.field || facts.naming || facts.frame) {
+      rows.add(elements.push(facts) - 1, 0, false);
+      continue;
+    }
+    let alike = byTag.get(tag);
+    if (!alike) byTag.set(tag, (alike = []));
+    let index = alike.find((at) => {
+      const known = elements[at];
+      return known?.display === display && known.marks === marks && known.href === href;
+    });
+    if (index === undefined) {
+      const shared: ElementFacts = { tag, display };
+      if (marks !== undefined) shared.marks = marks;
+      if (href !== undefined) shared.href = href;
+      alike.push((index = elements.push(shared) - 1));
+    }
+    rows.add(index, id ?? 0, rect !== undefined);
+    if (rect) rows.box(rect[0], rect[1], rect[2], rect[3]);
+  }
+  return { elements, elementRows: rows.numbers };
+}
