@@ -7,6 +7,7 @@ import { drawn } from "../scroll.js";
 import { finishAnimations } from "./reveal.js";
 import { clearWalls } from "./walls.js";
 
+export { rehearse } from "./rehearsal.js";
 export { scrollThrough, showStreamed } from "./reveal.js";
 
 const MAX_META = 2000;

@@ -54,7 +54,7 @@ fn ask(session: &Session, method: &str) -> Pending<IgnoredAny> {
 }
 
 /// Answered only between the page's tasks.
-fn ping(session: &Session) -> Pending<IgnoredAny> {
+pub(crate) fn ping(session: &Session) -> Pending<IgnoredAny> {
     session.send_raw("Runtime.evaluate", json!({ "expression": "0" }))
 }
 
@@ -110,7 +110,11 @@ impl Call<'_> {
     /// Makes sure that the page is not hung, before a navigation is sent to it.
     pub(crate) async fn rouse(&self, tab: TabId, session: &Session) -> Result<()> {
         // A new tab's empty page has no script.
-        let fresh = self.tracker.state().top(tab).is_none_or(|top| top.url.starts_with("about:blank"));
+        let fresh = self
+            .tracker
+            .state()
+            .top(tab)
+            .is_none_or(|top| top.url.is_empty() || top.url.starts_with("about:blank"));
         if fresh || self.is_excused(tab, session) {
             return Ok(());
         }

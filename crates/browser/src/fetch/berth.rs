@@ -1,7 +1,7 @@
 //! A new context with a blank tab, ready for one fetch.
 //!
 //! Starting its renderer is a third of a small fetch. So when a fetch in the shared browser ends,
-//! one spare is started for the next, and is closed if none comes soon. It has shown no page.
+//! one spare is started for the next, and is closed if none comes soon. It has shown no site's page.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use tokio::time::sleep;
 
 use super::job::FetchSettings;
 use super::response::Responses;
+use super::settle::whole_markup;
 use super::text::TextResponse;
 use crate::driver::{Driver, Runtime};
 use crate::error::Result;
@@ -78,7 +79,15 @@ impl Berth {
             return;
         }
         let wanted = settings.clone();
-        let opening = tokio::spawn(async move { Self::open(&wanted, &home, None, script).await });
+        let opening = tokio::spawn(async move {
+            let berth = Self::open(&wanted, &home, None, script).await?;
+            let is_waiting =
+                SPARE.lock().as_ref().is_some_and(|(_, opening)| opening.id() == tokio::task::id());
+            if is_waiting {
+                berth.driver.tracker.top_world(berth.tab).await?.post("rehearse", (whole_markup().walk,));
+            }
+            Ok(berth)
+        });
         let id = opening.id();
         *spare = Some((settings.clone(), opening));
         tokio::spawn(async move {

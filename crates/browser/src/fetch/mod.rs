@@ -86,7 +86,13 @@ async fn visit(
         if let Some(cookies) = cookies {
             driver.seat.return_cookies(home, cookies).await;
         }
-        driver.close().await;
+        // The page goes at once. Clearing away its context takes several times as long.
+        let closing = driver.clone();
+        let closed = tokio::spawn(async move { closing.close().await });
+        tokio::select! {
+            _ = closed => {}
+            () = driver.tracker.until(|state| state.tabs.is_empty().then_some(())) => {}
+        }
     };
     let write = async {
         let (loaded, job, secrets) = (loaded??, job.clone(), driver.secrets.literals());

@@ -173,26 +173,37 @@ fn address(call: &Call<'_>, tab: TabId) -> Result<Url> {
     call.tracker.state().top(tab).and_then(|top| Url::parse(&top.url).ok()).ok_or(Error::Interrupted)
 }
 
-async fn read(call: &Call<'_>, tab: TabId, job: &Job) -> Result<Round> {
-    let world = call.tracker.top_world(tab).await?;
+pub(super) fn whole_markup() -> Pass {
     let mut pass = Pass { survey: true, ..Pass::of(Extent::Whole) };
     pass.walk.markup = true;
+    pass
+}
+
+async fn read(call: &Call<'_>, tab: TabId, job: &Job) -> Result<Round> {
+    let world = call.tracker.top_world(tab).await?;
+    let mut pass = whole_markup();
     if let Mode::Selector(selector) = &job.mode {
         pass.walk.select = Some(selector.clone());
     }
     let earlier = probe(call, tab)?;
     // Awaited before the walk, during which a page that is hung would not be taken for one.
     let (signs, metadata): (PageSigns, Metadata) = world.call("beforeReading", ()).await?;
-    let reading = call.look(tab, pass).await?;
+    // The page is watched while the walk's facts are on their way.
+    let quiet =
+        async { if signs.scripted { Some(world.call::<bool, _>("staysStill", ()).await) } else { None } };
+    let looking = async {
+        let (reading, url) = (call.look(tab, pass).await?, address(call, tab)?);
+        let progress = Document::new(&reading, &url, &|text| text.into()).progress();
+        Ok::<_, Error>((reading, url, progress))
+    };
+    let (looked, quiet) = tokio::join!(biased; looking, quiet);
+    let (reading, url, progress) = looked?;
     let (mut work, mut watches_scrolling) = earlier.await?;
     work.requests |= signs.unstyled;
     work.arriving |= signs.leaving || reading.page.documents.first().is_some_and(|top| top.view.parsing);
 
-    let quiet = signs.scripted.then(|| world.call::<bool, _>("staysStill", ()));
-    let url = address(call, tab)?;
-    let progress = Document::new(&reading, &url, &|text| text.into()).progress();
     if let Some(quiet) = quiet {
-        let stirring = !quiet.await? || !signs.loaded;
+        let stirring = !quiet? || !signs.loaded;
         let later = probe(call, tab)?.await?;
         work = Work { scripted: true, stirring, ..work.or(later.0) };
         watches_scrolling = later.1;
