@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, vi } from "vitest";
 import { readRun, record, recording } from "../../lib/index.js";
+import { onCue } from "../hardiness/support.js";
 import { expect } from "../support/index.js";
 import { flagsOf, test } from "./support.js";
 
@@ -112,4 +113,17 @@ test("a run outlives its driver, and two runs of one driver end apart", async ({
     (await readRun({ dir: tmp, id })).steps.map((step) => step.kind);
   expect(await kinds(first)).toEqual(["navigate", "page_read"]);
   expect(await kinds(second)).toEqual(["navigate", "page_read", "click"]);
+});
+
+test("tabs that hang hold up the end of a run once, not once each", async ({ recorded, server, tools }) => {
+  const cues = [1, 2, 3, 4].map(() =>
+    onCue(server, `document.body.append("News"); setTimeout(() => { for (;;); })`),
+  );
+  const { status, steps } = await recorded(async (run) => {
+    for (const { html } of cues) await tools.ok("new_tab", { url: server.page(`<p>A page</p>${html}`) });
+    await run.settle();
+    for (const { fire } of cues) await fire();
+  });
+  expect(status).toBe("success");
+  expect(steps.filter(({ kind }) => kind === "navigate")).toHaveLength(4);
 });

@@ -1,3 +1,4 @@
+import { createComputerToolset } from "../../lib/index.js";
 import { once } from "node:events";
 import { WebSocketServer } from "ws";
 import { expect, refIn } from "../support/index.js";
@@ -209,4 +210,22 @@ test("requests past the five hundredth are recorded", async ({ recorded, open, t
     await tools.ok("wait_for", { text: "All sent", timeout_ms: 25_000 });
   });
   expect(run.steps.filter((step) => step.request)).toHaveLength(600);
+});
+
+test("the computer toolset's clicks and typing are recorded", async ({ recorded, open, driver }) => {
+  await open(`<input id=name style="position: fixed; inset: 0; width: 200px; height: 50px">`);
+  const actions = [
+    { type: "click", button: "left", x: 20, y: 20 },
+    { type: "type", text: "Ada" },
+  ];
+  const run = await recorded(() =>
+    createComputerToolset(driver).execute({
+      type: "computer_call",
+      id: "item_1",
+      call_id: "call_1",
+      status: "completed",
+      actions,
+    } as never),
+  );
+  expect(run.steps.map(outline).slice(2)).toEqual(["click input#name", "type input#name"]);
 });

@@ -15,8 +15,6 @@ export const followspot = (await import(
 export const TIMEOUTS = { action: 5000, navigation: 5000, loading: 700, usable: 200 };
 /** A call that is this far past its deadline has hung. */
 const SLACK_MS = 5000;
-/** `run.end` waits for a last scan of each tab, and a hung one gets this long. */
-const SCAN_MS = 10_000;
 const CALLS_PER_RUN = 50;
 const CANCEL_ODDS = 15;
 
@@ -67,14 +65,15 @@ export class Agent {
     for (let left = calls; left > 0; left -= CALLS_PER_RUN) {
       const run = await followspot.record(this.#driver, { task: "Wander", dir });
       for (let made = 0; made < Math.min(left, CALLS_PER_RUN); made++) await this.#move();
-      await this.#recover();
-      await this.#inTime("run.end", run.end(), SCAN_MS * this.#driver.state().tabs.length);
+      const recovered = await this.#recover();
+      await this.#inTime("run.end", run.end(), TIMEOUTS.action);
       const { steps, status } = await followspot.readRun({ dir, id: run.id });
       const whole = run.recording && status === "success" && steps.length > 0;
       if (!whole || steps.some((step, at) => step.index !== at)) tally.fault(`run ${run.id} is incomplete`);
       for (const fault of schemaFaults(run.dir)) tally.fault(`run ${run.id}: ${fault}`);
       tally.runs += 1;
       tally.steps += steps.length;
+      if (!recovered) return;
     }
   }
 
@@ -138,13 +137,14 @@ export class Agent {
   }
 
   /** Whatever has happened, a navigation must mend it. A kill or a busy machine may spoil some tries. */
-  async #recover(): Promise<void> {
+  async #recover(): Promise<boolean> {
     const answers: unknown[] = [];
     while (answers.length < 5) {
       const answer = await this.#call("navigate", { url: this.#setting.plain });
-      if (answer?.ok && answer.text.includes("Order")) return;
+      if (answer?.ok && answer.text.includes("Order")) return true;
       answers.push(answer?.text);
     }
     this.#setting.tally.fault(`a driver did not recover: ${JSON.stringify(answers)}`);
+    return false;
   }
 }

@@ -215,7 +215,7 @@ pub(super) async fn drag_path(call: &Call<'_>, name: Option<&str>, drag: &Drag) 
         if !native.is_dragging() {
             action.deliver(mouse.move_to(point)).await?;
             // The notice of a drag can trail the move's acknowledgement.
-            let _ = session.send_raw::<IgnoredAny>("Runtime.evaluate", json!({ "expression": "0" })).await;
+            let _ = crate::watchdog::ping(session).await;
         }
         if native.is_dragging() {
             if !std::mem::replace(&mut entered, true) {

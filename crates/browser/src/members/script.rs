@@ -62,8 +62,7 @@ impl Drop for Running {
 
 /// Says whether anything was running. One that only waits has nothing to end.
 async fn stop(session: &Session) -> bool {
-    let ping = session.send_raw::<IgnoredAny>("Runtime.evaluate", json!({ "expression": "0" }));
-    let busy = timeout(PING, ping).await.is_err();
+    let busy = timeout(PING, crate::watchdog::ping(session)).await.is_err();
     if busy {
         let _ = timeout(AFTERWARDS, session.send_raw::<IgnoredAny>("Runtime.terminateExecution", json!({})))
             .await;

@@ -79,7 +79,7 @@ impl Watch {
         let origin =
             Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
         let asked = world.call::<Inspection, _>("inspect", (id,));
-        self.queue(ledger, |watch| async move {
+        self.queue(ledger, tab, |watch| async move {
             let answer = timeout(QUESTION_PATIENCE, asked).await.ok().and_then(Result::ok);
             let inspection = answer.map(|facts| if facts.target.selector.is_empty() { lost } else { facts });
             watch.deliver(&mut watch.ledger.lock(), origin, failed(inspection));

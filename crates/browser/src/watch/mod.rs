@@ -64,8 +64,8 @@ struct Ledger {
     owners: HashMap<String, String>,
     burst: Option<inputs::Burst>,
     traffic: requests::Traffic,
-    /// The end of the queue of scans and inspections, which run one at a time.
-    work: Option<Shared<BoxFuture<'static, ()>>>,
+    /// The end of each tab's queue of scans and inspections. A tab that hangs holds up only its own.
+    work: HashMap<TabId, Shared<BoxFuture<'static, ()>>>,
     scripts: HashMap<String, (Session, Pending<Script>)>,
     stopped: bool,
 }
@@ -114,7 +114,7 @@ impl Watch {
             self.close_burst(ledger);
             ledger.traffic.give_up(0);
             self.scan_all(ledger, Urgency::Now);
-            ledger.work.clone()
+            ledger.work.values().cloned().collect::<Vec<_>>()
         };
         join_all(work).await;
     }
@@ -163,6 +163,7 @@ impl Watch {
     fn forget_closed(&self, ledger: &mut Ledger) {
         let state = self.driver.tracker.state();
         ledger.pages.retain(|tab, _| state.tab(*tab).is_some());
+        ledger.work.retain(|_, work| work.clone().now_or_never().is_none());
         ledger.owners.retain(|frame, _| state.frames.contains_key(frame));
         ledger.scripts.retain(|session, _| state.tab_of(session).is_some());
     }
@@ -189,25 +190,32 @@ impl Watch {
         }
     }
 
+    /// The tab that a call is about, and its ref.
+    fn aim_of(&self, request: &Request) -> (Option<TabId>, Option<String>) {
+        let aim: Aim = serde_json::from_str(&request.arguments).unwrap_or_default();
+        (self.driver.tracker.state().resolve(aim.tab_id.as_deref()).ok(), aim.target)
+    }
+
     /// The next place, for something that ends any typing before it.
     fn reserve(&self, ledger: &mut Ledger) -> Slot {
         self.close_burst(ledger);
         self.feed.reserve(ledger.call.clone())
     }
 
-    /// Runs `job` after those before it.
+    /// Runs `job` after the tab's earlier ones.
     fn queue<F: Future<Output = ()> + Send + 'static>(
         &self,
         ledger: &mut Ledger,
+        tab: TabId,
         job: impl FnOnce(Arc<Self>) -> F,
     ) {
         let Some(job) = self.me.upgrade().map(job) else { return };
-        let earlier = ledger.work.take();
+        let earlier = ledger.work.remove(&tab);
         let task = tokio::spawn(async move {
             join_all(earlier).await;
             job.await;
         });
-        ledger.work = Some(task.map(drop).boxed().shared());
+        ledger.work.insert(tab, task.map(drop).boxed().shared());
     }
 }
 
@@ -249,22 +257,22 @@ impl Observer for Watch {
             ledger.call.clone_from(&request.call_id);
         }
         ledger.running = Some(request.member.clone());
-        timeout(CALL_PATIENCE, join_all(ledger.work.clone())).map(drop).boxed()
+        let work = self.aim_of(request).0.and_then(|tab| ledger.work.get(&tab).cloned());
+        timeout(CALL_PATIENCE, join_all(work)).map(drop).boxed()
     }
 
     fn after(&self, request: &Request, error: Option<&Error>) {
         let ledger = &mut *self.ledger.lock();
         ledger.running = None;
         self.close_burst(ledger);
-        let aim: Aim = serde_json::from_str(&request.arguments).unwrap_or_default();
-        let tab = self.driver.tracker.state().resolve(aim.tab_id.as_deref()).ok();
+        let (tab, target) = self.aim_of(request);
         ledger.last_tab = tab.or(ledger.last_tab);
         if let Some(tab) = tab.filter(|_| LOOKS.contains(&request.member.as_str())) {
             self.scan(ledger, tab, Urgency::Looked);
             self.reserve(ledger).fill(self.place(tab, None), Activity::Looked);
         }
         if let Some(error) = error.filter(|error| !matches!(error, Error::Cancelled)) {
-            self.on_failure(ledger, tab, request, aim.target.as_deref(), error);
+            self.on_failure(ledger, tab, request, target.as_deref(), error);
         }
         self.scan_all(ledger, Urgency::Idle);
     }

@@ -13,11 +13,12 @@ use followspot_page::facts::Facts;
 use followspot_page::{Page, Reading, Walked, orders};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
-use super::{Ledger, Watch};
+use super::{Ledger, TICK, Watch};
 use crate::tabs::{Navigation, TabId};
 use crate::walk::Pass;
+use crate::watchdog::ping;
 
 /// A document is first scanned when it has loaded, or after this.
 const LOAD_PATIENCE: Duration = Duration::from_secs(3);
@@ -29,6 +30,8 @@ const CHEAP: Duration = Duration::from_millis(50);
 /// A cheap page is scanned once more after this, for what no observer sees: a late style or shadow root.
 const SECOND_LOOK: Duration = Duration::from_secs(1);
 const SCAN_PATIENCE: Duration = Duration::from_secs(10);
+/// A page that has neither answered nor said that it is walking for this long is scanned later, if at all.
+const SILENCE: Duration = Duration::from_secs(4);
 
 /// Why a scan is being considered.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -275,18 +278,20 @@ impl Watch {
         (page.change, page.since) = (Change::None, Instant::now() + SCAN_PATIENCE);
         page.second_look &= is_first || urgency != Urgency::Idle;
         let (place, parting) = (self.place(tab, None), page.parting.clone());
-        self.queue(ledger, |watch| async move {
+        self.queue(ledger, tab, |watch| async move {
             let started = Instant::now();
-            let walked = timeout(SCAN_PATIENCE, watch.walk_document(tab, commits)).await;
+            let walked = tokio::select! {
+                walked = timeout(SCAN_PATIENCE, watch.walk_document(tab, commits)) => walked.ok(),
+                () = watch.silence(tab) => None,
+            };
             if let Some(page) =
                 watch.ledger.lock().pages.get_mut(&tab).filter(|page| Arc::ptr_eq(&page.parting, &parting))
             {
                 (page.cost, page.since) = (started.elapsed(), Instant::now());
-                page.change =
-                    page.change.max(if walked.is_err() && is_first { Change::Text } else { Change::None });
+                page.change = page.change.max(if walked.is_none() { Change::Text } else { Change::None });
             }
             let parting = || parting.lock().take().map(alone).or_else(|| is_first.then(Page::default));
-            if let Some(page) = walked.ok().flatten().or_else(parting) {
+            if let Some(page) = walked.flatten().or_else(parting) {
                 let has_address = page.documents.first().is_some_and(|top| !is_blank(&top.view.url));
                 if let Some(arrival) = arrival.filter(|_| has_address) {
                     watch.ledger.lock().pages.entry(tab).and_modify(|page| page.url.clone_from(&place.url));
@@ -296,6 +301,18 @@ impl Watch {
             }
         });
         Some(())
+    }
+
+    /// Resolves if the tab's page stops answering.
+    async fn silence(&self, tab: TabId) {
+        let facts = || self.driver.tracker.state().tab(tab).map(|tab| (tab.session.clone(), tab.walk_beats));
+        while let Some((session, beats)) = facts() {
+            sleep(TICK).await;
+            let is_silent = timeout(SILENCE, ping(&session)).await.is_err();
+            if is_silent && facts().is_none_or(|(_, now)| now == beats) {
+                break;
+            }
+        }
     }
 
     /// `None` if the tab has moved on from the document that it had after so many commits.
