@@ -171,6 +171,13 @@ impl Downloads {
         (ended + ANNOUNCEMENT, begun)
     }
 
+    /// Waits for the download that the running call is known to have started. Announced during the
+    /// next call, it would be taken for that one's.
+    pub async fn announced(&self, tracker: &Tracker) {
+        let _ =
+            tokio::time::timeout(ANNOUNCEMENT, tracker.until(|_| self.trigger.lock().1.then_some(()))).await;
+    }
+
     /// Where a transfer's file is kept.
     pub fn path(&self, id: &str) -> Option<PathBuf> {
         let plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
@@ -230,12 +237,17 @@ impl Downloads {
             recent.iter().find(|(frame, _)| *frame == params.frame_id).map(|(_, tab)| (*tab, String::new()))
         });
         let allowed = self.quarantine.lock().is_some();
-        let Some((tab_id, page)) = starter else {
-            if allowed {
-                self.cancel(&params.guid);
+        match starter {
+            Some((tab, page)) => {
+                self.admit(tracker, tab, &page, params, allowed);
+                tracker.update(|_| self.trigger.lock().1 = true);
             }
-            return;
-        };
+            None if allowed => self.cancel(&params.guid),
+            None => {}
+        }
+    }
+
+    fn admit(&self, tracker: &Tracker, tab_id: TabId, page: &str, params: Params, allowed: bool) {
         if !allowed {
             return report(
                 tracker,
@@ -259,7 +271,7 @@ impl Downloads {
             };
             self.delete(&oldest.file.id);
         }
-        let origins = [&params.url, &page].map(|url| Url::parse(url).ok().map(|url| url.origin()));
+        let origins = [&params.url, page].map(|url| Url::parse(url).ok().map(|url| url.origin()));
         let origin = origins
             .into_iter()
             .flatten()
@@ -267,7 +279,6 @@ impl Downloads {
             .map_or_else(|| "null".to_owned(), |origin| origin.ascii_serialization());
         let name = file_name(&params.suggested_filename);
         let file = DownloadCandidate { id: params.guid, name: name.clone(), origin, bytes: 0, tab_id };
-        self.trigger.lock().1 = true;
         self.offer(Transfer { file, finished: false, stored_at: None });
         report(
             tracker,

@@ -127,6 +127,7 @@ impl Call<'_> {
         let described = match arrival {
             Ok(Arrival::Page) => self.describe_page(tab, "Loaded").await,
             Ok(Arrival::Download) => {
+                self.driver.downloads.announced(self.tracker).await;
                 Ok("That address is a file to download, not a page. The tab stays as it was.".into())
             }
             Ok(Arrival::Nothing) => {
