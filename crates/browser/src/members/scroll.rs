@@ -1,6 +1,5 @@
 //! `scroll` and `scroll_to`.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use followspot_page::gesture::{Point, Scrolled};
@@ -14,7 +13,6 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::input::mouse::Mouse;
 use crate::tabs::TabId;
-use crate::world::World;
 
 /// Past any page, and within what the browser's scroll offsets hold.
 const MAX_AMOUNT: f64 = 30_000_000.0;
@@ -47,12 +45,14 @@ async fn scroll_pane(
     tab: TabId,
     direction: Direction,
     amount: f64,
-) -> Result<Option<(Arc<World>, String)>> {
+) -> Result<Option<String>> {
     let (across, sign, word) = direction.parts();
     let pointer = call.tracker.state().tab(tab).and_then(|tab| tab.pointer);
     let (mut path, mut tried) = (vec![(call.tracker.top_world(tab).await?, pointer)], Vec::new());
     while let Some((world, pointer)) = path.last().cloned().filter(|_| tried.len() < MAX_FRAMES_TRIED) {
-        match world.call("scrollBy", (across, sign, amount, pointer, &tried)).await? {
+        let scrolled = world.call("scrollBy", (across, sign, amount, pointer, &tried));
+        let drawn = world.call::<IgnoredAny, _>("drawn", ());
+        match scrolled.await? {
             Scrolled::Moved { by, position, range, pane } => {
                 let what = match pane {
                     Some(id) => format!(
@@ -64,9 +64,9 @@ async fn scroll_pane(
                     None => if path.len() > 1 { "frame" } else { "page" }.to_owned(),
                 };
                 let end = if position >= range - 1.0 { ", the end" } else { "" };
-                return Ok(Some((
-                    world,
-                    format!("Scrolled the {what} {word} {by:.0} px, to {position:.0} of {range:.0}{end}."),
+                let _ = drawn.await;
+                return Ok(Some(format!(
+                    "Scrolled the {what} {word} {by:.0} px, to {position:.0} of {range:.0}{end}."
                 )));
             }
             Scrolled::Frame { frame, pointer } => {
@@ -88,8 +88,7 @@ pub(super) async fn scroll(
     let tab = call.front_tab(name)?;
     let (mut action, before) = Action::on_tab(call, tab).await?;
     action.linger = Duration::ZERO;
-    if let Some((world, done)) = scroll_pane(call, tab, direction, amount.min(MAX_AMOUNT)).await? {
-        let _ = world.call::<IgnoredAny, _>("drawn", ()).await;
+    if let Some(done) = scroll_pane(call, tab, direction, amount.min(MAX_AMOUNT)).await? {
         return Ok(action.finish().await?.answer(call, &done, ""));
     }
     // A map, or a list with a scrollbar of its own making, moves only for a real wheel.
