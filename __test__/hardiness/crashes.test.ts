@@ -30,6 +30,16 @@ describe.skipIf(process.platform !== "linux")("a dead renderer", () => {
     }
   });
 
+  // With Chromium's CDPScreenshotNewSurface feature on, this takes the whole browser down.
+  test("under a capture harms only its tab", async ({ host, server, tools, open }) => {
+    await open(BUTTON);
+    for (let round = 0; round < 3; round++) {
+      killRenderers(host.pid);
+      await tools.call("screenshot");
+      await carryOn(tools, server);
+    }
+  });
+
   test("is replaced by going back", async ({ host, server, tools, open }) => {
     await open(BUTTON);
     await open("Second");

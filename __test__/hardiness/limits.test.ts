@@ -68,6 +68,27 @@ test("a page with more frames than the limit is read as far as that", async ({ s
   await press(tools, server);
 });
 
+test.for([
+  ["nodes", `for (let n = 0; n < 1_001_000; n++) bulk.append(new Comment())`],
+  ["text", `bulk.style = "white-space: pre; display: flex"; bulk.append(" ".repeat(20_000_100))`],
+])("a page with more %s than the limit is read as far as that", async ([, fill], { server, isolated }) => {
+  const tools = await isolated({ maxReadChars: Infinity });
+  const url = server.page(`${BUTTON}<div id="bulk"></div><p>Past the limit</p><script>${fill}</script>`);
+  await tools.ok("navigate", { url });
+  const read = await tools.ok("read_page");
+  expect(read).toMatch(LEFT_OUT);
+  expect(read).not.toContain("Past the limit");
+  await press(tools, server);
+});
+
+test("console lines past the rate are counted", async ({ server, isolated }) => {
+  const tools = await isolated({}, { additionalMembers: ["read_diagnostics"], confirm: () => true });
+  const script = `<script>for (let n = 1; n <= 12_000; n++) console.log(n)</script>`;
+  await tools.ok("navigate", { url: server.page(script) });
+  const lines = await tools.ok("read_diagnostics", { source: "console", limit: 5 });
+  expect(lines).toMatch(/\[note: \d+ lines came too fast here/);
+});
+
 test("the tab after the fiftieth is refused", async ({ driver, tools, open }) => {
   // Popups that share their opener's process cost far less than tabs.
   await open(`<button onclick="for (let n = 0; n < 10; n++) window.open()">More</button>`);

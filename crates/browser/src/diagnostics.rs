@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use followspot_cdp::{Event, Session};
 use followspot_page::{present_url, unicode};
@@ -17,6 +18,8 @@ use crate::tabs::TabId;
 use crate::tracker::{Observer, Tracker};
 
 const RING: usize = 500;
+/// Of each tab and source. The rest of a flood is counted, and not decoded.
+const MAX_LINES_PER_SECOND: u32 = 2000;
 /// Well past what is shown of a line, so that a secret which starts in that part is kept whole and found.
 const MAX_KEPT_CHARS: usize = 2000;
 const MAX_PREVIEW_CHARS: usize = 100;
@@ -32,8 +35,50 @@ pub(crate) enum Source {
 
 #[derive(Debug, Clone)]
 pub(crate) enum Line {
-    Console { level: String, text: String },
-    Request { id: String, method: String, url: String, kind: String, status: String },
+    Console {
+        level: String,
+        text: String,
+    },
+    Request {
+        id: String,
+        method: String,
+        url: String,
+        kind: String,
+        status: String,
+    },
+    /// So many lines came too fast to be kept.
+    Flood(u64),
+}
+
+#[derive(Default)]
+struct Ring {
+    lines: VecDeque<Line>,
+    /// When the current second began, and how many lines it has brought.
+    second: Option<(Instant, u32)>,
+}
+
+impl Ring {
+    fn push(&mut self, line: Line) {
+        if self.lines.len() == RING {
+            self.lines.pop_front();
+        }
+        self.lines.push_back(line);
+    }
+
+    /// Whether another line may come now. One that may not is counted.
+    fn admits(&mut self) -> bool {
+        self.second.take_if(|(began, _)| began.elapsed() > Duration::from_secs(1));
+        let (_, count) = self.second.get_or_insert_with(|| (Instant::now(), 0));
+        if *count < MAX_LINES_PER_SECOND {
+            *count += 1;
+            return true;
+        }
+        match self.lines.back_mut() {
+            Some(Line::Flood(skipped)) => *skipped += 1,
+            _ => self.push(Line::Flood(1)),
+        }
+        false
+    }
 }
 
 #[derive(Deserialize, Default)]
@@ -157,7 +202,7 @@ pub(crate) fn mask(text: &str) -> String {
 
 pub(crate) struct Diagnostics {
     tracker: Weak<Tracker>,
-    rings: Mutex<HashMap<(TabId, Source), VecDeque<Line>>>,
+    rings: Mutex<HashMap<(TabId, Source), Ring>>,
 }
 
 impl Diagnostics {
@@ -171,16 +216,11 @@ impl Diagnostics {
 
     /// The oldest first.
     pub fn lines(&self, tab: TabId, source: Source) -> Vec<Line> {
-        self.rings.lock().get(&(tab, source)).into_iter().flatten().cloned().collect()
+        self.rings.lock().get(&(tab, source)).into_iter().flat_map(|ring| &ring.lines).cloned().collect()
     }
 
     fn push(&self, tab: TabId, source: Source, line: Line) {
-        let mut rings = self.rings.lock();
-        let ring = rings.entry((tab, source)).or_default();
-        if ring.len() == RING {
-            ring.pop_front();
-        }
-        ring.push_back(line);
+        self.rings.lock().entry((tab, source)).or_default().push(line);
     }
 
     fn say(&self, tab: TabId, level: String, text: &str) {
@@ -194,7 +234,7 @@ impl Diagnostics {
     /// The first word of how a request ended stands: a body that is left unread is not a failure.
     fn settle(&self, tab: TabId, request: &str, outcome: String) {
         let mut rings = self.rings.lock();
-        let lines = rings.get_mut(&(tab, Source::Network)).into_iter().flatten().rev();
+        let lines = rings.get_mut(&(tab, Source::Network)).into_iter().flat_map(|ring| &mut ring.lines).rev();
         let mut statuses = lines.filter_map(|line| match line {
             Line::Request { id, status, .. } if id == request => Some(status),
             _ => None,
@@ -257,7 +297,14 @@ impl Observer for Diagnostics {
             }
             _ => return,
         };
-        if let Some((tab, params)) = tab.and_then(|tab| Some((tab, event.parse()?))) {
+        let Some(tab) = tab else { return };
+        let adds_to = match event.method {
+            "Network.requestWillBeSent" => Some(Source::Network),
+            method => method.starts_with("Runtime.").then_some(Source::Console),
+        };
+        if adds_to.is_none_or(|source| self.rings.lock().entry((tab, source)).or_default().admits())
+            && let Some(params) = event.parse()
+        {
             handler(self, tab, params);
         }
     }

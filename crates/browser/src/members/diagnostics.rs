@@ -1,6 +1,6 @@
 //! `read_diagnostics`.
 
-use followspot_page::markers::seal;
+use followspot_page::markers::{note, seal};
 use followspot_page::unicode;
 use followspot_redact::Literals;
 use serde_json::json;
@@ -16,6 +16,9 @@ const MAX_LINE_CHARS: usize = 300;
 fn present(line: &Line, private: &Literals) -> String {
     let text = match line {
         Line::Console { level, text } => format!("[{level}] {text}"),
+        Line::Flood(count) => {
+            return seal(&note(format!("{count} lines came too fast here, and were left out.")));
+        }
         Line::Request { method, url, kind, status, .. } => {
             format!("{method} {} {url} ({kind})", if status.is_empty() { "pending" } else { status })
         }
@@ -42,7 +45,7 @@ pub(super) async fn read(
         Line::Request { url, .. } => {
             Url::parse(url).is_ok_and(|url| call.driver.seat.policy().check_url(&url).is_ok())
         }
-        Line::Console { .. } => true,
+        Line::Console { .. } | Line::Flood(_) => true,
     });
     let older = lines.len().saturating_sub(limit);
     let mut shown: Vec<_> = lines[older..].iter().map(|line| present(line, &private)).collect();
