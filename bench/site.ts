@@ -32,6 +32,7 @@ ${FIELDS.map((name) => `<p><label>${name} <input id=${name} name=${name}></label
   var clicks = 0, over, sent, last = {};
   for (const type of ["keyup", "mousemove", "mouseup"])
     addEventListener(type, (event) => (last[type] = event.key ?? event.clientX));
+  addEventListener("mouseup", ({ clientX, clientY }) => clientY === 650 && (tally.textContent = clientX));
   console.log("The form is ready");
 </script>`;
 

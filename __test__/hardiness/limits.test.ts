@@ -61,18 +61,20 @@ describe.concurrent("a page", () => {
   });
 });
 
-test("a page with more frames than the limit is read as far as that", async ({ server, tools, open }) => {
-  await open(`${BUTTON}${`<iframe style="width: 30px; height: 20px"></iframe>`.repeat(210)}<script>
+test("a page with more frames than the limit is read as far as that", async ({ server, isolated }) => {
+  const tools = await isolated({ timeouts: { loading: 20_000 } });
+  const url = server.page(`${BUTTON}${`<iframe style="width: 30px; height: 20px"></iframe>`.repeat(210)}<script>
     for (let n = 0; n < frames.length; n++) frames[n].document.body.append("f" + n)</script>`);
+  await tools.ok("navigate", { url });
   expect(await tools.ok("read_page")).toMatch(LEFT_OUT);
   await press(tools, server);
 });
 
 test.for([
-  ["nodes", `for (let n = 0; n < 1_001_000; n++) bulk.append(new Comment())`],
+  ["nodes", `bulk.innerHTML = "<?>".repeat(1_001_000)`],
   ["text", `bulk.style = "white-space: pre; display: flex"; bulk.append(" ".repeat(20_000_100))`],
 ])("a page with more %s than the limit is read as far as that", async ([, fill], { server, isolated }) => {
-  const tools = await isolated({ maxReadChars: Infinity });
+  const tools = await isolated({ maxReadChars: Infinity, timeouts: { loading: 20_000 } });
   const url = server.page(`${BUTTON}<div id="bulk"></div><p>Past the limit</p><script>${fill}</script>`);
   await tools.ok("navigate", { url });
   const read = await tools.ok("read_page");

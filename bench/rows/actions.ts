@@ -91,7 +91,7 @@ export const ACTIONS = {
     page: `Insured.checked === ${either(round, true, false)}`,
   }),
   click_at: ({ round }) => ({
-    args: { x: 600 + round, y: 300, button: "left", click_count: 1, keys: [] },
+    args: { x: 600 + round, y: 650, button: "left", click_count: 1, keys: [] },
     page: `last.mouseup === ${600 + round}`,
   }),
   hover_at: ({ round }) => ({ args: { x: 600 + round, y: 300 }, page: `last.mousemove === ${600 + round}` }),
@@ -178,6 +178,23 @@ export const actions: Rows = {
     });
   },
   ...Object.fromEntries((Object.keys(ACTIONS) as ActionName[]).map((member) => [member, actionRow(member)])),
+  async *"click-idle"(bench) {
+    yield await race(bench, {
+      name: "`click_at` where nothing reacts",
+      goal: { fastest: 1 },
+      rounds: 10,
+      among: (who) => "click_at" in who.members,
+      async prepare(who) {
+        await open(who, bench.site.form);
+        return async (round) => {
+          const click = { x: 600 + round, y: 300, button: "left" as const, click_count: 1, keys: [] };
+          const [ms] = await timed(() => call(who, "click_at", click));
+          await until(who, `last.mouseup === ${click.x}`);
+          return ms;
+        };
+      },
+    });
+  },
   async *"navigate-docs"(bench) {
     yield await race(bench, {
       name: "`navigate` to library/json.html",

@@ -1,7 +1,7 @@
 // Reading pages: time, tokens, and growth with the page.
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { call, type Contender, open, until } from "../contenders/contender.js";
-import { type Followspot, followspot } from "../contenders/followspot.js";
+import { followspot } from "../contenders/followspot.js";
 import { type Bench, check, type Comparison, type Goal, medians, race, type Rows } from "../measure.js";
 import { timed, type Trial } from "../measure.js";
 import { number } from "../table.js";
@@ -142,14 +142,17 @@ export const reads: Rows = {
   },
 
   async *tokens(bench) {
-    const [ours, ...peers] = (await bench.contenders()).filter(isDriver) as [Followspot, ...Contender[]];
+    const [, ...peers] = (await bench.contenders()).filter(isDriver);
     for (const path of ["library/json.html", "howto/logging.html"]) {
+      // A driver of its own, since the other rows leave six-digit refs and a full list of changes.
+      const ours = await followspot(bench.chromePath, { maxReadChars: Infinity });
       await open(ours, bench.site.doc(path));
       const bare = String(await ours.evaluate("document.body.innerText"));
       const links = await ours.evaluate(
         `[...document.links].filter((a) => a.innerText && a.checkVisibility({ visibilityProperty: true })).length`,
       );
       const { ok, result, state, text } = await ours.tools.call("read_page");
+      await ours.close();
       const refs = new Set(text.match(/\[e\d+\]/g)).size;
       const unmarked = text.replaceAll(/\[e\d+\]/g, "");
       const lost = [...new Set(bare.match(/\w+/g))].filter((word) => !unmarked.includes(word));

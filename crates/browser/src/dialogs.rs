@@ -74,6 +74,14 @@ impl Tracker {
         });
     }
 
+    /// Dismisses a dialog that still awaits its answer, as its page goes. Full Chromium would do so
+    /// itself; the headless shell would go on blocking the tab's input.
+    pub(crate) fn drop_dialog(&self, tab: TabId) {
+        if let Some(tab) = self.state().tab(tab).filter(|tab| tab.dialog_open) {
+            tab.session.send_as::<IgnoredAny>(HandleJavaScriptDialogParams::new(false));
+        }
+    }
+
     /// Dismisses a dialog of a storm unasked. A script that spends its time in dialogs seldom looks
     /// for interruptions, so hundreds more may come before it ends.
     fn quell(&self, tab: TabId, session: &Session, in_a_row: u32) {

@@ -160,6 +160,7 @@ impl Call<'_> {
         F: Future<Output = Result<()>>,
     {
         let session = self.session(tab)?;
+        self.tracker.drop_dialog(tab);
         self.rouse(tab, &session).await?;
         let (frame, commits) = self.tracker.update(|state| {
             let frame = state.tab(tab).map(|tab| tab.target.clone()).unwrap_or_default();

@@ -209,6 +209,11 @@ impl Sink for Tracker {
 
     fn event(&self, event: &Event) {
         let session = self.root.with_id(event.session);
+        if event.method == "Inspector.targetCrashed" {
+            let crashed =
+                self.state().tabs.iter().find(|tab| tab.session.id() == event.session).map(|tab| tab.id);
+            crashed.into_iter().for_each(|tab| self.drop_dialog(tab));
+        }
         let tab = self.update(|state| {
             state.apply(event, &session, &self.world_name);
             state.tab_of(event.session)

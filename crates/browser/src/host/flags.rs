@@ -35,6 +35,8 @@ const ALWAYS: &[&str] = &[
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    // A frame from another site can neither hang nor crash its page. Only the headless shell needs telling.
+    "--site-per-process",
     // A tab behind another keeps running.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

@@ -127,7 +127,7 @@ impl<'a> Widget<'a> {
         let call = self.call;
         let mut editable = self.open(value).await?;
         let mut give_up = Instant::now() + call.timeouts.usable();
-        let (mut offered, mut turns) = (Vec::new(), 0);
+        let (mut offered, mut turns, mut typed) = (Vec::new(), 0, "");
         let why = loop {
             let reading = self.search(value).await?;
             let why = match pick(&self.items(&reading), position, value, |item| ("", &item.label)) {
@@ -146,6 +146,7 @@ impl<'a> Widget<'a> {
                 turns += 1;
             } else if missing && std::mem::take(&mut editable) {
                 fill(call, self.located, value).await?;
+                typed = "\nThe value was typed into it, in place of what it held.";
                 give_up = Instant::now() + call.timeouts.usable();
             } else if missing && Instant::now() < give_up {
                 sleep(RETRY).await;
@@ -158,7 +159,7 @@ impl<'a> Widget<'a> {
         } else {
             format!("It is open, and showed: {}", list_options(&offered))
         };
-        Err(call.unfit(&self.subject, why, &listed))
+        Err(call.unfit(&self.subject, why, &(listed + typed)))
     }
 
     async fn click(&mut self, option: &Located) -> Result<(Ready, Outcome)> {
