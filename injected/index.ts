@@ -48,9 +48,14 @@ const functions = {
   watchChanges,
 };
 
+const nothing = (): void => {};
+
 /** With `later`, the call first lets the tasks run that an input has just queued. */
 function call(name: keyof typeof functions, args: string, later: boolean): string | Promise<string> {
   if (later) return sleep(0).then(() => call(name, args, false));
+  // A popup's first page inherits the window of its empty one, with our listeners. Chromium may skip
+  // the capture phase until the new document has gained a capturing listener of its own.
+  document.addEventListener("followspot", nothing, true);
   const result = (functions[name] as (...values: unknown[]) => unknown)(...(JSON.parse(args) as unknown[]));
   return result instanceof Promise ? result.then(encode) : encode(result);
 }
