@@ -1,5 +1,6 @@
 // Files through grants, and pages through webFetch.
 import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { webFetch } from "../../dist/index.js";
 import { call, open, until } from "../contenders/contender.js";
 import { followspot } from "../contenders/followspot.js";
@@ -39,6 +40,8 @@ export const transfers: Rows = {
       async (round) => {
         const body = `${round}`.padEnd(size, "d");
         bench.site.server.route("/invoice", { headers: { "content-disposition": "attachment" }, body });
+        // Chromium drops a frame's eleventh download within a second.
+        await sleep(120);
         const [ms] = await timed(async () => {
           await call(who, "click", { target });
           await call(who, "download_file", { grant_id: `down-${size}-${round}` });
