@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { PAGE_SCRIPT, pageScriptModule } from "./scripts/lib/page-script.mjs";
@@ -21,6 +22,8 @@ export default defineConfig({
   },
   test: {
     include: ["__test__/**/*.test.ts"],
+    // Many tests wait for a deadline, so a second worker pays even on two cores.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 30_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 10_000, interval: 20 } },

@@ -106,6 +106,11 @@ test("tables keep their shape, lists their numbers, and code its white space", a
   ]);
 });
 
+test("a list in navigation keeps its nesting, and has no bullets", async ({ open, tools }) => {
+  await open(`<nav><ul><li><a href="/a">Tea</a><ul><li>Green</ul></ul></nav><ul><li>Plain</ul>`);
+  expect(body(await tools.ok("read_page"))).toBe("<nav>\n[Tea][e1]\n Green\n</nav>\n- Plain");
+});
+
 test("a link that leaves the site says where to", async ({ open, tools }) => {
   await open(
     `<a href="/in">In</a> <a href="https://www.example.org/a?b">Out</a> <a href="/\\example.net">Sly</a> <a href="mailto:a@example.org">Mail</a>`,

@@ -63,7 +63,8 @@ describe.concurrent("a page", () => {
 
 test("a page with more frames than the limit is read as far as that", async ({ server, isolated }) => {
   const tools = await isolated({ timeouts: { loading: 20_000 } });
-  const url = server.page(`${BUTTON}${`<iframe style="width: 30px; height: 20px"></iframe>`.repeat(210)}<script>
+  const url =
+    server.page(`${BUTTON}${`<iframe style="width: 30px; height: 20px"></iframe>`.repeat(210)}<script>
     for (let n = 0; n < frames.length; n++) frames[n].document.body.append("f" + n)</script>`);
   await tools.ok("navigate", { url });
   expect(await tools.ok("read_page")).toMatch(LEFT_OUT);

@@ -187,7 +187,13 @@ export const actions: Rows = {
       async prepare(who) {
         await open(who, bench.site.form);
         return async (round) => {
-          const click = { x: 600 + round, y: 300, button: "left" as const, click_count: 1, keys: [] };
+          const click = {
+            x: 600 + round,
+            y: 300,
+            button: "left" as const,
+            click_count: 1 as const,
+            keys: [],
+          };
           const [ms] = await timed(() => call(who, "click_at", click));
           await until(who, `last.mouseup === ${click.x}`);
           return ms;

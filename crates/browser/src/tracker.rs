@@ -212,7 +212,9 @@ impl Sink for Tracker {
         if event.method == "Inspector.targetCrashed" {
             let crashed =
                 self.state().tabs.iter().find(|tab| tab.session.id() == event.session).map(|tab| tab.id);
-            crashed.into_iter().for_each(|tab| self.drop_dialog(tab));
+            for tab in crashed {
+                self.drop_dialog(tab);
+            }
         }
         let tab = self.update(|state| {
             state.apply(event, &session, &self.world_name);

@@ -285,8 +285,13 @@ impl<'a> Outliner<'a> {
                     .last_mut()
                     .and_then(Option::as_mut)
                     .map(|next| std::mem::replace(next, next.saturating_add(1)));
-                self.lines
-                    .prefix(number.map_or(format!("{indent}- "), |number| format!("{indent}{number}. ")));
+                // Navigation is known to be a list, so a bullet there is a token spent on nothing.
+                let in_nav = self.closes.iter().any(|(_, close)| matches!(close, Close::Region("nav", _)));
+                self.lines.prefix(match number {
+                    Some(number) => format!("{indent}{number}. "),
+                    None if in_nav => indent,
+                    None => format!("{indent}- "),
+                });
                 self.closes.push((end, Close::Prefix));
             }
             "pre" if !self.lines.is_fenced() && !self.lines.in_row() => {
