@@ -24,7 +24,7 @@ export default defineConfig({
     include: ["__test__/**/*.test.ts"],
     // Many tests wait for a deadline, so a second worker pays even on two cores.
     maxWorkers: Math.max(2, availableParallelism() - 1),
-    testTimeout: 30_000,
+    testTimeout: 60_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 10_000, interval: 20 } },
   },

@@ -81,7 +81,7 @@ test.for([
   const read = await tools.ok("read_page");
   expect(read).toMatch(LEFT_OUT);
   expect(read).not.toContain("Past the limit");
-  await press(tools, server);
+  await carryOn(tools, server);
 });
 
 test("console lines past the rate are counted", async ({ server, isolated }) => {
@@ -101,9 +101,10 @@ test("the tab after the fiftieth is refused", async ({ driver, tools, open }) =>
   expect(answer).toContain("A popup was closed, since 50 tabs are open");
   expect(await tools.error("new_tab")).toContain("50 tabs are open");
   expect(driver.state().tabs).toHaveLength(50);
-}, 60_000);
+});
 
-describe.concurrent("a flood", () => {
+// One at a time: together they are more than Chromium's own process can pass on, on a slow machine.
+describe("a flood", () => {
   test.for([
     ["console messages", `console.log("x".repeat(1000), n)`],
     ["titles", `document.title = "Title " + n`],

@@ -212,7 +212,7 @@ impl Sink for Tracker {
         if event.method == "Inspector.targetCrashed" {
             let crashed =
                 self.state().tabs.iter().find(|tab| tab.session.id() == event.session).map(|tab| tab.id);
-            for tab in crashed {
+            if let Some(tab) = crashed {
                 self.drop_dialog(tab);
             }
         }
