@@ -48,6 +48,7 @@ const NAMED = setOf(
 const DRAWN = setOf("img svg br hr del s code kbd progress meter object embed");
 const SHAPES = setOf("rect circle ellipse path polygon image");
 const HOSTS = setOf("div span section article aside header footer main nav p");
+const SCRIPTED = setOf("role tabindex contenteditable draggable");
 const INVITING = /^(pointer|grab|move|.*-resize)$/;
 const MAX_HIT_TESTS = 20;
 const FRAME_TAGS = setOf("iframe frame object embed");
@@ -168,7 +169,8 @@ export class Describer {
 
     const facts: ElementFacts = { tag, display };
     if (attrs) facts.attrs = attrs;
-    if (href !== null) facts.href = hrefOf(href, this.baseIsOwn && !markup);
+    // Markup has the address among its attributes.
+    if (href !== null) facts.href = markup ? "" : hrefOf(href, this.baseIsOwn);
     scope.facts = facts;
     // A box costs as much as all of an element's styles. Where nothing is skipped by its place, a
     // plain block or a link of bare text needs none: its texts have theirs.
@@ -214,7 +216,7 @@ export class Describer {
       if (frame) facts.frame = frame;
     }
 
-    const scripted = attrs?.some(([name]) => /^(role|tabindex|contenteditable|draggable)$/.test(name));
+    const scripted = !native && attrs?.some(([name]) => SCRIPTED.has(name));
     const operable = native || scripted || (marks & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
     if (operable) marks |= this.describeControl(facts, element, box, scope);
     else if (drawn && style.visibility !== "visible") marks |= Mark.invisible;

@@ -71,7 +71,8 @@ class Walker {
   private last = "";
 
   constructor(options: Walk) {
-    const layers = options.extent.kind === "included" ? undefined : new Layers();
+    // What lies on top matters for skipping by place, and for acting. Markup is read whole, for its content.
+    const layers = options.extent.kind === "included" || options.markup ? undefined : new Layers();
     this.options = options;
     this.extent = new Extent(options, layers);
     this.describer = new Describer(options, layers);

@@ -85,19 +85,17 @@ async fn visit(
     let close = async {
         if let Some(cookies) = cookies {
             driver.seat.return_cookies(home, cookies).await;
-        }
-        // The page goes at once. Clearing away its context takes several times as long.
-        let closing = driver.clone();
-        let closed = tokio::spawn(async move { closing.close().await });
-        tokio::select! {
-            _ = closed => {}
-            () = driver.tracker.until(|state| state.tabs.is_empty().then_some(())) => {}
+            // Its owner may look at the browser next, or leave it running.
+            driver.close().await;
+        } else {
+            let closing = driver.clone();
+            tokio::spawn(async move { closing.close().await });
         }
     };
     let write = async {
         let (loaded, job, secrets) = (loaded??, job.clone(), driver.secrets.literals());
         let written = tokio::task::spawn_blocking(move || output::write(&job, loaded, &secrets));
-        written.await.unwrap_or_else(|_| Err(FetchError::Extraction("the page could not be read".into())))
+        written.await.unwrap_or_else(|_| Err(output::unreadable()))
     };
     tokio::join!(close, write).1
 }

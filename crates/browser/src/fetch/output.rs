@@ -1,9 +1,12 @@
 //! Turns a settled page into the result, in the mode that was asked for.
 
-use followspot_extract::{Document, MAX_ADDRESSES, Metadata, cut};
-use followspot_page::unicode;
+use std::sync::Arc;
+
+use followspot_extract::{Document, MAX_ADDRESSES, Metadata, Progress, cut};
+use followspot_page::{Reading, unicode};
 use followspot_redact::Literals;
 use serde::Serialize;
+use tokio::sync::oneshot;
 use ts_rs::TS;
 use url::Url;
 
@@ -41,6 +44,38 @@ pub struct FetchedPage {
     pub note: Option<String>,
 }
 
+/// A page's content, in the making.
+pub(super) struct Draft {
+    page: oneshot::Receiver<Result<FetchedPage, FetchError>>,
+    whole: bool,
+}
+
+/// Says how far the page has come, and goes on to extract its content while the page is watched for
+/// changes. That is wasted if there are any, but most pages are read once.
+pub(super) async fn draft(
+    job: &Job,
+    reading: Reading,
+    url: &Url,
+    metadata: Metadata,
+    secrets: Arc<Literals>,
+) -> (Progress, Draft) {
+    let ((measured, progress), (extracted, page)) = (oneshot::channel(), oneshot::channel());
+    let whole = reading.page.documents.iter().all(|document| !document.view.cut);
+    let (job, url) = (job.clone(), url.clone());
+    tokio::task::spawn_blocking(move || {
+        let document = Document::new(&reading, &url, &|text| secrets.strike(text));
+        if measured.send(document.progress()).is_ok() {
+            let _ = extracted.send(rendered(&job, &document, &metadata));
+        }
+    });
+    (progress.await.unwrap_or_default(), Draft { page, whole })
+}
+
+pub(super) fn unreadable() -> FetchError {
+    FetchError::Extraction("the page could not be read".into())
+}
+
+/// Blocks until a draft is done.
 pub(super) fn write(job: &Job, loaded: Loaded, secrets: &Literals) -> Result<FetchedPage, FetchError> {
     let Loaded { url, content, unfinished } = loaded;
     let strike = |text: &str| secrets.strike(text).into_owned();
@@ -48,13 +83,7 @@ pub(super) fn write(job: &Job, loaded: Loaded, secrets: &Literals) -> Result<Fet
         Vec::from_iter(unfinished.then(|| "The page was still loading, so more may follow.".to_owned()));
     let (mut page, whole) = match content {
         Settled::Text { text, whole } => (plain(job, &strike(&text))?, whole),
-        Settled::Page(reading, metadata) => {
-            let document = Document::new(&reading, &url, &|text| secrets.strike(text));
-            (
-                rendered(job, &document, &metadata)?,
-                reading.page.documents.iter().all(|document| !document.view.cut),
-            )
-        }
+        Settled::Page(Draft { page, whole }) => (page.blocking_recv().map_err(|_| unreadable())??, whole),
     };
     for text in [&mut page.title, &mut page.content].into_iter().chain(&mut page.summary) {
         *text = strike(text);

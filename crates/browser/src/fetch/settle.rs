@@ -5,8 +5,7 @@
 
 use std::time::Duration;
 
-use followspot_extract::{Document, Metadata};
-use followspot_page::Reading;
+use followspot_extract::Metadata;
 use followspot_page::facts::Extent;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,6 +15,7 @@ use url::Url;
 
 use super::FetchError;
 use super::job::{Job, Mode};
+use super::output::{Draft, draft};
 use super::patience::{Patience, Stage, Work};
 use super::response::{Responses, binary};
 use crate::call::Call;
@@ -47,7 +47,7 @@ pub(super) struct PageSigns {
 }
 
 pub(super) enum Settled {
-    Page(Box<Reading>, Metadata),
+    Page(Draft),
     Text { text: String, whole: bool },
 }
 
@@ -189,28 +189,32 @@ async fn read(call: &Call<'_>, tab: TabId, job: &Job) -> Result<Round> {
     // Awaited before the walk, during which a page that is hung would not be taken for one.
     let (signs, metadata): (PageSigns, Metadata) = world.call("beforeReading", ()).await?;
     // The page is watched while the walk's facts are on their way.
-    let quiet =
-        async { if signs.scripted { Some(world.call::<bool, _>("staysStill", ()).await) } else { None } };
+    let watching = async {
+        if !signs.scripted {
+            return Ok(None);
+        }
+        let is_quiet: bool = world.call("staysStill", ()).await?;
+        Ok(Some((is_quiet, probe(call, tab)?.await?)))
+    };
     let looking = async {
         let (reading, url) = (call.look(tab, pass).await?, address(call, tab)?);
-        let progress = Document::new(&reading, &url, &|text| text.into()).progress();
-        Ok::<_, Error>((reading, url, progress))
+        let is_parsing = reading.page.documents.first().is_some_and(|top| top.view.parsing);
+        let drafted = draft(job, reading, &url, metadata, call.driver.secrets.literals()).await;
+        Ok::<_, Error>((drafted, url, is_parsing))
     };
-    let (looked, quiet) = tokio::join!(biased; looking, quiet);
-    let (reading, url, progress) = looked?;
+    let (((progress, draft), url, is_parsing), watched) = tokio::try_join!(biased; looking, watching)?;
     let (mut work, mut watches_scrolling) = earlier.await?;
     work.requests |= signs.unstyled;
-    work.arriving |= signs.leaving || reading.page.documents.first().is_some_and(|top| top.view.parsing);
+    work.arriving |= signs.leaving || is_parsing;
 
-    if let Some(quiet) = quiet {
-        let stirring = !quiet? || !signs.loaded;
-        let later = probe(call, tab)?.await?;
+    if let Some((is_quiet, later)) = watched {
+        let stirring = !is_quiet || !signs.loaded;
         work = Work { scripted: true, stirring, ..work.or(later.0) };
         watches_scrolling = later.1;
     }
     let stage = Stage::of(progress, matches!(job.mode, Mode::Selector(_)));
     let unfinished = work.arriving || work.requests && stage != Stage::Full;
-    let loaded = Loaded { url, content: Settled::Page(Box::new(reading), metadata), unfinished };
+    let loaded = Loaded { url, content: Settled::Page(draft), unfinished };
     Ok(Round { loaded, stage, size: progress.size, work, watches_scrolling })
 }
 
