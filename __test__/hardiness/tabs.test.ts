@@ -77,11 +77,15 @@ test("a tab that its browser has frozen can be read, captured and clicked", asyn
 });
 
 test("a storm of popups is cut short", async ({ server, driver, tools, open }) => {
-  await open(`<button onclick="for (let n = 0; n < 300; n++) window.open(); fetch('/done')">Storm</button>`);
+  await open(`<button onclick="for (let n = 0; n < 300; n++) window.open(); fetch('/done')">Storm</button>
+    <button onclick="window.open('/one')">Single</button>`);
   const { text } = await tools.call("click", { target: await tools.ref("Storm") });
   expect(text).toMatch(/popup/i);
   expect(driver.state().tabs.length).toBeLessThanOrEqual(50);
   await tools.ok("switch_tab", { tab_id: "t1" });
+  await tools.ok("click", { target: await tools.ref("Single") });
+  await server.waitForRequest("/one");
+  expect(server.hits("/done")).toEqual([]);
   await carryOn(tools, server);
 });
 

@@ -163,7 +163,12 @@ impl Tracker {
             state.popups += 1;
             let refusal = if state.popups > MAX_POPUPS {
                 // Each window costs the browser far more than it does the loop that asks for it.
-                opener.post("Runtime.terminateExecution", json!({}));
+                if state.popups == MAX_POPUPS + 1 {
+                    let frame = target.opener_id.as_ref().and_then(|id| state.frames.get(id));
+                    frame.into_iter().for_each(crate::watchdog::refuse_popups);
+                } else {
+                    opener.post("Runtime.terminateExecution", json!({}));
+                }
                 Some(format!(
                     "The page opened over {MAX_POPUPS} popups, so its script was stopped and the rest closed."
                 ))

@@ -49,6 +49,18 @@ const CANCEL_TIMERS: &str = "{
     followspot.call('timersLost', '[]', false);
 }";
 
+/// Ends a script that opens popups in a loop. V8 does not look for a request to stop in a loop that
+/// calls only native functions, until it has made thousands of turns.
+pub(crate) fn refuse_popups(frame: &Frame) {
+    let expression = "{
+        const real = window.open;
+        setTimeout(() => (window.open = real));
+        window.open = () => { throw new Error('Too many popups'); };
+    }";
+    let params = json!({ "expression": expression, "uniqueContextId": frame.page_context, "silent": true });
+    frame.session.post("Runtime.evaluate", params);
+}
+
 fn ask(session: &Session, method: &str) -> Pending<IgnoredAny> {
     session.send_raw(method, json!({}))
 }
