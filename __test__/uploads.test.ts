@@ -1,6 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { createBrowserToolset, FollowspotDriver } from "../lib/index.js";
 import { fileOutcome, offering } from "./support/grants.js";
 import { expect, test, toolsOf } from "./support/index.js";
@@ -95,10 +97,12 @@ test("a grant that is unknown, escapes or is too large is refused, with the caus
     symlink(tmp, join(root, "up")),
     symlink(join(root, "ok"), join(root, "in")),
   ]);
+  setFlagsFromString("--expose-gc");
+  const collectGarbage = runInNewContext("gc");
   const cases: [() => any, string][] = [
     [() => null, "is unknown"],
     [() => Promise.reject(new Error("no such row")), "no such row"],
-    [() => new Promise(() => {}), "did not finish"],
+    [() => new Promise(() => setTimeout(collectGarbage, 100)), "did not finish"],
     [() => ({ name: "a" }), "must return a path"],
     [() => join(tmp, "secret"), "outside uploads.roots"],
     [() => `${root}-too/a`, "outside uploads.roots"],

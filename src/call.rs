@@ -63,7 +63,9 @@ impl Hooks for JsHooks {
         let callbacks = self.0.clone();
         Box::pin(async move {
             let promise = callbacks.call_async((name.to_owned(), argument.to_string()).into()).await.ok()?;
-            serde_json::from_str(&promise.await.ok()??).ok()
+            // It never rejects, so an error means that it was collected as garbage, and will never settle.
+            let Ok(answer) = promise.await else { return std::future::pending().await };
+            serde_json::from_str(&answer?).ok()
         })
     }
 }

@@ -148,8 +148,10 @@ impl<'a> Call<'a> {
     fn why_late(&self) -> Error {
         let state = self.tracker.state();
         let Some(tab) = self.current_tab().and_then(|tab| state.tab(tab)) else { return Error::TimedOut };
+        // A callback's own time runs out just after the call's, and its dialog may be gone by now.
+        let was_open = tab.dialogs.last_closed.is_some_and(|at| at >= self.deadline);
         match state.top(tab.id).map(|top| &top.navigation) {
-            _ if tab.dialog_open => Error::DialogOpen,
+            _ if tab.dialog_open || was_open => Error::DialogOpen,
             Some(Navigation::Started(_)) => {
                 tab.session.post("Page.stopLoading", serde_json::json!({}));
                 Error::LoadTimedOut

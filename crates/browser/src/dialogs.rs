@@ -8,7 +8,7 @@ use followspot_page::unicode::shorten;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use ts_rs::TS;
 
 use crate::options::Dialogs;
@@ -101,7 +101,7 @@ impl Tracker {
         let accepted = answer.is_some();
         self.update(|state| {
             let Some(tab) = state.tab_mut(tab_id) else { return };
-            tab.dialog_open = false;
+            (tab.dialog_open, tab.dialogs.last_closed) = (false, Some(Instant::now()));
             if tab.unlisted {
                 return;
             }

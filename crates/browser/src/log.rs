@@ -6,6 +6,7 @@ use followspot_page::unicode;
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::timeout;
 use ts_rs::TS;
 
 use crate::driver::Driver;
@@ -54,7 +55,8 @@ impl Tracker {
             // The first poll queues the call, so records keep their order.
             let mut sent = self.hooks.call("log", record);
             if (&mut sent).now_or_never().is_none() {
-                tokio::spawn(sent);
+                // An `onLog` that never settles must not leave a task behind for each record.
+                tokio::spawn(timeout(Duration::from_secs(60), sent));
             }
         }
     }

@@ -86,7 +86,7 @@ pub struct Tab {
 pub struct DialogCount {
     pub opened: u32,
     in_a_row: u32,
-    last_closed: Option<Instant>,
+    pub last_closed: Option<Instant>,
 }
 
 impl DialogCount {
