@@ -152,7 +152,7 @@ test.skipIf(!existsSync(DOCS))(
       for (const page of pages) await tools.ok("navigate", { url: server.url(`/${page}`) });
     });
     const read = run.steps.filter((step) => (step.tokens?.total ?? 0) > 50);
-    expect(new Set(read.map((step) => step.url)).size).toBe(PAGES);
+    expect([...new Set(read.map((step) => step.url))]).toEqual(pages.map((page) => server.url(`/${page}`)));
     expect(run.steps.flatMap((step) => step.flags).filter((flag) => flag.severity !== "low")).toEqual([]);
   },
 );

@@ -142,13 +142,17 @@ impl Tracker {
             findings.extend(listeners.await?);
         }
         let mut facts = Facts::default();
-        for _ in 0..MAX_ROUNDS {
+        for round in 0..MAX_ROUNDS {
             world.adopt(std::mem::take(&mut findings)).await;
             let (walking, roots) = (world.walk(&walk, pass.begin, false), world.closed_roots());
             if let Some(listeners) = listeners.take() {
                 findings = listeners.await?;
             }
-            facts = walking.await?;
+            facts = match walking.await {
+                // A record of a page that has since been left is worth more than none.
+                Err(_) if round > 0 && walk.everything => break,
+                walked => walked?,
+            };
             findings.extend(roots.await);
             if findings.is_empty() {
                 break;
