@@ -1,7 +1,7 @@
 //! Any text is redacted, and its first line is struck from the rest as a known value.
 #![no_main]
 
-use followspot_redact::{Literals, find, redact};
+use followspot_redact::{Finding, Literals, find, redact};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut end = 0;
@@ -17,7 +17,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     literals.add(value, "\u{e000}");
     let text = format!("{rest} {value} {rest}");
     let struck = literals.strike(&text);
-    if value.trim().chars().count() >= 4 && !value.contains('\u{e000}') {
+    // A marker stays whole, whatever value it happens to spell.
+    let in_marker = Finding::markers(&text).any(|marker| text[marker.range].contains(value.trim()));
+    if value.trim().chars().count() >= 4 && !value.contains('\u{e000}') && !in_marker {
         assert!(!struck.contains(value));
     }
 });

@@ -18,6 +18,7 @@ fn strikes_each_spelling_and_nothing_around_it() {
         ("4242 4242 4242 4242", "4242-424242-424242 or 4242424242424242.", "# or #."),
         ("123", "123 a123 1234 (123)", "# a123 1234 (#)"),
         ("   ", "a   b", "a   b"),
+        ("api_key", "[REDACTED:api_key] api_key", "[REDACTED:api_key] #"),
     ] {
         assert_eq!(strike(value, text), expected);
     }
