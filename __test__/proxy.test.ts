@@ -99,6 +99,8 @@ test("behind a proxy names are still checked, or not handed on", async ({ server
     `CONNECT 127.0.0.1:${server.port}`,
   );
   expect(await reaches("unknown.example", {})).toBeUndefined();
+  const unresolved = { url: "http://unknown.example/" };
+  expect(await toolsOf(createBrowserToolset(driver)).error("navigate", unresolved)).toMatch(/resolvesNames/);
   const trusting = { server: address, resolvesNames: true };
   expect(await reaches("unknown.example", { proxy: trusting })).toBe(
     `GET http://unknown.example:${server.port}/`,

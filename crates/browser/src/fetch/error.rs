@@ -8,8 +8,8 @@ use crate::host::{self, Failure};
 pub enum FetchError {
     #[error("{0}")]
     Url(String),
-    #[error("{}", Failure::Dns)]
-    Dns,
+    #[error("{0}")]
+    Dns(Failure),
     #[error("{}", Failure::ConnectionRefused)]
     ConnectionRefused,
     #[error("{0}")]
@@ -26,7 +26,7 @@ impl FetchError {
     pub fn message(&self) -> &'static str {
         match self {
             Self::Url(_) => "Invalid URL format",
-            Self::Dns => "Unable to resolve domain",
+            Self::Dns(_) => "Unable to resolve domain",
             Self::ConnectionRefused => "Connection refused",
             Self::TimedOut(_) => "Timeout while loading page",
             Self::BrowserGone | Self::Navigation(_) => "Failed to navigate to page",
@@ -38,7 +38,7 @@ impl FetchError {
 impl From<Error> for FetchError {
     fn from(error: Error) -> Self {
         match error {
-            Error::LoadFailed(Failure::Dns) => Self::Dns,
+            Error::LoadFailed(failure @ (Failure::Dns | Failure::DnsBeforeProxy)) => Self::Dns(failure),
             Error::LoadFailed(Failure::ConnectionRefused) => Self::ConnectionRefused,
             Error::LoadFailed(Failure::TimedOut) => Self::TimedOut("the connection timed out"),
             Error::LoadFailed(failure) => Self::Navigation(failure.to_string()),

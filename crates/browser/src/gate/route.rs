@@ -31,6 +31,11 @@ pub enum Failure {
     /// The name has no address.
     #[error("the name could not be resolved")]
     Dns,
+    /// The name has no address here, so it was not handed to the proxy, which might know one.
+    #[error(
+        "the name could not be resolved, and the proxy is only asked to try with its resolvesNames option"
+    )]
+    DnsBeforeProxy,
     /// Nothing listens on that port.
     #[error("the connection was refused")]
     ConnectionRefused,
@@ -142,7 +147,10 @@ impl Route {
             return proxy.open(target, plain).await;
         }
         // A name that cannot be checked here is not handed on.
-        let addresses = self.addresses(target).await?;
+        let addresses = match self.addresses(target).await {
+            Err(Failure::Dns) => return Err(Failure::DnsBeforeProxy),
+            addresses => addresses?,
+        };
         let checked = addresses.iter().min_by_key(|address| address.is_ipv6()).ok_or(Failure::Dns)?;
         if !(self.policy.has_address_rules() && matches!(target.host, Host::Domain(_))) {
             return proxy.open(target, plain).await;
