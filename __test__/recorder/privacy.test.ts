@@ -1,4 +1,7 @@
+import { ResponsesToolRunner } from "openai/helpers/responses-tool-runner";
 import { afterEach, vi } from "vitest";
+import { createBrowserToolset, createComputerToolset } from "../../lib/index.js";
+import { scriptedModel } from "../../lib/testing.js";
 import { expect, refIn } from "../support/index.js";
 import { diskOf, outline, recordIn, test } from "./support.js";
 
@@ -93,6 +96,30 @@ test("a denied site leaves no trace, even as a frame in an allowed page", async 
   expect(diskOf(run.dir)).toContain("Shop text");
   expect(diskOf(run.dir)).not.toMatch(/bank|localhost/i);
 });
+
+test.for([
+  ["a screenshot", { computer: [{ type: "screenshot" }] }],
+  ["an action's answer", { scroll: { direction: "down", amount: 500 } }],
+] as const)(
+  "what the model says of a denied site is left out, after %s",
+  async ([, look], { recorded, server, driver, tools }) => {
+    vi.stubEnv("STEPLIGHT_SITE_DENYLIST", "localhost");
+    const model = scriptedModel([look, "The balance is ample"]);
+    const runner = new ResponsesToolRunner({
+      browser: createBrowserToolset(driver),
+      computer: createComputerToolset(driver),
+    });
+    const run = await recorded(async (running) => {
+      await tools.ok("navigate", { url: server.cross(server.page("<p>Balance: ample</p>")) });
+      // The denied site comes back into view with no navigation.
+      await tools.ok("new_tab", { url: server.page("<p>Shop text</p>") });
+      await tools.ok("close_tab", { tab_id: driver.state().tabs.at(-1)?.id });
+      await running.follow(runner.iterate(model, { model: "scripted", input: "Look" }));
+    });
+    expect(run.steps.at(-1)?.targetText).toBe("Agent finished");
+    expect(diskOf(run.dir)).not.toContain("ample");
+  },
+);
 
 test("spans are sent only when asked for, and hold what was stored", async ({
   recorded,

@@ -86,6 +86,8 @@ pub enum Activity {
     Scanned(Scan),
     /// The model was shown the page.
     Looked,
+    /// A call acted on the page, and its answer may have shown some of it.
+    Acted,
     Clicked(Target),
     Typed(Typing),
     Submitted(Submission),

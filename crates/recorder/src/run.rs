@@ -71,11 +71,11 @@ impl Run {
     pub(crate) fn event(&mut self, Event { at, call, place, activity }: Event) {
         self.learn_secrets(&activity);
         let sites = &self.scrubber.sites;
-        if matches!(activity, Activity::Navigated | Activity::Looked) {
+        if matches!(activity, Activity::Navigated | Activity::Looked | Activity::Acted) {
             self.off_record = !sites.permits(&place.url);
         }
         let is_permitted = place.frames.iter().chain([&place.url]).all(|url| sites.permits(url));
-        if matches!(activity, Activity::Scanned(_) | Activity::Requested(_)) {
+        if matches!(activity, Activity::Scanned(_) | Activity::Requested(_) | Activity::Acted) {
             if !is_permitted {
                 return;
             }
@@ -84,7 +84,7 @@ impl Run {
         }
         let mut step = match activity {
             _ if !is_permitted => return,
-            Activity::Looked | Activity::Secrets(_) => return,
+            Activity::Looked | Activity::Acted | Activity::Secrets(_) => return,
             Activity::Scanned(scan) => return self.scanned(at, place, scan),
             Activity::Navigated => {
                 self.scrubber.learn_path(&place.url);

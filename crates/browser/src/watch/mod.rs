@@ -21,7 +21,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, join_all};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::driver::Driver;
@@ -75,6 +75,22 @@ struct Ledger {
 struct Aim {
     tab_id: Option<String>,
     target: Option<String>,
+    /// Of the computer toolset.
+    #[serde(default)]
+    action: Value,
+}
+
+impl Aim {
+    fn of(request: &Request) -> Self {
+        serde_json::from_str(&request.arguments).unwrap_or_default()
+    }
+}
+
+fn is_look(request: &Request) -> bool {
+    match request.member.as_str() {
+        "computer" => Aim::of(request).action["type"] == "screenshot",
+        member => LOOKS.contains(&member),
+    }
 }
 
 #[derive(Deserialize)]
@@ -192,7 +208,7 @@ impl Watch {
 
     /// The tab that a call is about, and its ref.
     fn aim_of(&self, request: &Request) -> (Option<TabId>, Option<String>) {
-        let aim: Aim = serde_json::from_str(&request.arguments).unwrap_or_default();
+        let aim = Aim::of(request);
         (self.driver.tracker.state().resolve(aim.tab_id.as_deref()).ok(), aim.target)
     }
 
@@ -252,7 +268,7 @@ impl Observer for Watch {
     fn before<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, ()> {
         let ledger = &mut *self.ledger.lock();
         // What happens during a look is still the doing of the action before it.
-        if !LOOKS.contains(&request.member.as_str()) {
+        if !is_look(request) {
             self.scan_all(ledger, Urgency::Leaving);
             ledger.call.clone_from(&request.call_id);
         }
@@ -267,9 +283,14 @@ impl Observer for Watch {
         self.close_burst(ledger);
         let (tab, target) = self.aim_of(request);
         ledger.last_tab = tab.or(ledger.last_tab);
-        if let Some(tab) = tab.filter(|_| LOOKS.contains(&request.member.as_str())) {
-            self.scan(ledger, tab, Urgency::Looked);
-            self.reserve(ledger).fill(self.place(tab, None), Activity::Looked);
+        if let Some(tab) = tab {
+            let activity = if is_look(request) {
+                self.scan(ledger, tab, Urgency::Looked);
+                Activity::Looked
+            } else {
+                Activity::Acted
+            };
+            self.reserve(ledger).fill(self.place(tab, None), activity);
         }
         if let Some(error) = error.filter(|error| !matches!(error, Error::Cancelled)) {
             self.on_failure(ledger, tab, request, target.as_deref(), error);
