@@ -119,6 +119,18 @@ describe.concurrent("a page that never rests", () => {
     expect(text).toMatch(/Loaded|keeps navigating/);
     await carryOn(tools, server);
   });
+
+  test("does not reload itself over the page that replaces it", async ({ server, tools }) => {
+    // The reload has to start just as the next page commits, which it does about one time in four.
+    for (let round = 0; round < 8; round++) {
+      const path = `/again-${round}`;
+      server.route(path, "Again<script>location.reload()</script>");
+      const url = server.page(`<script>setTimeout(() => (location = "${path}"), 200)</script>`);
+      await tools.call("navigate", { url });
+      await server.waitForRequest(() => server.hits(path).length > 2);
+      await carryOn(tools, server);
+    }
+  });
 });
 
 describe.concurrent("frames", () => {

@@ -17,6 +17,8 @@ use crate::tabs::{Change, RefusalReason, TabId};
 
 /// How long the way back from an error page may take.
 const RETREAT: Duration = Duration::from_secs(3);
+/// How often an address is tried again after the page before it has reloaded itself over it.
+const MAX_UNDONE: u32 = 10;
 
 pub(crate) enum Destination {
     Address(Url),
@@ -101,9 +103,21 @@ impl Call<'_> {
         error
     }
 
+    async fn go_for_good(&self, tab: TabId, url: &Url) -> Result<Arrival> {
+        let undone = || self.tracker.state().top(tab).map(|top| top.undone);
+        for _ in 0..MAX_UNDONE {
+            let before = undone();
+            let arrival = self.go(tab, url).await;
+            if undone() == before {
+                return arrival;
+            }
+        }
+        Err(Error::Restless)
+    }
+
     async fn set_out(&self, tab: TabId, destination: &Destination) -> Result<Arrival> {
         match destination {
-            Destination::Address(url) => self.go(tab, url).await,
+            Destination::Address(url) => self.go_for_good(tab, url).await,
             Destination::History(steps) => self.travel(tab, *steps).await,
             Destination::Reload => {
                 self.commit(tab, |session| {

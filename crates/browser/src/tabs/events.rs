@@ -11,7 +11,7 @@ use followspot_page::DocumentId;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{Change, Navigation, Request, Setback, State, TabId};
+use super::{Change, Frame, Navigation, Request, Setback, State, TabId};
 use crate::uploads::Chooser;
 use crate::watchdog::WALKING_BINDING;
 use crate::world::{TITLE_BINDING, World};
@@ -48,6 +48,7 @@ struct Params {
 pub struct FrameInfo {
     id: String,
     parent_id: Option<String>,
+    loader_id: String,
     url: String,
     url_fragment: String,
     unreachable_url: Option<String>,
@@ -106,7 +107,11 @@ fn handler(method: &str) -> Option<Handler> {
             }
         },
         "Page.frameStartedNavigating" => |state, _, _, params| {
-            if !params.navigation_type.to_ascii_lowercase().contains("samedocument") {
+            let kind = params.navigation_type.to_ascii_lowercase();
+            if let Some(frame) = state.frames.get_mut(&params.frame_id).filter(|_| kind.contains("reload")) {
+                frame.reload = Some(params.loader_id.clone());
+            }
+            if !kind.contains("samedocument") {
                 state.on_start(&params.frame_id, params.loader_id);
             }
         },
@@ -158,6 +163,20 @@ fn handler(method: &str) -> Option<Handler> {
         "Inspector.targetReloadedAfterCrash" => |state, tab, session, _| state.on_crash(tab, session, false),
         _ => return None,
     })
+}
+
+impl Frame {
+    /// A navigation that is about to commit cannot be cancelled, so one that starts then commits after it.
+    fn end_navigation(&mut self, loader: &str) {
+        match (&self.navigation, self.reload.take()) {
+            (Navigation::Started(next), Some(reload)) if next != loader && reload == loader => return,
+            (Navigation::Started(next), Some(reload)) if next != loader && reload == *next => {
+                self.undone += 1;
+            }
+            _ => {}
+        }
+        self.navigation = Navigation::Idle;
+    }
 }
 
 impl State {
@@ -257,7 +276,8 @@ impl State {
     }
 
     fn on_commit(&mut self, tab: TabId, session: &Session, params: Params) {
-        let FrameInfo { id, parent_id, url, url_fragment, unreachable_url, mime_type } = params.frame;
+        let FrameInfo { id, parent_id, loader_id, url, url_fragment, unreachable_url, mime_type } =
+            params.frame;
         let restored = params.r#type == "BackForwardCacheRestore";
         if !restored {
             self.remove_children(&id);
@@ -267,8 +287,8 @@ impl State {
         frame.parent = parent_id.or(frame.parent.take());
         frame.is_error_page = unreachable_url.is_some();
         (frame.url, frame.mime_type) = (unreachable_url.unwrap_or(url + &url_fragment), mime_type);
-        (frame.navigation, frame.parsed, frame.status) =
-            (Navigation::Idle, restored, frame.next_status.take());
+        frame.end_navigation(&loader_id);
+        (frame.parsed, frame.status) = (restored, frame.next_status.take());
         (frame.commits, frame.committed, frame.undrawn) = (frame.commits + 1, Instant::now(), !restored);
         // The first real document of a frame can inherit the window, and so the world, of the empty one.
         frame.world = frame.world.take().map(|world| Arc::new(world.for_document(document)));
