@@ -105,6 +105,14 @@ describe.skipIf(process.platform === "win32")("a launched browser", () => {
     await expect.poll(() => left(temp)).toEqual([]);
   });
 
+  test("leaves no dump of its memory when it crashes", async ({ tmp, temp }) => {
+    for (const name of ["HOME", "XDG_CONFIG_HOME"]) vi.stubEnv(name, tmp);
+    await using driver = await FollowspotDriver.launch();
+    process.kill(driver.pid!, "SIGABRT");
+    await expect.poll(() => readdir(temp)).toEqual([]);
+    expect((await readdir(tmp, { recursive: true })).filter((name) => name.endsWith(".dmp"))).toEqual([]);
+  });
+
   test("is closed even when it is frozen", async ({ temp }) => {
     const driver = await FollowspotDriver.launch({ userDataDir: join(temp, "kept") });
     const child = await driver.isolated();

@@ -39,6 +39,8 @@ impl Process {
     /// to save it and exit by itself when this process dies; any other is killed outright.
     pub async fn spawn(mut command: Command, scratch: Scratch, kept: bool) -> io::Result<(Self, Connection)> {
         let (connection, browser_end) = system::prepare(&mut command, scratch.path(), kept)?;
+        // A dump holds pages' memory, and would otherwise stay among the user's own browser's reports.
+        command.env("BREAKPAD_DUMP_LOCATION", scratch.path().join("crashes"));
         let (errors, errors_end) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors_end);
         let log = Arc::new(Mutex::new(Vec::new()));
