@@ -119,19 +119,11 @@ describe.concurrent("a page that never rests", () => {
     expect(text).toMatch(/Loaded|keeps navigating/);
     await carryOn(tools, server);
   });
-
-  test("does not reload itself over the page that replaces it", async ({ server, tools }) => {
-    // The reload has to start just as the next page commits, which it does about one time in four.
-    for (let round = 0; round < 8; round++) {
-      const path = `/again-${round}`;
-      server.route(path, "Again<script>location.reload()</script>");
-      const url = server.page(`<script>setTimeout(() => (location = "${path}"), 200)</script>`);
-      await tools.call("navigate", { url });
-      await server.waitForRequest(() => server.hits(path).length > 2);
-      await carryOn(tools, server);
-    }
-  });
 });
+
+const KINDS = ["same-site", "cross-site"];
+const at = (kind: string, url: string) =>
+  kind === "cross-site" ? url.replace("127.0.0.1", "localhost") : url;
 
 describe.concurrent("frames", () => {
   test("that are lazy are not waited for, and load when reached", async ({ server, tools, open }) => {
@@ -161,11 +153,12 @@ describe.concurrent("frames", () => {
     await carryOn(tools, server);
   });
 
-  describe.for(["same-site", "cross-site"])("that are %s", (kind) => {
-    const at = (url: string) => (kind === "cross-site" ? url.replace("127.0.0.1", "localhost") : url);
-
+  describe.for(KINDS)("that are %s", (kind) => {
     test("may be removed by the click in them", async ({ server, tools, open }) => {
-      const inner = at(server.page(`<button onmousedown="parent.postMessage(0, '*')">Dismiss</button>`));
+      const inner = at(
+        kind,
+        server.page(`<button onmousedown="parent.postMessage(0, '*')">Dismiss</button>`),
+      );
       await open(`<iframe src="${inner}"></iframe>${BUTTON}
         <script>onmessage = () => { document.querySelector("iframe").remove(); fetch("/removed") }</script>`);
       const target = refIn(
@@ -177,15 +170,33 @@ describe.concurrent("frames", () => {
       expect(await tools.error("click", { target })).toContain("stale");
       await press(tools, server);
     });
+  });
+});
 
-    test("may come, go and navigate during reads", async ({ server, tools, open }) => {
-      const urls = JSON.stringify([at(server.page("One")), server.page("Two")]);
+// One at a time: each keeps the browser's own process busy, and together they can outrun it.
+describe("a page that navigates without pause", () => {
+  test("does not reload itself over the page that replaces it", async ({ server, tools }) => {
+    // The reload has to start just as the next page commits, which it does about one time in four.
+    for (let round = 0; round < 8; round++) {
+      const path = `/again-${round}`;
+      server.route(path, "Again<script>location.reload()</script>");
+      const url = server.page(`<script>setTimeout(() => (location = "${path}"), 200)</script>`);
+      await tools.call("navigate", { url });
+      await server.waitForRequest(() => server.hits(path).length > 2);
+      await carryOn(tools, server);
+    }
+  });
+
+  test.for(KINDS)(
+    "may have %s frames come, go and navigate during reads",
+    async (kind, { server, tools, open }) => {
+      const urls = JSON.stringify([at(kind, server.page("One")), server.page("Two")]);
       await open(`<p>Steady</p>${BUTTON}<iframe id="a"></iframe><div id="b"></div><script>
         let turn = 0;
         setInterval(() => { a.src = ${urls}[turn++ % 2]; b.innerHTML = '<iframe src="' + a.src + '"></iframe>' }, 150);
       </script>`);
       for (let round = 0; round < 5; round++) expect(await tools.ok("read_page")).toContain("Steady");
       await press(tools, server);
-    });
-  });
+    },
+  );
 });
