@@ -142,11 +142,11 @@ pub struct Frame {
     pub setback: Option<Setback>,
     /// How many documents it has committed, and when the last.
     pub commits: u32,
+    pub committed: Instant,
     /// The loader id of a reload that has started.
     pub reload: Option<String>,
     /// How many documents committed with a reload of the one before them on its way to replace them.
     pub undone: u32,
-    pub committed: Instant,
     /// `DOMContentLoaded` has fired, or loading has stopped.
     pub parsed: bool,
     /// Its document has neither drawn anything nor finished loading.
@@ -329,9 +329,9 @@ impl State {
             request_sent: false,
             setback: None,
             commits: 0,
+            committed: Instant::now(),
             reload: None,
             undone: 0,
-            committed: Instant::now(),
             parsed: true,
             undrawn: false,
             is_error_page: false,
