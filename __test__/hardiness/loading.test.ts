@@ -122,8 +122,6 @@ describe.concurrent("a page that never rests", () => {
 });
 
 const KINDS = ["same-site", "cross-site"];
-const at = (kind: string, url: string) =>
-  kind === "cross-site" ? url.replace("127.0.0.1", "localhost") : url;
 
 describe.concurrent("frames", () => {
   test("that are lazy are not waited for, and load when reached", async ({ server, tools, open }) => {
@@ -155,10 +153,8 @@ describe.concurrent("frames", () => {
 
   describe.for(KINDS)("that are %s", (kind) => {
     test("may be removed by the click in them", async ({ server, tools, open }) => {
-      const inner = at(
-        kind,
-        server.page(`<button onmousedown="parent.postMessage(0, '*')">Dismiss</button>`),
-      );
+      const page = server.page(`<button onmousedown="parent.postMessage(0, '*')">Dismiss</button>`);
+      const inner = kind === "cross-site" ? server.cross(page) : page;
       await open(`<iframe src="${inner}"></iframe>${BUTTON}
         <script>onmessage = () => { document.querySelector("iframe").remove(); fetch("/removed") }</script>`);
       const target = refIn(
@@ -190,7 +186,8 @@ describe("a page that navigates without pause", () => {
   test.for(KINDS)(
     "may have %s frames come, go and navigate during reads",
     async (kind, { server, tools, open }) => {
-      const urls = JSON.stringify([at(kind, server.page("One")), server.page("Two")]);
+      const one = server.page("One");
+      const urls = JSON.stringify([kind === "cross-site" ? server.cross(one) : one, server.page("Two")]);
       await open(`<p>Steady</p>${BUTTON}<iframe id="a"></iframe><div id="b"></div><script>
         let turn = 0;
         setInterval(() => { a.src = ${urls}[turn++ % 2]; b.innerHTML = '<iframe src="' + a.src + '"></iframe>' }, 150);
