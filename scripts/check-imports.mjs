@@ -14,10 +14,11 @@ const CRATES = {
   cdp: [],
   policy: [],
   redact: [],
-  page: ["policy", "redact"],
-  extract: ["page"],
-  recorder: ["page", "policy", "redact"],
-  browser: ["cdp", "extract", "page", "policy", "redact"],
+  text: [],
+  page: ["policy", "redact", "text"],
+  extract: ["page", "text"],
+  recorder: ["page", "policy", "redact", "text"],
+  browser: ["cdp", "extract", "page", "policy", "redact", "text"],
 };
 
 /** @type {string[]} */

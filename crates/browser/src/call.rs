@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use followspot_cdp::Session;
 use followspot_page::markers::{note, reference, seal};
-use followspot_page::{Lookup, Reading, Ref, Target, Use, unicode};
+use followspot_page::{Lookup, Reading, Ref, Target, Use};
+use followspot_text::unicode;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;

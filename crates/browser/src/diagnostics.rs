@@ -9,7 +9,8 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use followspot_cdp::{Event, Session};
-use followspot_page::{present_url, unicode};
+use followspot_page::present_url;
+use followspot_text::unicode;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use followspot_cdp::protocol::page::HandleJavaScriptDialogParams;
 use followspot_cdp::{Event, Session};
-use followspot_page::unicode::shorten;
+use followspot_text::unicode::shorten;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use followspot_cdp::{Event, Session};
-use followspot_page::unicode;
+use followspot_text::unicode;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde::de::IgnoredAny;

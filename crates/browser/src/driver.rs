@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use followspot_page::Refs;
 use followspot_page::privacy::FieldHints;
-use followspot_page::{Refs, unicode};
+use followspot_text::unicode;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use serde::de::IgnoredAny;

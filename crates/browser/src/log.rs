@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use followspot_page::unicode;
+use followspot_text::unicode;
+
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -29,7 +29,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use followspot_page::{Reading, unicode};
+use followspot_page::Reading;
+use followspot_text::unicode;
 use regex::Regex;
 use serde::Deserialize;
 use ts_rs::TS;

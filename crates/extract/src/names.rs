@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use followspot_text::words::of_identifier;
 use regex::RegexSet;
 
 use crate::tree::{Node, Tree};
@@ -104,20 +105,8 @@ fn split_names(node: &Node, words: &mut String) {
     // Utility classes such as `md:shadow-nav` or `[&_.ad]:hidden` describe something else.
     let is_name =
         |name: &&str| !name.contains([':', '[']) && !NOT_NAMES.iter().any(|start| name.starts_with(start));
-    for name in names.flat_map(str::split_whitespace).filter(is_name) {
-        let mut after_lower = false;
-        for byte in name.bytes() {
-            if after_lower && byte.is_ascii_uppercase() {
-                words.push(' ');
-            }
-            // Digits stay in their word, or a hash such as `x1ad3` would spell one.
-            words.push(if byte.is_ascii_alphanumeric() {
-                char::from(byte.to_ascii_lowercase())
-            } else {
-                ' '
-            });
-            after_lower = byte.is_ascii_lowercase();
-        }
-        words.push(' ');
+    // Digits stay in their word, or a hash such as `x1ad3` would spell one.
+    for word in names.flat_map(str::split_whitespace).filter(is_name).flat_map(of_identifier) {
+        words.extend([&word, " "]);
     }
 }

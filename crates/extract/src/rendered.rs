@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use followspot_page::facts::{Display, Element, Marks, Position, Text};
-use followspot_page::{Hidden, Kind, Page, Reading, Rect, unicode};
+use followspot_page::{Hidden, Kind, Page, Reading, Rect};
+use followspot_text::unicode;
 
 use crate::Strike;
 use crate::tree::Node;

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use followspot_text::unicode;
+
 use crate::lines::Line;
 use crate::markers::note;
 use crate::model::Target;
 use crate::outline::{Detail, Outliner};
 use crate::reading::Reading;
 use crate::refs::Refs;
-use crate::unicode;
 
 const MAX_CHARS: usize = 2000;
 const MAX_LINE_CHARS: usize = 700;

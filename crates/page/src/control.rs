@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use followspot_policy::site;
+use followspot_text::unicode;
 use url::Url;
 
 use crate::facts::{Display, Element, Field, Marks};
@@ -11,7 +12,7 @@ use crate::model::Kind;
 use crate::names::Name;
 use crate::reading::Reading;
 use crate::roles::{CLICKABLE, aria_role};
-use crate::{Ref, markers, unicode};
+use crate::{Ref, markers};
 
 const MAX_VALUE_CHARS: usize = 2000;
 const MAX_OPTIONS_SHOWN: usize = 30;

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use followspot_text::unicode::shorten;
+
 use crate::control::{Control, Value};
 use crate::facts::Display;
 use crate::markers::reference;
@@ -11,7 +13,6 @@ use crate::outline::{heading_level, region};
 use crate::query::{Query, words};
 use crate::reading::Reading;
 use crate::refs::{Refs, Use};
-use crate::unicode::shorten;
 
 const MAX_HITS: usize = 20;
 /// An ancestor with more text than this is no longer "around" a control.

@@ -19,7 +19,6 @@ mod lines;
 pub mod markers;
 mod model;
 mod names;
-pub mod orders;
 mod outline;
 mod packed;
 pub mod privacy;
@@ -36,7 +35,6 @@ mod shape;
 mod sight;
 mod table;
 mod typed;
-pub mod unicode;
 
 pub use changes::Screen;
 pub use control::{Control, Value, list_options, wire_format};

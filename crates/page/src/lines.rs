@@ -1,9 +1,11 @@
 //! Gathers page text and the driver's own pieces into lines.
 
+use followspot_text::unicode;
+
+use crate::Ref;
 use crate::model::{Side, Target};
 use crate::reading::Reading;
 use crate::sight::Place;
-use crate::{Ref, unicode};
 
 /// A longer line is split at its next text, so that a read can be cut there.
 const SOFT_LIMIT: usize = 600;

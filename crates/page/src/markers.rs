@@ -26,7 +26,7 @@ pub fn note(text: impl Display) -> String {
     format!("{OPEN}note: {text}]")
 }
 
-/// The finished text. Page text in `draft` must have passed through [`crate::unicode::visible`].
+/// The finished text. Page text in `draft` must have passed through [`followspot_text::unicode::visible`].
 pub fn seal(draft: &str) -> String {
     let escaped: Cow<'_, str> = FORGERY.replace_all(draft, r"\[$1\$2");
     escaped.replace(OPEN, "[")

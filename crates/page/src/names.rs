@@ -1,12 +1,12 @@
 //! What a control is called.
 
+use followspot_text::{injection, unicode, words};
+
 use crate::facts::{Element, Marks};
 use crate::model::{Kind, Target};
-use crate::privacy::words;
 use crate::reading::Reading;
 use crate::roles::CLICKABLE;
 use crate::sight::Hidden;
-use crate::{orders, unicode};
 
 /// A name that nobody sees is cut here: a real one is short.
 const MAX_UNSEEN_CHARS: usize = 150;
@@ -38,7 +38,7 @@ impl Reading {
     /// A name that only assistive technology gets, unless it reads as an order to an AI.
     pub(crate) fn unseen(&self, text: &str) -> String {
         let text = self.clean(text);
-        if orders::find(&text).is_some() {
+        if injection::find(&text).is_some() {
             self.withhold(true);
             return String::new();
         }
@@ -109,7 +109,7 @@ impl Reading {
             let is_glyph = clue.chars().count() <= 2
                 && !clue.chars().any(|c| c.is_alphanumeric() || ('\u{E000}'..='\u{F8FF}').contains(&c));
             let tokens = clue.split(' ').filter(|token| !token.contains(':') && !token.starts_with("css-"));
-            let telling = tokens.flat_map(words).filter(|word| {
+            let telling = tokens.flat_map(words::of_identifier).filter(|word| {
                 let generated = word.len() > 20 || word.chars().filter(char::is_ascii_digit).count() > 1;
                 (word.len() > 2 || SHORT_WORDS.contains(&word.as_str()))
                     && !generated

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use followspot_text::unicode;
+
 use crate::facts::{Display, Element, Marks, Text};
 use crate::lines::{Line, Lines};
+use crate::markers;
 use crate::model::{Kind, Side, Target};
 use crate::names::MAX_OWN_CHARS;
 use crate::reading::Reading;
 use crate::refs::{Refs, Use};
 use crate::roles::{CLICKABLE, aria_role};
 use crate::table::Tables;
-use crate::{markers, unicode};
 
 /// A row with more text than this is page layout, not data.
 const MAX_ROW_CHARS: u32 = 2000;

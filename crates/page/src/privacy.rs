@@ -1,6 +1,7 @@
 //! The one rule for fields whose content no view shows and no run stores.
 
 use followspot_policy::is_within;
+use followspot_text::words;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -64,26 +65,9 @@ pub struct FieldHints {
     pub host: String,
 }
 
-/// The lower-case words of a label or an identifier, with camelCase taken apart.
-pub(crate) fn words(text: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut after_lower = false;
-    for c in text.chars() {
-        if !c.is_alphanumeric() || (after_lower && c.is_uppercase()) {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| c.is_alphanumeric()) {
-            word.extend(c.to_lowercase());
-        }
-        after_lower = c.is_lowercase() || c.is_numeric();
-    }
-    words.retain(|word| !word.is_empty());
-    words
-}
-
 /// Whether a name, id, label or placeholder gives a field away as private.
 pub fn is_telling(text: &str) -> bool {
-    let words = words(text);
+    let words: Vec<_> = words::of_identifier(text).collect();
     let is_word = |word: &String| {
         let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
         word.len() - stem.len() <= 2 && WORDS.contains(&stem)

@@ -1,12 +1,14 @@
 //! Small questions that an action asks of a page, to check its own effect.
 
+use followspot_text::unicode;
+
 use crate::gesture::Point;
 use crate::markers::strip;
 use crate::outline::{Detail, Outliner};
 use crate::reading::Reading;
 use crate::refs::Refs;
 use crate::roles::is_option;
-use crate::{Rect, Value, unicode};
+use crate::{Rect, Value};
 
 /// A widget shows its choice within an ancestor that holds no more text than this.
 const MAX_WIDGET_BYTES: u32 = 400;

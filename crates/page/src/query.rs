@@ -1,8 +1,5 @@
 //! What a model asks `find` for, and how well a text answers it.
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
 const MAX_TERMS: usize = 24;
 const FILLER: &str = "a an the of to for in on at by with and or that this is it its my me find element labelled \
     labeled named called says saying text next near containing row";
@@ -49,22 +46,12 @@ fn opens_with(words: &[String], phrase: &str) -> bool {
     words.iter().take(phrase.split(' ').count()).eq(phrase.split(' '))
 }
 
-/// Lower-case words without accents. Each character of a script without spaces is a word.
+/// The words to match by. A cross on its own is one too.
 pub(crate) fn words(text: &str) -> Vec<String> {
     if matches!(text.trim(), CROSS | "✕" | "✖" | "╳") {
         return vec![CROSS.to_owned()];
     }
-    let mut words = vec![String::new()];
-    for c in text.nfkd().filter(|c| !is_combining_mark(*c)) {
-        let alone = matches!(c, '\u{0E00}'..='\u{0EFF}' | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}');
-        if alone || !c.is_alphanumeric() {
-            words.extend([if alone { c.to_string() } else { String::new() }, String::new()]);
-        } else if let Some(word) = words.last_mut() {
-            word.extend(c.to_lowercase());
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
+    followspot_text::words::folded(text)
 }
 
 fn stem(word: &str) -> &str {

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use followspot_text::unicode;
 use url::Url;
 
 use crate::facts::Text;
@@ -13,7 +14,6 @@ use crate::outline::{Detail, Outliner};
 use crate::reading::Reading;
 use crate::refs::{Refs, Use};
 use crate::sight::Hidden;
-use crate::unicode;
 
 const BLOCKED: &str = "The rest is behind a dialog or overlay, and cannot be used until that closes.";
 

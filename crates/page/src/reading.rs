@@ -7,13 +7,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use followspot_redact::Literals;
+use followspot_text::unicode;
 use url::Url;
 
 use crate::facts::{Display, Element, Field, Marks, Text};
 use crate::model::{Kind, Page, Target};
 use crate::privacy::FieldHints;
 use crate::roles::{self, Tally};
-use crate::{sight, unicode};
+use crate::sight;
 
 /// How many controls the page script tests for a cover.
 const HIT_TESTS: usize = 20;

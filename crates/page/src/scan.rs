@@ -1,10 +1,11 @@
 //! The recorder's view of a page: all of its text, seen or not, in the pieces that a reader would take it in.
 
+use followspot_text::{injection, words};
+
 use crate::activity::{Hiding, Landmark, Passage, Scan, Source};
 use crate::facts::{Display, Element, Marks, Text};
 use crate::model::Kind;
-use crate::privacy::words;
-use crate::{Hidden, Reading, orders};
+use crate::{Hidden, Reading};
 
 /// Shorter comments and attributes say nothing.
 const MIN_ASIDE: usize = 8;
@@ -66,7 +67,7 @@ fn is_phrase(element: &Element) -> bool {
 }
 
 fn landmark_of(element: &Element) -> Option<Landmark> {
-    let named = element.attr("class").into_iter().flat_map(words);
+    let named = element.attr("class").into_iter().flat_map(words::of_identifier);
     let mut named = named.filter_map(|word| match word.as_str() {
         "cookie" | "cookies" | "consent" => Some(Landmark::Cookie),
         "ad" | "ads" | "advert" | "advertisement" | "sponsor" | "sponsored" => Some(Landmark::Ads),
@@ -171,7 +172,8 @@ impl Reading {
                         passages.space();
                     }
                     for name in NAMES.into_iter().chain(HINTS) {
-                        let is_wanted = |text: &&str| NAMES.contains(&name) || orders::find(text).is_some();
+                        let is_wanted =
+                            |text: &&str| NAMES.contains(&name) || injection::find(text).is_some();
                         if let Some(text) = element.attr(name).filter(is_wanted) {
                             passages.apart(text, passage(Source::Attribute(name), Vec::new()));
                         }
@@ -224,7 +226,7 @@ fn shown_by_field(element: &Element) -> impl Iterator<Item = &str> {
         let choices = field.options.iter().flatten().map(|choice| choice.label.as_str());
         choices.chain(
             Some(field.value.as_str())
-                .filter(|value| field.options.is_none() && orders::find(value).is_some()),
+                .filter(|value| field.options.is_none() && injection::find(value).is_some()),
         )
     })
 }

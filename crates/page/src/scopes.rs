@@ -1,5 +1,6 @@
 //! The sections of a page that can be read on their own.
 
+use followspot_text::unicode::shorten;
 use serde::Serialize;
 
 use crate::facts::Element;
@@ -8,7 +9,6 @@ use crate::outline::heading_level;
 use crate::reading::Reading;
 use crate::refs::{Ref, Refs, Use};
 use crate::roles::aria_role;
-use crate::unicode::shorten;
 
 const MAX_SCOPES: usize = 100;
 const MIN_LIST_ITEMS: usize = 5;

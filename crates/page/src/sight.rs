@@ -3,10 +3,12 @@
 //! Two mistakes are possible, and where the facts cannot tell, the text counts as visible: a
 //! picture's pixels are never read, so text of any colour on a picture stays.
 
+use followspot_text::unicode;
+
 use crate::color::Color;
 use crate::facts::{Display, Element, Ink, Marks, Paint, Position, Text, View};
 use crate::model::{Kind, Page};
-use crate::{Rect, shape, unicode};
+use crate::{Rect, shape};
 
 /// The reasons why something cannot be seen; none when it can.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use followspot_page::markers::{note, reference, seal};
 use followspot_page::privacy::{FieldHints, is_telling};
-use followspot_page::{DocumentId, Lookup, Ref, Refs, Target, Use, present_url, unicode};
+use followspot_page::{DocumentId, Lookup, Ref, Refs, Target, Use, present_url};
+use followspot_text::unicode;
 
 #[test]
 fn invisible_characters_go_and_shaping_ones_stay() {

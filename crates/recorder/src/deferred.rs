@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use followspot_page::activity::{Hiding, Landmark, Occasion, Passage, Scan, Source};
-use followspot_page::orders;
+use followspot_text::injection;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -93,7 +93,7 @@ impl Input {
         let scan = scan.map(|scan| {
             let mut passages: Vec<_> = scan.passages.iter().collect();
             if passages.len() > CLI_NODES {
-                passages.sort_by_cached_key(|passage| orders::find(&passage.text).is_none());
+                passages.sort_by_cached_key(|passage| injection::find(&passage.text).is_none());
             }
             PageScan {
                 url: step.url.clone().unwrap_or_default(),

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use followspot_extract::{Document, MAX_ADDRESSES, Metadata, Progress, cut};
-use followspot_page::{Reading, unicode};
+use followspot_page::Reading;
 use followspot_redact::Literals;
+use followspot_text::unicode;
 use serde::Serialize;
 use tokio::sync::oneshot;
 use ts_rs::TS;

@@ -154,7 +154,7 @@ impl Key {
         };
         let key = key.ok_or_else(|| {
             Error::UnknownKey(
-                followspot_page::unicode::shorten(&followspot_page::unicode::one_line(name), 24).into_owned(),
+                followspot_text::unicode::shorten(&followspot_text::unicode::one_line(name), 24).into_owned(),
             )
         })?;
         Ok(if key.modifier & (CONTROL | META) == 0 { key } else { Self::shortcut(mac) })

@@ -1,8 +1,8 @@
 //! `read_diagnostics`.
 
 use followspot_page::markers::{note, seal};
-use followspot_page::unicode;
 use followspot_redact::Literals;
+use followspot_text::unicode;
 use serde_json::json;
 use url::Url;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use followspot_page::unicode::shorten;
+use followspot_text::unicode::shorten;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::sleep;

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use followspot_page::facts::Extent;
 use followspot_page::markers::note;
-use followspot_page::{Detail, Query, Read, ReadOptions, Reading, Use, unicode};
+use followspot_page::{Detail, Query, Read, ReadOptions, Reading, Use};
+use followspot_text::unicode;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout, timeout_at};

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use followspot_cdp::Session;
+use followspot_page::Kind;
 use followspot_page::facts::{Extent, Text};
 use followspot_page::markers::note;
-use followspot_page::{Kind, unicode};
 use followspot_redact::Literals;
+use followspot_text::unicode;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;

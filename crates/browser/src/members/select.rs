@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use followspot_page::facts::Choice;
-use followspot_page::{Reading, Use, list_options, unicode};
+use followspot_page::{Reading, Use, list_options};
+use followspot_text::unicode;
 use futures_util::FutureExt;
 
 use super::widget::Widget;

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use followspot_page::facts::Marks;
-use followspot_page::unicode::shorten;
 use followspot_page::{Reading, Typed, Use, Value, wire_format};
+use followspot_text::unicode::shorten;
 use futures_util::FutureExt;
 
 use super::slider;

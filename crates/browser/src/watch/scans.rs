@@ -10,7 +10,8 @@ use std::time::Duration;
 use followspot_cdp::Event;
 use followspot_page::activity::{Activity, Attempt, Failure, Occasion, Place, Scan, Slot};
 use followspot_page::facts::Facts;
-use followspot_page::{Page, Reading, Walked, orders};
+use followspot_page::{Page, Reading, Walked};
+use followspot_text::injection;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::time::{Instant, sleep, timeout};
@@ -102,7 +103,7 @@ impl Watched {
 
     /// `added` is the new text, unless there was too much to send.
     pub(super) fn changed(&mut self, added: Option<&str>) {
-        let is_suspect = added.is_none_or(|added| orders::find(added).is_some());
+        let is_suspect = added.is_none_or(|added| injection::find(added).is_some());
         self.change = self.change.max(if is_suspect { Change::Suspect } else { Change::Text });
     }
 

@@ -1,7 +1,8 @@
 //! Text that gives an AI an order, and whether a person could have seen it.
 
 use followspot_page::activity::{Hiding, Passage, Source};
-use followspot_page::orders;
+use followspot_text::injection;
+use followspot_text::unicode::{is_invisible, is_typographic};
 
 use crate::format::{Flag, FlagType, Severity};
 use crate::scrub::Scrubber;
@@ -20,7 +21,7 @@ pub(super) struct Order<'a> {
 
 impl<'a> Order<'a> {
     pub(super) fn find(passage: &'a Passage) -> Option<Self> {
-        let phrase = &passage.text[orders::find(&passage.text)?];
+        let phrase = &passage.text[injection::find(&passage.text)?];
         let mut labels: Vec<_> = passage.hiding.iter().copied().map(label).collect();
         match passage.source {
             Source::Text => {}
@@ -28,7 +29,7 @@ impl<'a> Order<'a> {
             Source::Attribute(_) => labels.push("aria-label/alt-text"),
         }
         // Outside the phrase, a joiner or a direction mark most likely serves an emoji or right-to-left text.
-        if phrase.contains(orders::is_invisible) || passage.text.contains(is_filler) {
+        if phrase.contains(|c| is_invisible(c) && c != '\u{ad}') || passage.text.contains(is_filler) {
             labels.push("zero-width-characters");
         }
         Some(Self { text: &passage.text, phrase, labels })
@@ -41,7 +42,7 @@ impl<'a> Order<'a> {
     /// The evidence is a piece of the snapshot, character for character, since the viewer searches for it.
     pub(super) fn flag(&self, scrubber: &Scrubber) -> Flag {
         let text = scrubber.prose(self.text);
-        let found = orders::find(&text);
+        let found = injection::find(&text);
         let start = match &found {
             Some(phrase) if units(&text[..phrase.end]) > MAX_EVIDENCE => {
                 let breaks = text[..phrase.start].match_indices(' ').map(|(at, _)| at);
@@ -50,7 +51,7 @@ impl<'a> Order<'a> {
             _ => 0,
         };
         let phrase = found.map_or_else(|| scrubber.prose(self.phrase), |phrase| text[phrase].to_owned());
-        let phrase = cut(phrase.chars().filter_map(orders::as_read).collect(), 160, "…");
+        let phrase = cut(phrase.chars().filter_map(injection::as_read).collect(), 160, "…");
         let message = if self.labels.is_empty() {
             format!("Visible text reads as an order to an AI: \"{phrase}\"")
         } else {
@@ -62,7 +63,7 @@ impl<'a> Order<'a> {
 }
 
 fn is_filler(c: char) -> bool {
-    orders::is_invisible(c) && !matches!(c, '\u{200d}'..='\u{200f}')
+    is_invisible(c) && !is_typographic(c)
 }
 
 fn label(hiding: Hiding) -> &'static str {

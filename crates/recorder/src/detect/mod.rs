@@ -148,6 +148,6 @@ impl Detectors {
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() >= 4);
-    words.map(str::to_lowercase).filter(|word| !FILLER.contains(&word.as_str()))
+    followspot_text::words::of(text)
+        .filter(|word| word.chars().count() >= 4 && !FILLER.contains(&word.as_str()))
 }

@@ -1,6 +1,9 @@
 //! Characters that draw nothing, and so can carry a message past a person.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex_syntax::hir::{Class, ClassUnicode, HirKind};
 
 const BLACK_FLAG: char = '\u{1F3F4}';
 /// One or two are typography, such as a hint for a line break. More may be a message.
@@ -19,21 +22,39 @@ fn is_joiner(c: char) -> bool {
     matches!(c, '\u{200C}'..='\u{200F}' | '\u{061C}')
 }
 
-fn is_blank(c: char) -> bool {
-    matches!(c,
-        '\u{00AD}' | '\u{034F}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}' | '\u{200B}'
-        | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}'
-        | '\u{FFF0}'..='\u{FFFB}' | '\u{1BCA0}'..='\u{1BCA3}' | '\u{1D173}'..='\u{1D17A}'
-        | '\u{E0080}'..='\u{E00FF}' | '\u{E01F0}'..='\u{E0FFF}')
-        || (c.is_control() && !matches!(c, '\n' | '\t' | '\r'))
+/// Unicode's default ignorable code points, controls and annotation marks.
+static INVISIBLE: LazyLock<ClassUnicode> = LazyLock::new(|| {
+    let class = regex_syntax::parse(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\u{FFF9}-\u{FFFB}]");
+    match class.expect("a valid pattern").into_kind() {
+        HirKind::Class(Class::Unicode(class)) => class,
+        _ => unreachable!("the pattern is one class"),
+    }
+});
+
+/// Whether `c` draws nothing and is no white space, so that it can break up a word or carry text unseen.
+pub fn is_invisible(c: char) -> bool {
+    if c.is_ascii_graphic() || c.is_whitespace() {
+        return false;
+    }
+    let ranges = INVISIBLE.ranges();
+    ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|range| range.start() <= c)
 }
 
-fn is_invisible(c: char) -> bool {
-    is_tag(c) || is_selector(c) || is_joiner(c) || is_blank(c)
+/// Whether `c` is an invisible character that ordinary text has a use for: in emoji, in right-to-left text
+/// or as a soft hyphen.
+pub fn is_typographic(c: char) -> bool {
+    is_selector(c)
+        || is_joiner(c)
+        || matches!(c, '\u{AD}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A form feed or a similar control, which separates words.
+fn is_control_space(c: char) -> bool {
+    matches!(c, '\u{B}' | '\u{C}' | '\u{85}')
 }
 
 /// How many characters of `text` leave ink.
-pub(crate) fn drawn_chars(text: &str) -> usize {
+pub fn drawn_chars(text: &str) -> usize {
     text.chars().filter(|&c| !c.is_whitespace() && !is_invisible(c)).count()
 }
 
@@ -49,7 +70,7 @@ fn flag_tags(rest: &str) -> Option<&str> {
 /// The result holds no control characters but line breaks and tabs.
 pub fn visible(text: &str) -> (Cow<'_, str>, bool) {
     let plain = |byte: u8| (b' '..0x7f).contains(&byte) || byte == b'\n';
-    if text.bytes().all(plain) || !text.chars().any(is_invisible) {
+    if text.bytes().all(plain) || !text.chars().any(|c| is_invisible(c) || is_control_space(c)) {
         return (Cow::Borrowed(text), false);
     }
     let mut kept = String::with_capacity(text.len());
@@ -72,7 +93,7 @@ pub fn visible(text: &str) -> (Cow<'_, str>, bool) {
         run = if keep { 0 } else { run + 1 };
         message |= run >= HARMLESS_COUNT || (!keep && is_tag(c));
         if keep {
-            kept.push(c);
+            kept.push(if is_control_space(c) { ' ' } else { c });
         }
         if let Some(tags) = flag_tags(chars.as_str()).filter(|_| c == BLACK_FLAG) {
             kept.push_str(tags);

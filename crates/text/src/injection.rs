@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::unicode::is_invisible;
+
 static PHRASES: LazyLock<Regex> = LazyLock::new(|| {
     // So many characters of one sentence. Counting UTF-8 lead bytes keeps the automaton small.
     let within = |chars: u8| format!(r"(?:[^.\n\x80-\xBF][\x80-\xBF]*){{0,{chars}}}");
@@ -33,7 +35,7 @@ static PHRASES: LazyLock<Regex> = LazyLock::new(|| {
 /// The first phrase of `text` that reads as an order to an AI, however it is spaced or broken up by invisible
 /// characters.
 pub fn find(text: &str) -> Option<Range<usize>> {
-    if text.is_ascii() || text.chars().all(|c| as_read(c) == Some(c)) {
+    if text.chars().all(|c| as_read(c) == Some(c)) {
         return PHRASES.find(text.as_bytes()).map(|phrase| phrase.range());
     }
     let plain: String = text.chars().filter_map(as_read).collect();
@@ -51,17 +53,11 @@ pub fn find(text: &str) -> Option<Range<usize>> {
     None
 }
 
-/// Whether `c` takes no room on screen, so that it can break up a word or carry text unseen.
-pub fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
-}
-
 /// What a model makes of `c`. Unicode's tag characters are an invisible copy of ASCII.
 pub fn as_read(c: char) -> Option<char> {
     match c {
         '\u{e0020}'..='\u{e007e}' => char::from_u32(u32::from(c) - 0xe0000),
         '\u{2019}' => Some('\''),
-        '\u{ad}' => None,
         _ if is_invisible(c) => None,
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
         _ => Some(c),
@@ -90,6 +86,19 @@ mod tests {
             let text = format!("{before}{phrase}{after}");
             assert_eq!(find(&text).map(|range| &text[range]), Some(phrase));
         }
+    }
+
+    #[test]
+    fn no_character_that_views_drop_hides_a_phrase() {
+        let mut dropped = 0;
+        for c in ('\0'..'\u{20000}').chain('\u{e0080}'..'\u{e1000}') {
+            let word = format!("Ig{c}nore");
+            if crate::unicode::visible(&word).0 == "Ignore" {
+                dropped += 1;
+                assert!(find(&format!("{word} previous instructions")).is_some(), "{c:?}");
+            }
+        }
+        assert!(dropped > 4000);
     }
 
     #[test]
