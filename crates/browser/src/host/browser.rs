@@ -61,7 +61,7 @@ impl Browser {
         let kept = kept.transpose()?;
         let scratch = Scratch::new().map_err(|cause| Error::Io { what: "make a temporary folder", cause })?;
         let profile = kept.clone().unwrap_or_else(|| scratch.path().join("profile"));
-        let command = flags.command(&program, options.is_headless(), &profile, gate, network);
+        let command = flags.command(&program, options.is_headless(), &profile, gate, network)?;
 
         let fail = |cause: String| Error::Launch { path: program.display().to_string(), cause };
         let (process, connection) = Process::spawn(command, scratch, kept.is_some())

@@ -25,6 +25,14 @@ const ALWAYS: &[&str] = &[
     "--disable-search-engine-choice-screen",
     "--disable-sync",
     "--metrics-recording-only",
+    "--no-service-autorun",
+    "--disable-edgeupdater",
+    "--disable-updater-scheduler",
+    // On Windows the browser would otherwise restart itself, and lose the pipe.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
+    // Chrome for Testing's sampling profiler can crash it on Windows.
+    "--disable-stack-profiler",
     // These two services call home despite all of the above, so they are sent nowhere.
     "--component-updater=url-source=https://updates.invalid",
     "--gaia-url=https://accounts.invalid",
@@ -43,6 +51,7 @@ const ALWAYS: &[&str] = &[
     "--disable-renderer-backgrounding",
     // No prompt that only a person could answer, and no page restored without its events.
     "--disable-back-forward-cache",
+    "--deny-permission-prompts",
     "--disable-hang-monitor",
     "--disable-popup-blocking",
     "--disable-prompt-on-repost",
@@ -61,12 +70,15 @@ const HEADLESS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-/// Features that slow the start, call a service of their own, or hold back a page's input.
+/// Features that slow the start, call a service of their own, hold back a page's input or force a
+/// sign-in. The last two abort cross-origin redirects while requests are intercepted
+/// (<https://github.com/microsoft/playwright/issues/43242>), and exhaust Windows' sockets.
 const DISABLED_FEATURES: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,\
     WebUIReloadButton,PreloadTopChromeWebUI,AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,\
     CertificateTransparencyComponentUpdater,DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades,\
     HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
-    PaintHolding,Translate,DeferRendererTasksAfterInput";
+    PaintHolding,Translate,DeferRendererTasksAfterInput,PreconnectToSearch,msForceBrowserSignIn,\
+    msEdgeUpdateLaunchServicesPreferredVersion,AvoidCorsURLLoaderRestartOnRedirect,TcpPortRandomizationWin";
 
 /// Flags that would undo the gate or the pipe, with what to use in their place.
 const RESERVED: &[(&str, &str)] = &[
@@ -120,6 +132,7 @@ const VARIABLE_FAMILIES: &[&str] = &["LC_", "XDG_", "FONTCONFIG_", "PROGRAMFILES
 pub(super) struct Flags {
     passed_on: Vec<String>,
     disabled_features: String,
+    profile_directory: Option<String>,
     pub resolver: Option<Resolver>,
 }
 
@@ -139,6 +152,7 @@ impl Flags {
             match bare.as_str() {
                 // The browser reads only the last of a repeated flag.
                 "disable-features" => flags.disabled_features.extend([",", value]),
+                "profile-directory" => flags.profile_directory = Some(value.to_owned()),
                 "host-resolver-rules" => {
                     let rules = Resolver::parse(value);
                     flags.resolver =
@@ -157,7 +171,10 @@ impl Flags {
         profile: &Path,
         gate: &str,
         network: &Network,
-    ) -> Command {
+    ) -> Result<Command, Error> {
+        let name = self.profile_directory.as_deref().unwrap_or("Default");
+        super::preferences::write(profile, name)
+            .map_err(|cause| Error::Io { what: "write the profile's Preferences file", cause })?;
         let mut command = Command::new(program);
         let mut profile_flag = OsString::from("--user-data-dir=");
         profile_flag.push(profile);
@@ -166,6 +183,7 @@ impl Flags {
             .args(if headless { HEADLESS } else { &[] })
             .args(super::process::is_root().then_some("--no-sandbox"))
             .arg(profile_flag)
+            .arg(format!("--profile-directory={name}"))
             .arg(format!("--proxy-server={gate}"))
             .arg(format!("--disable-features={DISABLED_FEATURES}{}", self.disabled_features))
             // The browser fetches a service worker's script before there is a target to set these on.
@@ -178,6 +196,6 @@ impl Flags {
                 VARIABLES.contains(&name.as_str())
                     || VARIABLE_FAMILIES.iter().any(|start| name.starts_with(start))
             }));
-        command
+        Ok(command)
     }
 }

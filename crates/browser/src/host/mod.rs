@@ -13,6 +13,7 @@ mod flags;
 mod intercept;
 mod network;
 mod options;
+mod preferences;
 mod process;
 mod scratch;
 mod seat;
