@@ -47,7 +47,9 @@ function outsideClosedRoots(element: Element): Element {
 }
 
 function guard(event: Event): void {
-  if (!armed || !event.isTrusted || !(event instanceof MouseEvent) || performance.now() > armed.until) return;
+  if (!armed || !event.isTrusted || !(event instanceof MouseEvent)) return;
+  // The driver may have gone, and a person be clicking. A press that is let through is not a lost one.
+  if (performance.now() > armed.until) return disarm();
   // The path stops at a closed shadow root; past that, only a hit test of our own can tell.
   const reaches = (target: Element): boolean => {
     const outside = outsideClosedRoots(target);

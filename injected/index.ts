@@ -9,6 +9,7 @@ import * as fetching from "./fetch/index.js";
 import { invalidSelector, mask, unmask } from "./mask.js";
 import { drawListInPage } from "./picker.js";
 import { drawn, scrollBy, scrollTo, turnList } from "./scroll.js";
+import { refuseExternalSchemes, reportPrompts } from "./schemes.js";
 import { adopt, takeSuspects } from "./survey.js";
 import { reportTitles } from "./title.js";
 import { walk } from "./walk.js";
@@ -65,4 +66,6 @@ if (!Object.hasOwn(globalThis, "followspot")) {
   Object.defineProperty(globalThis, "followspot", { value: { call, adopt, takeSuspects } });
   installGuard();
   reportTitles();
+  reportPrompts();
+  refuseExternalSchemes();
 }

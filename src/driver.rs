@@ -68,7 +68,7 @@ impl NativeDriver {
         call_id: Option<String>,
         cancel: Option<&Cancel>,
     ) -> napi::Result<String> {
-        let request = Request { member, arguments: args, call_id, answers };
+        let request = Request { member, arguments: args, call_id, answers, approved_at: None };
         match Box::pin(self.0.call(&request, &token(cancel))).await.map_err(driver_failure)? {
             Output::Text(text) | Output::Draft(text) => Ok(text),
             Output::Json(value) => to_json(&value),

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use followspot_page::facts::Extent;
@@ -118,6 +119,7 @@ impl<'a> Action<'a> {
     /// Waits for the page to have handled an input, unless that has taken the page away.
     pub async fn deliver(&self, ack: impl Into<Option<Ack>>) -> Result<()> {
         let Some(ack) = ack.into() else { return Ok(()) };
+        self.call.input_sent.store(true, Ordering::Relaxed);
         tokio::select! {
             biased;
             result = ack => match result.map_err(Error::from) {
@@ -156,6 +158,13 @@ impl<'a> Action<'a> {
                 other => other.map(Some),
             },
         }
+    }
+
+    fn sent_requests(&self) -> bool {
+        self.call.tracker.state().tab(self.tab).is_some_and(|tab| {
+            let ended = tab.last_response.map(|(sent, _)| sent);
+            tab.requests.values().map(|request| request.sent).chain(ended).any(|sent| sent >= self.started)
+        })
     }
 
     /// When the wait for the input's own requests next needs a look; `None` if there are none.
@@ -211,6 +220,7 @@ impl<'a> Action<'a> {
 
     /// Waits for the page to settle, and reports.
     pub async fn finish(self) -> Result<Outcome> {
+        self.call.input_sent.store(true, Ordering::Relaxed);
         let (mut until, mut seen) = (Instant::now() + SETTLE, self.started);
         until = until.min(self.call.deadline - Duration::from_millis(200));
         let linger_until = Instant::now() + self.linger;
@@ -224,7 +234,7 @@ impl<'a> Action<'a> {
             if round == 0 {
                 outcome.landing = reaction.landing;
             }
-            outcome.inert = reaction.mutations == 0;
+            outcome.inert = reaction.mutations == 0 && !self.sent_requests();
             if outcome.landing == Landing::Stopped {
                 return Ok(outcome);
             }

@@ -1,5 +1,6 @@
 //! Gets an element ready for input: in view, enabled, uncovered, and still what the model saw.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use followspot_cdp::Session;
@@ -12,6 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::call::{Call, Located};
 use crate::error::{Error, Result, Unfit};
 use crate::walk::Pass;
+use crate::world::World;
 
 const RETRY: Duration = Duration::from_millis(40);
 
@@ -41,6 +43,16 @@ pub(crate) struct Ready {
     pub spot: Spot,
     /// Its ref and name, as a draft.
     pub subject: String,
+    _guard: PressGuard,
+}
+
+/// Turns the page's check on presses off, however the call ends.
+struct PressGuard(Option<Arc<World>>);
+
+impl Drop for PressGuard {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|world| world.post("disarm", ()));
+    }
 }
 
 /// What the page says of a point, once it has been carried up through every frame.
@@ -113,6 +125,7 @@ impl Call<'_> {
     ) -> Result<Ready> {
         let give_up = (Instant::now() + self.timeouts.usable()).min(self.deadline - RETRY * 5);
         loop {
+            let guard = PressGuard((intent == Intent::Press).then(|| located.world.clone()));
             let (reach, reading) = match self.survey_target(located, intent).await {
                 Err(Error::Interrupted) => return Err(Error::Stale(located.name)),
                 // A script that was stopped for hanging can take ours with it.
@@ -125,10 +138,7 @@ impl Call<'_> {
             let index = reading.index_of(located.target);
             let subject =
                 index.map_or_else(|| reference(located.name), |index| self.mention(&reading, index));
-            let refuse = |why| {
-                located.world.post("disarm", ());
-                Err(self.unfit(&subject, why, ""))
-            };
+            let refuse = |why| Err(self.unfit(&subject, why, ""));
             let late = Instant::now() >= give_up;
             let why = match index.filter(|&index| reading.is_shown(index)) {
                 None => Unfit::Unseen,
@@ -166,7 +176,7 @@ impl Call<'_> {
                                 point: reach.in_session,
                                 in_tab,
                             };
-                            return Ok(Ready { reading, index, control, spot, subject });
+                            return Ok(Ready { reading, index, control, spot, subject, _guard: guard });
                         }
                         (None, Aim::Covered { by, .. }) if late => Unfit::Covered(
                             self.name_cover(
@@ -183,7 +193,7 @@ impl Call<'_> {
             if late {
                 return refuse(why);
             }
-            located.world.post("disarm", ());
+            drop(guard);
             sleep(RETRY).await;
         }
     }

@@ -39,6 +39,10 @@ pub(crate) struct Call<'a> {
     pub patience: Duration,
     /// It needs the page to have been drawn: it sends input, or captures.
     pub draws: AtomicBool,
+    /// Input has been sent to the page.
+    pub input_sent: AtomicBool,
+    /// The number of the latest change that the application saw when it approved the call.
+    pub approved_at: Mutex<Option<u64>>,
     /// `hideValues` has kept it waiting once.
     unanswered: AtomicBool,
     /// The tab that it works in, once that is known, and whether a crash there ends it.
@@ -58,25 +62,14 @@ impl Driver {
     /// Runs a member. Whatever the page does, it ends by its deadline.
     pub async fn call(&self, request: &Request, cancel: &CancellationToken) -> Result<Output> {
         let started = Instant::now();
-        let result = tokio::select! {
-            biased;
-            () = cancel.cancelled() => Err(Error::Cancelled),
-            result = self.call_in_turn(request) => result,
+        let (_turn, member, call) = match until_cancelled(cancel, self.await_turn(request)).await {
+            Ok(begun) => begun,
+            Err(error) => {
+                self.log_call(request, Some(&error), started.elapsed());
+                self.tracker.observers().iter().for_each(|observer| observer.refused(request, &error));
+                return Err(error);
+            }
         };
-        self.log_call(request, result.as_ref().err(), started.elapsed());
-        self.tracker.observers().iter().for_each(|observer| observer.after(request, result.as_ref().err()));
-        result
-    }
-
-    async fn call_in_turn(&self, request: &Request) -> Result<Output> {
-        let member = Member::parse(request)?;
-        let call = Call::new(
-            self,
-            member.patience(self.tracker.settings.timeouts()),
-            request.answers || member.reads(),
-        );
-        // The wait for its turn comes out of the call's own time, but leaves it some.
-        let _turn = timeout(call.patience / 2, self.turn.lock()).await.map_err(|_| Error::Busy)?;
         self.tracker.state().popups = 0;
         let work = async {
             for observer in self.tracker.observers() {
@@ -84,7 +77,16 @@ impl Driver {
             }
             member.run(&call).await
         };
-        let result = call.supervise(work).await;
+        let result = until_cancelled(cancel, call.supervise(work)).await;
+        self.log_call(request, result.as_ref().err(), started.elapsed());
+        let result = match result {
+            Err(error) if call.input_sent.load(Ordering::Relaxed) => match error.following(member.input()) {
+                unknown @ Error::OutcomeUnknown { .. } => Ok(member.outcome_unknown(&unknown)),
+                error => Err(error),
+            },
+            other => other,
+        };
+        self.tracker.observers().iter().for_each(|observer| observer.after(request, result.as_ref().err()));
         let alive: std::collections::HashSet<_> = self
             .tracker
             .state()
@@ -97,6 +99,27 @@ impl Driver {
             Output::Draft(draft) => Ok(Output::Text(seal(&[vec![draft], call.notes()].concat().join("\n")))),
             other => Ok(other),
         }
+    }
+
+    async fn await_turn(
+        &self,
+        request: &Request,
+    ) -> Result<(tokio::sync::MutexGuard<'_, ()>, Member, Call<'_>)> {
+        let member = Member::parse(request)?;
+        let patience = member.patience(self.tracker.settings.timeouts());
+        let call = Call::new(self, patience, request.answers || member.reads());
+        *call.approved_at.lock() = request.approved_at.filter(|_| member.depends_on_document());
+        // The wait for its turn comes out of the call's own time, but leaves it some.
+        let turn = timeout(patience / 2, self.turn.lock()).await.map_err(|_| Error::Busy)?;
+        Ok((turn, member, call))
+    }
+}
+
+async fn until_cancelled<T>(cancel: &CancellationToken, work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::select! {
+        biased;
+        () = cancel.cancelled() => Err(Error::Cancelled),
+        result = work => result,
     }
 }
 
@@ -111,6 +134,8 @@ impl<'a> Call<'a> {
             deadline,
             patience,
             draws: AtomicBool::new(false),
+            input_sent: AtomicBool::new(false),
+            approved_at: Mutex::new(None),
             unanswered: AtomicBool::new(false),
             focus: Mutex::new(None),
         }
@@ -161,6 +186,13 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Until its first input, a call must find the tab and the document that it was approved for.
+    pub fn check_approval(&self, tab: TabId) -> Result<()> {
+        let approved_at = self.approved_at.lock().filter(|_| !self.input_sent.load(Ordering::Relaxed));
+        let changed_at = self.tracker.state().tab(tab).map_or(0, |tab| tab.document_since);
+        if approved_at.is_some_and(|at| at < changed_at) { Err(Error::ApprovalOutdated) } else { Ok(()) }
+    }
+
     pub fn current_tab(&self) -> Option<TabId> {
         self.focus.lock().map(|(tab, _)| tab)
     }
@@ -179,6 +211,9 @@ impl<'a> Call<'a> {
     pub fn tab(&self, name: Option<&str>) -> Result<TabId> {
         let state = self.tracker.state();
         let tab = state.resolve(name)?;
+        if name.is_none() && self.approved_at.lock().is_some_and(|at| at < state.active_since) {
+            return Err(Error::ApprovalOutdated);
+        }
         if state.tab(tab).is_some_and(|tab| tab.crashed) {
             return Err(Error::Crashed(tab));
         }
@@ -203,6 +238,7 @@ impl<'a> Call<'a> {
     /// The same for captures, which do no harm in a tab that the model did not expect.
     pub fn shown_tab(&self, name: Option<&str>) -> Result<TabId> {
         let tab = self.tab(name)?;
+        self.check_approval(tab)?;
         self.driver.bring_to_front(tab);
         self.draws.store(true, Ordering::Relaxed);
         Ok(tab)
@@ -242,6 +278,7 @@ impl<'a> Call<'a> {
     pub async fn look(&self, tab: TabId, mut pass: Pass) -> Result<Reading> {
         pass.walk.masks = self.tracker.settings.masks().to_vec();
         let mut reading = Reading::new(self.tracker.walk(tab, &pass).await?);
+        self.check_approval(tab)?;
         let fields: Vec<_> = reading.fields().collect();
         if self.tracker.settings.privacy.as_ref().is_some_and(|privacy| privacy.hide_values.is_some()) {
             self.ask_about(fields.iter().map(|field| &field.hints)).await;

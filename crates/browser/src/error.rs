@@ -69,11 +69,29 @@ pub enum Error {
     Address(#[from] AddressError),
     #[error("Not opened: {0}. The tab stays as it was; try another address.")]
     Refused(#[from] Refusal),
+    #[error("Not opened: it leads to a link that would start another program.")]
+    External,
+    #[error(
+        "Not loaded: that page is the result of a form submission, and loading it again would send the form a second time. To see how things stand, navigate to an address."
+    )]
+    Resubmission,
+    #[error("The page has changed since this call was approved, so nothing was done. Read the page again.")]
+    ApprovalOutdated,
+    /// Whatever went wrong came after the page had received input. The model gets this as a result,
+    /// since an error would read as if nothing had been done.
+    #[error(
+        "{input} was sent, but its outcome is unknown: {}. It may have taken effect, so check before you repeat it.",
+        cause.after_input()
+    )]
+    OutcomeUnknown { input: String, cause: Box<Error> },
+    /// A call of several steps was refused partway.
+    #[error("{0}\nThe call's earlier input had reached the page, and may have taken effect.")]
+    Partway(Box<Error>),
     #[error("The page did not load: {0}. Check the address, or try another.")]
     LoadFailed(Failure),
     #[error("The server did not answer in time, so loading was stopped. Try again, or try another address.")]
     LoadTimedOut,
-    #[error("The tab shows the browser's error page. Navigate \"back\", \"reload\", or to another address.")]
+    #[error("The tab shows the browser's error page. Navigate \"back\", or to an address.")]
     ErrorPage,
     #[error("This tab has no page to go {0} to.")]
     NoHistory(&'static str),
@@ -170,6 +188,45 @@ pub enum Unfit {
     OptionDisabled,
     #[error("does not show that choice as selected: the page may have refused or undone it.")]
     NotSelected,
+}
+
+impl Error {
+    /// The same failure in a call that has already sent `input` to the page.
+    pub(crate) fn following(self, input: String) -> Self {
+        match self {
+            // These say themselves what came of the input.
+            Self::Cancelled
+            | Self::ScriptThrew(_)
+            | Self::ScriptStopped(_)
+            | Self::ScriptWaiting(_)
+            | Self::Unfit {
+                why: Unfit::NotTyped(_) | Unfit::NotToggled(_) | Unfit::NotSelected | Unfit::NoOption(_),
+                ..
+            } => self,
+            Self::Unfit { .. } | Self::Stale(_) | Self::NoFocus | Self::Gone => Self::Partway(Box::new(self)),
+            _ => Self::OutcomeUnknown { input, cause: Box::new(self) },
+        }
+    }
+
+    /// What went wrong, without the advice to try again.
+    fn after_input(&self) -> String {
+        match self {
+            Self::LoadTimedOut => "the server did not answer in time, so loading was stopped".into(),
+            Self::LoadFailed(failure) => format!("the next page did not load ({failure})"),
+            Self::Refused(refusal) => format!("the next page was refused ({refusal})"),
+            Self::External => "it led to a link that would start another program".into(),
+            Self::ErrorPage | Self::Resubmission => "the next page did not load".into(),
+            Self::TabClosed(tab) => format!("tab {tab} then closed"),
+            Self::Crashed(tab) => format!("tab {tab} then crashed"),
+            Self::DialogOpen => "a dialog is open and the application has not answered it".into(),
+            Self::TimedOut | Self::Unresponsive(_) | Self::Undrawn => {
+                "the page did not respond in time".into()
+            }
+            Self::Interrupted | Self::Restless => "the page navigated before it could be examined".into(),
+            Self::TooLarge => "the page's answer is too large".into(),
+            _ => "the page could not be examined afterwards".into(),
+        }
+    }
 }
 
 impl From<followspot_cdp::Error> for Error {

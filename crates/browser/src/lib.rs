@@ -27,6 +27,7 @@ mod loading;
 mod log;
 mod members;
 mod options;
+mod prompts;
 mod secrets;
 mod stream;
 mod survey;

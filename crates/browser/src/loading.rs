@@ -122,6 +122,7 @@ impl Call<'_> {
         match (from_gate, code) {
             (Some(Failure::Refused(refusal)), _) => Error::Refused(refusal),
             (Some(failure), _) => Error::LoadFailed(failure),
+            (None, "net::ERR_CACHE_MISS") => Error::Resubmission,
             (None, "net::ERR_NAME_NOT_RESOLVED") => Error::LoadFailed(Failure::Dns),
             (None, "net::ERR_CONNECTION_REFUSED") => Error::LoadFailed(Failure::ConnectionRefused),
             (None, code) => Error::LoadFailed(Failure::Other(
@@ -139,6 +140,7 @@ impl Call<'_> {
         };
         match setback {
             Some(Setback::Refused(refusal)) if !committed || is_error_page => Err(Error::Refused(refusal)),
+            Some(Setback::External) if !committed || is_error_page => Err(Error::External),
             Some(Setback::Download) if !committed => Ok(Arrival::Download),
             Some(Setback::Failed(_)) if !committed => Ok(Arrival::Nothing),
             // The browser shows its own page in place of an empty one with an error status.

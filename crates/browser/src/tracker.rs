@@ -20,6 +20,7 @@ use crate::hooks::Hooks;
 use crate::host::{Sink, TargetInfo};
 use crate::members::Request;
 use crate::options::{DriverSettings, Viewport};
+use crate::prompts;
 use crate::tabs::{Change, FrameTree, MAX_TABS, REFUSAL, RefusalReason, Setback, State, TabId};
 use crate::watchdog::WALKING_BINDING;
 use crate::world::TITLE_BINDING;
@@ -39,6 +40,9 @@ pub trait Observer: Send + Sync {
     fn before<'a>(&'a self, _request: &'a Request) -> BoxFuture<'a, ()> {
         Box::pin(std::future::ready(()))
     }
+    /// A call has failed before it began, perhaps while another runs. Neither `before` nor `after` is called.
+    fn refused(&self, _request: &Request, _error: &Error) {}
+
     /// A member has ended.
     fn after(&self, _request: &Request, _error: Option<&Error>) {}
 }
@@ -121,13 +125,17 @@ impl Tracker {
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 65_536 }),
         );
-        for name in [TITLE_BINDING, WALKING_BINDING] {
+        let declining: &[_] =
+            if self.passive { &[] } else { &[prompts::PROMPT_BINDING, prompts::SCHEME_BINDING] };
+        for name in [TITLE_BINDING, WALKING_BINDING].iter().chain(declining) {
             session
                 .post("Runtime.addBinding", json!({ "name": name, "executionContextName": self.world_name }));
         }
         let script = json!({ "source": &*self.script, "worldName": self.world_name, "runImmediately": true });
         session.post("Page.addScriptToEvaluateOnNewDocument", script);
         if !self.passive {
+            let script = json!({ "source": prompts::SCRIPT, "runImmediately": true });
+            session.post("Page.addScriptToEvaluateOnNewDocument", script);
             session.post("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
             if target.is_page {
                 let Viewport { width, height } = self.settings.viewport();
@@ -176,7 +184,7 @@ impl Tracker {
                 (state.listed() >= MAX_TABS)
                     .then(|| format!("A popup was closed, since {MAX_TABS} tabs are open."))
             };
-            if unlisted || refusal.is_some() {
+            if unlisted || refusal.is_some() || std::mem::take(&mut state.external_popup) {
                 self.root.post("Target.closeTarget", json!({ "targetId": target.id }));
                 refusal.filter(|_| !unlisted).into_iter().for_each(|text| state.note(text, None));
                 return None;

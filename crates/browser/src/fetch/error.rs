@@ -48,6 +48,9 @@ impl From<Error> for FetchError {
             Error::Gone | Error::Host(host::Error::Cdp(followspot_cdp::Error::Disconnected)) => {
                 Self::BrowserGone
             }
+            Error::External => {
+                Self::Navigation("the address leads to a scheme other than http or https".into())
+            }
             Error::Cancelled => Self::Navigation("the fetch was aborted".into()),
             Error::Crashed(_) => Self::Navigation("the page crashed".into()),
             Error::Unresponsive(_) => Self::TimedOut("the page stopped responding"),

@@ -1,5 +1,6 @@
 //! `click`, `hover` and `set_checked`: the mouse, on an element.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use followspot_page::gesture::Landing;
@@ -33,6 +34,7 @@ impl Call<'_> {
         mut ready: Ready,
         check_after: bool,
     ) -> Result<(Ready, Outcome)> {
+        let sent_before = self.input_sent.load(Ordering::Relaxed);
         for attempt in 1..=ATTEMPTS {
             let mut action = Action::begin(self, located.tab, located.world.clone(), &ready.reading, None);
             action.subject = check_after.then_some(located.target);
@@ -49,7 +51,7 @@ impl Call<'_> {
             });
             let is_idle = outcome.inert && (outcome.changes.is_empty() || has_shrunk);
             match outcome.landing {
-                Landing::Stopped => {}
+                Landing::Stopped => self.input_sent.store(sent_before, Ordering::Relaxed),
                 // A page that has not drawn its first frame drops input, and an icon can shrink under it.
                 Landing::Lost if is_idle && attempt == 1 => {
                     located.world.call::<IgnoredAny, _>("drawn", ()).await?;
@@ -57,6 +59,8 @@ impl Call<'_> {
                 Landing::Lost if is_idle => break,
                 _ => return Ok((ready, outcome)),
             }
+            // Dropped later, it would turn off the next attempt's check.
+            drop(ready);
             ready = self.approach(located, Intent::Press, |_, _| Ok(())).await?;
         }
         Err(self.unfit(&ready.subject, Unfit::Missed, ""))
@@ -114,7 +118,6 @@ pub(super) async fn set_checked(
         let ready = call.approach(&located, Intent::Press, checkable).await?;
         let mixed = ready.control.states.iter().any(|state| state == "mixed");
         if ready.control.checked == Some(checked) && !mixed {
-            located.world.post("disarm", ());
             return Ok(format!("{} is already {}.", ready.subject, word(checked)));
         }
         let (ready, outcome) = call.press(&located, ready, true).await?;

@@ -55,7 +55,10 @@ async fn show_a_page(call: &Call<'_>) -> Result<()> {
     call.tracker.state().lost = None;
     match call.tab(None) {
         Err(Error::NoTab) => call.driver.open_tab(true).await.map(drop),
-        Err(Error::Crashed(tab)) => call.visit(tab, &Destination::Reload).await.map(drop),
+        Err(Error::Crashed(tab)) => match call.visit(tab, &Destination::Reload).await {
+            Err(Error::Resubmission) => navigate(call, None, "about:blank").await.map(drop),
+            other => other.map(drop),
+        },
         Err(Error::ErrorPage) => {
             let tab = call.tracker.state().resolve(None)?;
             call.retreat(tab, Error::ErrorPage).await;

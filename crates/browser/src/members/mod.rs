@@ -19,13 +19,15 @@ mod widget;
 
 use std::time::Duration;
 
-use followspot_page::Detail;
+use followspot_page::markers::reference;
+use followspot_page::{Detail, Ref};
 use serde::Deserialize;
 use serde_json::{Value, json};
 pub(crate) use tabs::UNLISTED;
 
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::grants::{Setback, outcome};
 use crate::options::{Timeouts, decode};
 
 /// Above any script or text that a model writes.
@@ -41,6 +43,8 @@ pub struct Request {
     pub call_id: Option<String>,
     /// The toolset lets an action answer with page content.
     pub answers: bool,
+    /// The observation's `sequence` in the state for which the application approved the call.
+    pub approved_at: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -126,6 +130,39 @@ impl Member {
             self.kind,
             Kind::ReadPage { .. } | Kind::ReadPageScoped { .. } | Kind::GetPageText | Kind::Find { .. }
         )
+    }
+
+    /// Whether an approval of it holds only for the document that the application saw.
+    pub fn depends_on_document(&self) -> bool {
+        !matches!(self.kind, Kind::NewTab { .. } | Kind::SwitchTab | Kind::CloseTab | Kind::WaitFor { .. })
+    }
+
+    /// What it sends to the page, as the subject of a sentence.
+    pub fn input(&self) -> String {
+        let name = |target: &str| Ref::parse(target).map(reference).unwrap_or_default();
+        match &self.kind {
+            Kind::Click { target } | Kind::SetChecked { target, .. } => {
+                format!("The click on {}", name(target))
+            }
+            Kind::ClickAt(click) => format!("The click at ({}, {})", click.x, click.y),
+            Kind::Type { target: Some(target), .. } => format!("The text for {}", name(target)),
+            Kind::Type { .. } => "The text".into(),
+            Kind::SelectOption { target, .. } => format!("The input to choose in {}", name(target)),
+            Kind::Key { .. } | Kind::HoldKeys { .. } => "The key press".into(),
+            Kind::DragPath(_) => "The drag".into(),
+            Kind::RunScript { .. } => "The script".into(),
+            _ => "The input".into(),
+        }
+    }
+
+    /// Its result when it has sent its input and then failed.
+    pub fn outcome_unknown(&self, error: &Error) -> Output {
+        match self.kind {
+            Kind::UploadFile { .. } => {
+                Output::Json(outcome(Some(&Setback::Unknown { why: error.to_string(), cleared: true })))
+            }
+            _ => Output::Draft(error.to_string()),
+        }
     }
 
     pub fn patience(&self, timeouts: Timeouts) -> Duration {

@@ -38,6 +38,8 @@ struct History {
 struct Entry {
     id: i64,
     url: String,
+    #[serde(default, rename = "transitionType")]
+    transition: String,
 }
 
 impl Driver {
@@ -73,8 +75,25 @@ impl Driver {
 }
 
 impl Call<'_> {
+    async fn history(&self, tab: TabId) -> Result<History> {
+        Ok(self.session(tab)?.send_raw("Page.getNavigationHistory", json!({})).await?)
+    }
+
+    /// Whether a reload could send a form again.
+    async fn is_form_result(&self, tab: TabId) -> Result<bool> {
+        let top = self.tracker.state().top(tab).map(|top| (top.commits, top.posted));
+        match top.ok_or(Error::Interrupted)? {
+            // The request for a document that was loaded before we attached was not seen.
+            (0, _) => {
+                let History { current_index, entries } = self.history(tab).await?;
+                Ok(entries.get(current_index).is_some_and(|entry| entry.transition == "form_submit"))
+            }
+            (_, posted) => Ok(posted),
+        }
+    }
+
     async fn travel(&self, tab: TabId, steps: isize) -> Result<Arrival> {
-        let history: History = self.session(tab)?.send_raw("Page.getNavigationHistory", json!({})).await?;
+        let history = self.history(tab).await?;
         let entry =
             history.current_index.checked_add_signed(steps).and_then(|index| history.entries.get(index));
         let entry = entry.ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
@@ -119,6 +138,7 @@ impl Call<'_> {
         match destination {
             Destination::Address(url) => self.go_for_good(tab, url).await,
             Destination::History(steps) => self.travel(tab, *steps).await,
+            Destination::Reload if self.is_form_result(tab).await? => Err(Error::Resubmission),
             Destination::Reload => {
                 self.commit(tab, |session| {
                     let sent = session.send_raw::<IgnoredAny>("Page.reload", json!({}));
@@ -153,7 +173,7 @@ impl Call<'_> {
         stop.armed = false;
         match described {
             // The error says so itself.
-            Err(error @ Error::Refused(_)) => {
+            Err(error @ (Error::Refused(_) | Error::External)) => {
                 self.tracker.state().forget_refusals();
                 Err(self.retreat(tab, error).await)
             }
@@ -172,6 +192,10 @@ pub(super) async fn navigate(call: &Call<'_>, name: Option<&str>, text: &str) ->
         Err(Error::NoTab) => call.driver.open_tab(true).await?,
         other => other?,
     };
+    if !matches!(destination, Destination::Address(_)) {
+        call.check_approval(tab)?;
+    }
+    call.approved_at.lock().take();
     let stillborn = {
         let state = call.tracker.state();
         state

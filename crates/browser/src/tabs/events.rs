@@ -12,6 +12,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{Change, Frame, Navigation, Request, Setback, State, TabId};
+use crate::prompts::{PROMPT_BINDING, SCHEME_BINDING, is_external};
 use crate::uploads::Chooser;
 use crate::watchdog::WALKING_BINDING;
 use crate::world::{TITLE_BINDING, World};
@@ -40,7 +41,15 @@ struct Params {
     backend_node_id: Option<i64>,
     frame: FrameInfo,
     context: Context,
+    request: HttpRequest,
     response: Response,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct HttpRequest {
+    method: String,
+    url: String,
 }
 
 #[derive(Deserialize, Default)]
@@ -129,9 +138,13 @@ fn handler(method: &str) -> Option<Handler> {
                 frame.undrawn &= !matches!(&*params.name, "firstPaint" | "load");
             }
         },
-        "Page.windowOpen" => {
-            |state, tab, _, _| state.tab_mut(tab).into_iter().for_each(|tab| tab.windows += 1)
-        }
+        "Page.windowOpen" => |state, tab, _, params| {
+            state.external_popup = is_external(&params.url);
+            if state.external_popup {
+                return state.note_external_url(tab, &params.url);
+            }
+            state.tab_mut(tab).into_iter().for_each(|tab| tab.windows += 1);
+        },
         "Page.fileChooserOpened" => |state, tab, _, params| {
             let world = state.frames.get(&params.frame_id).and_then(|frame| frame.world.clone());
             if let Some(tab) = state.tab_mut(tab) {
@@ -149,6 +162,8 @@ fn handler(method: &str) -> Option<Handler> {
         "Runtime.bindingCalled" => |state, tab, _, params| match (state.tab_mut(tab), &*params.name) {
             (Some(tab), TITLE_BINDING) => tab.title = params.payload,
             (Some(tab), WALKING_BINDING) => tab.walk_beats = tab.walk_beats.wrapping_add(1),
+            (_, PROMPT_BINDING) => state.note_prompt(&params.payload),
+            (_, SCHEME_BINDING) => state.note_external_url(tab, &params.payload),
             _ => {}
         },
         "Page.javascriptDialogClosed" => |state, tab, _, _| {
@@ -271,7 +286,7 @@ impl State {
             self.frames.get_mut(frame).filter(|frame| frame.navigation != Navigation::Started(loader.clone()))
         {
             (frame.navigation, frame.setback, frame.next_status) = (Navigation::Started(loader), None, None);
-            frame.request_sent = false;
+            (frame.request_sent, frame.next_posted) = (false, false);
         }
     }
 
@@ -288,6 +303,7 @@ impl State {
         frame.is_error_page = unreachable_url.is_some();
         (frame.url, frame.mime_type) = (unreachable_url.unwrap_or(url + &url_fragment), mime_type);
         frame.end_navigation(&loader_id);
+        frame.posted = std::mem::take(&mut frame.next_posted);
         (frame.parsed, frame.status) = (restored, frame.next_status.take());
         (frame.commits, frame.committed, frame.undrawn) = (frame.commits + 1, Instant::now(), !restored);
         // The first real document of a frame can inherit the window, and so the world, of the empty one.
@@ -300,7 +316,9 @@ impl State {
                 tab.title.clear();
             }
         }
-        self.report_navigation(tab, &id);
+        if let Some((change, tab)) = self.report_navigation(tab, &id).zip(self.tab_mut(tab)) {
+            tab.document_since = change;
+        }
     }
 
     fn on_same_document(&mut self, tab: TabId, _: &Session, params: Params) {
@@ -313,16 +331,20 @@ impl State {
         }
     }
 
-    fn report_navigation(&mut self, tab_id: TabId, frame: &str) {
-        if self.tab(tab_id).is_some_and(|tab| tab.target == frame && !tab.unlisted) {
-            self.observation.push(Change::Navigation { tab_id });
-        }
+    fn report_navigation(&mut self, tab_id: TabId, frame: &str) -> Option<u64> {
+        let is_reported = self.tab(tab_id).is_some_and(|tab| tab.target == frame && !tab.unlisted);
+        is_reported.then(|| self.observation.push(Change::Navigation { tab_id }))
     }
 
     fn on_request(&mut self, tab: TabId, _: &Session, params: Params) {
         if params.r#type == "Document" {
             self.on_start(&params.frame_id, params.loader_id);
-            self.frames.get_mut(&params.frame_id).into_iter().for_each(|frame| frame.request_sent = true);
+            let Some(frame) = self.frames.get_mut(&params.frame_id) else { return };
+            (frame.request_sent, frame.next_posted) = (true, params.request.method == "POST");
+            if is_external(&params.request.url) {
+                frame.setback = Some(Setback::External);
+                self.note_external_url(tab, &params.request.url);
+            }
         } else if let Some(tab) =
             self.tab_mut(tab).filter(|_| matches!(&*params.r#type, "XHR" | "Fetch" | "Script"))
         {

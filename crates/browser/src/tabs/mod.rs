@@ -55,6 +55,8 @@ pub struct Tab {
     pub session: Session,
     pub title: String,
     pub crashed: bool,
+    /// The number of the change with which its document committed.
+    pub document_since: u64,
     /// It was opened while this driver was in charge, rather than found open.
     pub ours: bool,
     /// Not one of the agent's: it is in no report, and never active.
@@ -121,6 +123,8 @@ pub enum Navigation {
 pub enum Setback {
     Refused(followspot_policy::Refusal),
     Download,
+    /// It led to a URL that would start another program.
+    External,
     /// With Chromium's error code.
     Failed(String),
 }
@@ -155,6 +159,9 @@ pub struct Frame {
     /// The HTTP status of its document, and of the one on its way.
     pub status: Option<u16>,
     next_status: Option<u16>,
+    /// Its document, and the one on its way, was requested by POST.
+    pub posted: bool,
+    next_posted: bool,
     pub mime_type: String,
 }
 
@@ -173,6 +180,8 @@ pub struct State {
     sessions: HashMap<String, TabId>,
     /// The listed tabs in the order of their last use; the last is active.
     recent: Vec<TabId>,
+    /// The number of the change with which the active tab became so.
+    pub active_since: u64,
     pub observation: Observation,
     notes: Vec<(Note, u32)>,
     /// The active tab has closed by itself, and the model has not been told.
@@ -180,6 +189,8 @@ pub struct State {
     pub last_input: Option<Instant>,
     /// How many popups have opened since the latest call began.
     pub popups: usize,
+    /// The popup that is about to be attached is for a URL that would start another program.
+    pub external_popup: bool,
     pub gone: bool,
     last_tab: u32,
     last_document: u32,
@@ -233,7 +244,7 @@ impl State {
         if self.active() != Some(id) && self.recent.contains(&id) {
             self.recent.retain(|other| *other != id);
             self.recent.push(id);
-            self.observation.push(Change::TabSwitched { tab_id: id });
+            self.active_since = self.observation.push(Change::TabSwitched { tab_id: id });
         }
     }
 
@@ -281,6 +292,7 @@ impl State {
             session: session.clone(),
             title: String::new(),
             crashed: false,
+            document_since: 0,
             ours,
             unlisted: true,
             dialog_open: false,
@@ -337,6 +349,8 @@ impl State {
             is_error_page: false,
             status: None,
             next_status: None,
+            posted: false,
+            next_posted: false,
             mime_type: String::new(),
         });
         if frame.session.id() != session.id() {
@@ -353,7 +367,7 @@ impl State {
             self.observation.push(Change::TabClosed { tab_id: id });
         }
         if let Some(tab_id) = self.active().filter(|_| was_active) {
-            self.observation.push(Change::TabSwitched { tab_id });
+            self.active_since = self.observation.push(Change::TabSwitched { tab_id });
         }
         if let Some(tab) = self.tab_mut(id) {
             tab.unlisted = true;

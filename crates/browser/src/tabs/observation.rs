@@ -82,13 +82,15 @@ impl Default for Observation {
 }
 
 impl Observation {
-    pub fn push(&mut self, change: Change) {
+    /// Returns the change's number.
+    pub fn push(&mut self, change: Change) -> u64 {
         self.sequence += 1;
         self.changes.push_back(Numbered { sequence: self.sequence, change });
         if self.changes.len() > WINDOW {
             self.changes.pop_front();
             self.dropped_changes += 1;
         }
+        self.sequence
     }
 
     #[must_use]
