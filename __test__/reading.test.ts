@@ -140,3 +140,14 @@ test("an app's own fixed shell is no modal", async ({ open, tools }) => {
   );
   expect(await tools.ok("read_page")).not.toContain("behind");
 });
+
+test("a long line is never cut inside a ref", async ({ open, tools }) => {
+  const reports: string[] = [];
+  for (let length = 98; length < 106; length += 2) {
+    await open(`<button onclick="line.hidden = false">Show</button>
+      <p id="line" hidden>${"word ".repeat(118)}at <a href="/">${"x".repeat(length)}</a></p>`);
+    reports.push(await tools.ok("click", { target: await tools.ref("Show") }));
+  }
+  expect(reports.join()).toContain("…");
+  expect(reports.join()).not.toMatch(/\[(e\d*)?…/);
+});

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use followspot_text::unicode;
 
 use crate::lines::Line;
-use crate::markers::note;
+use crate::markers::{self, note};
 use crate::model::Target;
 use crate::outline::{Detail, Outliner};
 use crate::reading::Reading;
@@ -73,8 +73,13 @@ fn list(lines: &[&Line], refs: &mut Refs) -> String {
             );
         }
         text.push_str(if line.continues && count > 0 { "" } else { "\n" });
-        text.push_str(&unicode::shorten(&line.text, MAX_LINE_CHARS));
-        line.controls.iter().for_each(|(name, identity)| refs.show(*name, *identity));
+        let kept = markers::shorten(&line.text, MAX_LINE_CHARS);
+        text.push_str(&kept);
+        let shown = line
+            .controls
+            .iter()
+            .filter(|(name, _)| kept == line.text || kept.contains(&markers::reference(*name)));
+        shown.for_each(|(name, identity)| refs.show(*name, *identity));
     }
     text
 }
@@ -141,5 +146,5 @@ impl Screen {
 
 /// A short form of a line that has gone, whose refs would only mislead.
 fn without_refs(line: &str) -> String {
-    unicode::shorten(&unicode::one_line(&crate::markers::strip(line)), 50).into_owned()
+    unicode::shorten(&unicode::one_line(&markers::strip(line)), 50).into_owned()
 }

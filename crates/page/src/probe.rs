@@ -3,7 +3,7 @@
 use followspot_text::unicode;
 
 use crate::gesture::Point;
-use crate::markers::strip;
+use crate::markers::{shorten, strip};
 use crate::outline::{Detail, Outliner};
 use crate::reading::Reading;
 use crate::refs::Refs;
@@ -32,7 +32,7 @@ impl Reading {
         found.then(|| {
             let lines = Outliner::new(self, refs, Detail::All).run(all, None);
             let line = lines.into_iter().find(|line| strip(&line.text).contains(wanted));
-            line.map(|line| format!("\n{}", unicode::shorten(&line.text, 700))).unwrap_or_default()
+            line.map(|line| format!("\n{}", shorten(&line.text, 700))).unwrap_or_default()
         })
     }
 

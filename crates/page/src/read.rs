@@ -215,10 +215,10 @@ impl Reading {
                     count -= 1;
                     excess = excess.saturating_sub(costs[count]);
                 }
-            } else if excess > 0 && count == 1 && lines[order[0]].text.len() > "…".len() {
+            } else if excess > 0 && count == 1 && lines[order[0]].text.chars().count() > 1 {
                 let only = &mut lines[order[0]].text;
                 *only =
-                    only.chars().take(only.chars().count().saturating_sub(excess + 1)).chain(['…']).collect();
+                    crate::markers::shorten(only, only.chars().count().saturating_sub(excess)).into_owned();
             } else {
                 for (name, identity) in order[..count].iter().flat_map(|&index| &lines[index].controls) {
                     refs.show(*name, *identity);
