@@ -13,7 +13,17 @@ import {
   shadowOf,
   tagOf,
 } from "./dom.js";
-import { addHints, addLabels, attrsOf, fieldOf, hrefOf, isFieldTag, isFormControl, Mark } from "./element.js";
+import {
+  addHints,
+  addLabels,
+  attrsOf,
+  descriptions,
+  fieldOf,
+  hrefOf,
+  isFieldTag,
+  isFormControl,
+  Mark,
+} from "./element.js";
 import { type Band, bandOf } from "./extent.js";
 import { hitAtCentre, type Layers } from "./layers.js";
 import { Inks, paintOf } from "./paint.js";
@@ -146,6 +156,7 @@ export class Describer {
     const paint = paintOf(element, style, display);
     let attrs = attrsOf(element, tag, markup);
     if (this.options.everything && display !== "inline") attrs = withFurniture(element, attrs);
+    if (this.options.everything && tag === "html") attrs = [...(attrs ?? []), ...descriptions()];
     const href =
       tag === "a" || tag === "area" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
     // To the recorder a link is only its text, and links are most of what a large page costs.

@@ -65,6 +65,14 @@ export function attrsOf(element: Element, tag: string, markup: boolean): [string
   return attrs;
 }
 
+/** What the head says of the document, as `meta` attributes for its root element. */
+export function descriptions(): [string, string][] {
+  const tags = document.querySelectorAll(
+    "meta:is([name$=description i], [property$=description i], [name$=title i], [property$=title i])",
+  );
+  return Array.from(tags, (tag) => ["meta", (attrOf(tag, "content") ?? "").slice(0, MAX_ATTRIBUTE)]);
+}
+
 /** A link's address, or nothing for one that cannot leave the document's origin. */
 export function hrefOf(href: string, baseIsOwn: boolean): string {
   return baseIsOwn && !/:|^[\0- ]*[/\\]\s*[/\\]/.test(href) ? "" : absolute(href).slice(0, MAX_ATTRIBUTE);

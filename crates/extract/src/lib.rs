@@ -30,7 +30,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use followspot_page::Reading;
-use followspot_text::unicode;
+use followspot_text::{injection, unicode};
 use regex::Regex;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -115,7 +115,9 @@ impl<'a> Document<'a> {
             texts.filter(|text| !text.is_empty()).take(MAX_SUMMARY).collect::<Vec<_>>().join(" ")
         };
         let description = unicode::one_line(&metadata.description);
-        let summary = summary_of(&if description.is_empty() { lead() } else { description });
+        // No person sees the description, so an order in it is not passed on.
+        let is_usable = !description.is_empty() && injection::find(&description).is_none();
+        let summary = summary_of(&if is_usable { description } else { lead() });
         // Plain text leaves a declared article's headline to `title`. Markdown keeps every heading.
         if let Some(headline) = headline.filter(|_| format == Format::Markdown || !metadata.is_article()) {
             keep[tree.subtree(headline)].fill(true);

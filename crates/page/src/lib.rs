@@ -29,7 +29,7 @@ mod reading;
 mod rect;
 mod refs;
 mod roles;
-mod scan;
+pub mod scan;
 mod scopes;
 mod shape;
 mod sight;

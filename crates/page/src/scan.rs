@@ -13,6 +13,10 @@ const MIN_ASIDE: usize = 8;
 const NAMES: [&str; 2] = ["aria-label", "alt"];
 /// Attributes that a model may be shown too. They are stored when they hold an order.
 const HINTS: [&str; 5] = ["title", "placeholder", "aria-description", "aria-placeholder", "aria-valuetext"];
+/// The source of a document's title, which is stored as a passage when it holds an order.
+pub const TITLE: &str = "page-title";
+/// Likewise, of the descriptions in its head.
+pub const META: &str = "meta-description";
 
 const REASONS: [(Hidden, Hiding); 7] = [
     (Hidden::UNRENDERED, Hiding::Display),
@@ -184,6 +188,19 @@ impl Reading {
                     }
                 }
                 Kind::Text(_) | Kind::Space | Kind::Gap(..) => passages.space(),
+            }
+        }
+        for (frame, document) in page.documents.iter().enumerate() {
+            let root = document.nodes.clone().find_map(|index| page.element(index));
+            let attrs = root.into_iter().flat_map(|root| root.attrs.iter().flatten());
+            let described = attrs.filter(|(name, _)| &**name == "meta").map(|(_, text)| (META, &**text));
+            for (name, text) in described.chain([(TITLE, &*document.view.title)]) {
+                if injection::find(text).is_some() {
+                    passages.apart(
+                        text,
+                        Passage { source: Source::Attribute(name), frame, ..Passage::default() },
+                    );
+                }
             }
         }
         let mut passages = passages.done;

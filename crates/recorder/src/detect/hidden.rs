@@ -1,6 +1,7 @@
 //! Text that gives an AI an order, and whether a person could have seen it.
 
 use followspot_page::activity::{Hiding, Passage, Source};
+use followspot_page::scan;
 use followspot_text::injection;
 use followspot_text::unicode::{is_invisible, is_typographic};
 
@@ -26,6 +27,7 @@ impl<'a> Order<'a> {
         match passage.source {
             Source::Text => {}
             Source::Comment => labels.push("html-comment"),
+            Source::Attribute(name @ (scan::TITLE | scan::META)) => labels.push(name),
             Source::Attribute(_) => labels.push("aria-label/alt-text"),
         }
         // Outside the phrase, a joiner or a direction mark most likely serves an emoji or right-to-left text.
