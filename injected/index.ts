@@ -6,7 +6,7 @@ import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } 
 import { encode } from "./encode.js";
 import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
 import * as fetching from "./fetch/index.js";
-import { invalidSelector, mask, unmask } from "./mask.js";
+import { invalidSelector, mask, paintedTexts, unmask } from "./mask.js";
 import { drawListInPage } from "./picker.js";
 import { drawn, scrollBy, scrollTo, turnList } from "./scroll.js";
 import { refuseExternalSchemes, reportPrompts } from "./schemes.js";
@@ -35,6 +35,7 @@ const functions = {
   invalidSelector,
   mask,
   nextChange,
+  paintedTexts,
   reaction,
   saveDocument,
   scrollBy,

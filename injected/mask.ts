@@ -1,12 +1,49 @@
 // Paints over parts of the page for the length of one capture.
 import { boxOf, rangeOf, roots } from "./dom.js";
-import { type Place, placeOf } from "./registry.js";
+import { idOf, type Place, placeOf } from "./registry.js";
 
 let undo: (() => void)[] = [];
 
 function boxesOf(place: Place): DOMRect[] {
   const inside = [...(place instanceof Range ? place : rangeOf(place)).getClientRects()];
   return place instanceof Element ? [boxOf(place), ...inside] : inside;
+}
+
+const PSEUDOS = ["::before", "::after"];
+
+/** The strings in a computed CSS value, joined. */
+const stringsIn = (css: string): string =>
+  Array.from(css.matchAll(/"((?:[^"\\]|\\.)*)"/g), ([, text]) => text)
+    .join("")
+    .replaceAll(/\\(["\\])/g, "$1");
+
+function paintedBy(element: Element): string[] {
+  const texts = PSEUDOS.map((pseudo) => stringsIn(getComputedStyle(element, pseudo).content));
+  const { display, listStyleType } = getComputedStyle(element);
+  if (display.includes("list-item"))
+    texts.push(stringsIn(listStyleType), stringsIn(getComputedStyle(element, "::marker").content));
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    if (element.matches(":placeholder-shown")) texts.push(element.placeholder);
+    else if (!/^(password|checkbox|radio)$/.test(element.type)) texts.push(element.value);
+    if (element instanceof HTMLInputElement) texts.push(element.alt);
+  } else if (element instanceof HTMLSelectElement) {
+    // A drop-down's open list is drawn apart from it, and so each of its options is reported too.
+    const isList = element.multiple || element.size > 1;
+    const shown = isList ? element.querySelectorAll("option, optgroup") : element.selectedOptions;
+    for (const option of shown) texts.push((option as HTMLOptionElement).label);
+  } else if (element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement) {
+    texts.push(element.label);
+  } else if (element instanceof HTMLImageElement && element.naturalWidth === 0) {
+    texts.push(element.alt || element.title);
+  }
+  return texts.filter(Boolean);
+}
+
+/** Text that is drawn but is in no text node, with the id of the element that draws it. */
+export function paintedTexts(): [number, string][] {
+  return [...roots()]
+    .flatMap((root) => Array.from(root.querySelectorAll("*")))
+    .flatMap((element) => paintedBy(element).map((text): [number, string] => [idOf(element), text]));
 }
 
 /** Covers these places and whatever the selectors match. */
@@ -35,8 +72,11 @@ export function mask(ids: number[], selectors: string[]): void {
   // What moves between now and the capture would slip out from under its patch.
   for (const place of places) {
     if (!(place instanceof Element)) continue;
-    const fade = place.animate({ opacity: [0, 0] }, { duration: 60_000 });
-    undo.push(() => fade.cancel());
+    // An element with `display: contents` has no opacity to pass on to its generated content.
+    for (const pseudoElement of [null, ...PSEUDOS]) {
+      const fade = place.animate({ opacity: [0, 0] }, { duration: 60_000, pseudoElement });
+      undo.push(() => fade.cancel());
+    }
   }
 }
 

@@ -51,9 +51,10 @@ impl Drop for Masks {
 /// Paints over what is private. With nothing to paint, there are no masks.
 async fn mask(call: &Call<'_>, reading: &Reading) -> Result<Masks> {
     let selectors = call.tracker.settings.masks();
+    let secrets = call.driver.secrets.literals();
     let mut ids: HashMap<DocumentId, Vec<u32>> = HashMap::new();
     // What is in a frame that does not answer cannot be known, so where anything is private, all of it is.
-    let careful = !selectors.is_empty() || !call.driver.secrets.literals().is_empty();
+    let careful = !selectors.is_empty() || !secrets.is_empty();
     let silent = reading.page.elements().filter(|(index, element)| {
         careful && element.frame.is_some() && reading.page.framed(*index).is_none()
     });
@@ -62,16 +63,25 @@ async fn mask(call: &Call<'_>, reading: &Reading) -> Result<Masks> {
     {
         ids.entry(target.document).or_default().push(target.id);
     }
+    let world_of =
+        |id| call.tracker.state().frame_of(id).map(|(_, world)| world.clone()).ok_or(Error::Interrupted);
+    // Secrets are matched here, so that none is sent to another site's process.
+    let searched = reading.page.documents.iter().filter(|_| !secrets.is_empty()).map(|document| async {
+        let texts: Vec<(u32, String)> = world_of(document.id)?.call("paintedTexts", ()).await?;
+        Ok::<_, Error>((document.id, texts))
+    });
+    for (document, texts) in try_join_all(searched).await? {
+        for (id, _) in texts.iter().filter(|(_, text)| secrets.strike(text) != *text) {
+            ids.entry(document).or_default().push(*id);
+        }
+    }
     let documents = reading
         .page
         .documents
         .iter()
         .map(|document| document.id)
         .filter(|id| !selectors.is_empty() || ids.contains_key(id));
-    let worlds = documents.map(|id| {
-        call.tracker.state().frame_of(id).map(|(_, world)| world.clone()).ok_or(Error::Interrupted)
-    });
-    let masks = Masks(worlds.collect::<Result<_>>()?);
+    let masks = Masks(documents.map(world_of).collect::<Result<_>>()?);
     let paint = |world: &Arc<World>| {
         let painted = world.call::<IgnoredAny, _>(
             "mask",
