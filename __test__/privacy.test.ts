@@ -34,6 +34,13 @@ const FIELDS = {
   "a card number": `<input autocomplete="cc-number" aria-label="Entry">`,
   "a one-time code": `<input autocomplete="one-time-code" aria-label="Entry">`,
   "a code that only its label names": `<label>Entry CVV <input></label>`,
+  ...Object.fromEntries(
+    ["Kartennummer", "Passwort", "Social Security Number", "API key", "カード番号"].map((label) => [
+      `a field labelled ${label}`,
+      `<label>Entry ${label} <input></label>`,
+    ]),
+  ),
+  "a field after a caption in Cyrillic": `<p>Введите номер вашей банковской карты</p><input title="Entry">`,
   "a card in a shadow root": `<div><template shadowrootmode="open"><input name="cardNumber" aria-label="Entry"></template></div>`,
 };
 test.for(Object.entries(FIELDS))(
@@ -96,6 +103,45 @@ test("a capture paints over a card number, and leaves a plain page alone", async
     `<input autocomplete="cc-number" value="4242424242424242" style="all: unset; display: block; width: 198px; height: 18px">`,
   );
   expect(await maskedPixels(server, tools, (await tools.call("screenshot")).image)).toBe(200 * 20);
+});
+
+test("a card number is private in any field, and other numbers are not", async ({ server, open, tools }) => {
+  await open(`<input aria-label="Entry" style="all: unset; display: block; width: 198px; height: 18px">
+    <input aria-label="Card title" value="4242424242424241"><input aria-label="Phone" value="490154203237518">`);
+  const typed = await tools.call("type", { target: await tools.ref("Entry"), text: "5555 5555 5555 4444" });
+  const views = JSON.stringify(typed) + (await everyView(tools, "Entry"));
+  expect(views).not.toContain("5555");
+  expect(views).toMatch(/4242424242424241.*490154203237518/);
+  expect(await maskedPixels(server, tools, (await tools.call("screenshot")).image)).toBe(200 * 20);
+});
+
+const generated = (style: string) => (text: string) =>
+  `<style>p::after { content: "is " attr(data-x); ${style} }</style><p data-x="${text}">It</p>`;
+const PAINTED: Record<string, (text: string) => string> = {
+  "a placeholder": (text) => `<input placeholder="${text}">`,
+  "a password's placeholder": (text) => `<input type="password" placeholder="${text}">`,
+  "another field": (text) => `<textarea>${text}</textarea>`,
+  "a chosen option": (text) => `<select style="width: 200px"><option value="1">${text}</select>`,
+  "a list box": (text) =>
+    `<select size="4" style="width: 200px"><optgroup label="${text}"><option>${text}</select>`,
+  "a button's value": (text) => `<input type="button" value="${text}">`,
+  "a broken image": (text) => `<img src="data:," alt="${text}" width="200" height="40">`,
+  "generated content": generated(""),
+  "positioned generated content": generated("position: fixed; top: 200px"),
+  "generated content in a shadow root": (text) =>
+    `<div><template shadowrootmode="open">${generated("")(text)}</template></div>`,
+  "a list marker": (text) => `<li style="margin-left: 200px; list-style-type: '${text}'">It</li>`,
+};
+test.for(Object.entries(PAINTED))("a password in %s is in no capture", async ([, paint], { open, tools }) => {
+  const capture = async (password: string, text: string) => {
+    await open(
+      `<style>* { font: 16px monospace }</style><input type="password" value="${password}">${paint(text)}`,
+    );
+    return (await tools.call("screenshot")).image;
+  };
+  // Other text changes the pixels, and the password does not.
+  expect((await capture("hunter-11", "public-11")) === (await capture("hunter-22", "public-22"))).toBe(false);
+  expect((await capture("hunter-11", "hunter-11")) === (await capture("hunter-22", "hunter-22"))).toBe(true);
 });
 
 describe("secrets", () => {

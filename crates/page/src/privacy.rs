@@ -1,30 +1,28 @@
 //! The one rule for fields whose content no view shows and no run stores.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
 use followspot_policy::is_within;
 use followspot_text::words;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-const WORDS: [&str; 19] = [
-    "card", "cc", "cvv", "cvc", "csc", "otp", "pin", "ssn", "aadhaar", "aadhar", "pan", "passcode",
-    "password", "passwd", "pwd", "iban", "secret", "token", "csrf",
-];
-const FRAGMENTS: [&str; 14] = [
-    "cardnum",
-    "creditcard",
-    "ccnum",
-    "cvv2",
-    "cardno",
-    "panno",
-    "aadhaarno",
-    "securitycode",
-    "verificationcode",
-    "onetimecode",
-    "onetimepass",
-    "authenticationcode",
-    "2fa",
-    "totp",
-];
+static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| {
+    let lines = include_str!("private_terms.txt").lines().filter(|line| !line.starts_with('#'));
+    lines
+        .flat_map(|line| line.split(','))
+        .map(str::trim)
+        .filter(|entry| !entry.is_empty())
+        .map(Term::new)
+        .collect()
+});
+static SEARCH: LazyLock<AhoCorasick> =
+    LazyLock::new(|| AhoCorasick::new(TERMS.iter().map(|term| &term.letters)).expect("the terms are few"));
+
+/// A label's first words say what its field is for.
+const MAX_WORDS: usize = 200;
 const PAYMENT_HOSTS: [&str; 18] = [
     "stripe.com",
     "paypal.com",
@@ -65,22 +63,52 @@ pub struct FieldHints {
     pub host: String,
 }
 
-/// Whether a name, id, label or placeholder gives a field away as private.
-pub fn is_telling(text: &str) -> bool {
-    let words: Vec<_> = words::of_identifier(text).collect();
-    let is_word = |word: &String| {
-        let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
-        word.len() - stem.len() <= 2 && WORDS.contains(&stem)
-    };
-    // A fragment starts a word, or is long enough to be no accident inside a generated id.
-    let has_fragment = |fragment: &&str| {
-        if fragment.len() > 4 {
-            words.concat().contains(fragment)
-        } else {
-            words.iter().any(|word| word.starts_with(fragment) && word.len() <= 8)
+/// An entry of `private_terms.txt`, which explains its marks.
+struct Term {
+    entry: &'static str,
+    /// Its folded words, joined.
+    letters: String,
+}
+
+impl Term {
+    fn new(entry: &'static str) -> Self {
+        Self { entry, letters: words::folded(entry).concat() }
+    }
+}
+
+/// What a label, name, id or placeholder says of its field.
+struct Evidence {
+    private: bool,
+    ambiguous: bool,
+    qualified: bool,
+}
+
+impl Evidence {
+    fn of(text: &str) -> Self {
+        let (mut letters, mut edges) = (String::new(), vec![0]);
+        for word in words::folded_identifier(text).iter().take(MAX_WORDS) {
+            letters.push_str(word);
+            // `otp1` is one of several boxes, but `pin123` is a generated id.
+            let digits = word.bytes().rev().take_while(u8::is_ascii_digit).count();
+            edges.extend([letters.len() - if digits <= 2 { digits } else { 0 }, letters.len()]);
         }
-    };
-    words.iter().any(is_word) || FRAGMENTS.iter().any(has_fragment)
+        let is_edge = |at: usize| edges.binary_search(&at).is_ok();
+        let found: Vec<(&str, Range<usize>)> = SEARCH
+            .find_overlapping_iter(&letters)
+            .map(|hit| (TERMS[hit.pattern()].entry, hit.range()))
+            .filter(|(entry, at)| {
+                (entry.starts_with('*') || is_edge(at.start)) && (entry.ends_with('*') || is_edge(at.end))
+            })
+            .collect();
+        let marked = |mark: char| found.iter().filter(move |(entry, _)| entry.starts_with(mark));
+        // Only a qualifier that follows the term and ends the text outweighs it: "Password hint".
+        let is_outweighed = |end: usize| marked('!').any(|(_, at)| *at == (end..letters.len()));
+        Self {
+            private: found.iter().any(|(entry, at)| !entry.starts_with(['?', '!']) && !is_outweighed(at.end)),
+            ambiguous: marked('?').next().is_some(),
+            qualified: marked('!').next().is_some(),
+        }
+    }
 }
 
 impl FieldHints {
@@ -91,8 +119,16 @@ impl FieldHints {
         });
         declared
             || self.input_type == "password"
-            || self.attributes.iter().chain([&self.name]).any(|text| is_telling(text))
+            || self.is_named_private()
             || PAYMENT_HOSTS.iter().any(|host| is_within(self.host.trim_end_matches('.'), host))
+    }
+
+    fn is_named_private(&self) -> bool {
+        let label = Evidence::of(&self.name);
+        // "PIN code (postal)" may well have the name `pin`.
+        let is_ordinary = label.qualified || self.autocomplete.contains("postal-code");
+        let mut all = self.attributes.iter().map(|text| Evidence::of(text)).chain([label]);
+        all.any(|text| text.private || (text.ambiguous && !text.qualified && !is_ordinary))
     }
 
     /// Whether a private field's value should also be struck where the page repeats it. A card's

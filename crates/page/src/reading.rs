@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use followspot_redact::Literals;
+use followspot_redact::{Literals, is_card_number};
 use followspot_text::unicode;
 use url::Url;
 
@@ -55,7 +55,10 @@ impl Reading {
         };
         let masked =
             reading.page.elements().filter(|(_, element)| element.is(Marks::MASKED)).map(|(index, _)| index);
-        let private = reading.fields().filter(|field| field.hints.is_private()).map(|field| field.index);
+        let private = reading
+            .fields()
+            .filter(|field| field.hints.is_private() || is_card_number(&field.value))
+            .map(|field| field.index);
         for index in masked.chain(private).collect::<Vec<_>>() {
             reading.conceal(index);
         }
@@ -174,7 +177,7 @@ impl Reading {
             Kind::Text(Text(text, ..)) if self.tallies[at].shows && !self.private[at] => Some(text.trim()),
             _ => None,
         });
-        texts.next().filter(|text| text.len() <= 40).unwrap_or_default().to_owned()
+        texts.next().filter(|text| text.chars().count() <= 40).unwrap_or_default().to_owned()
     }
 
     /// Whether a field's value is drawn so that it can be read.

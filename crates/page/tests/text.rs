@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use followspot_page::markers::{note, reference, seal};
-use followspot_page::privacy::{FieldHints, is_telling};
+use followspot_page::privacy::FieldHints;
 use followspot_page::{DocumentId, Lookup, Ref, Refs, Target, Use, present_url};
 use followspot_text::unicode;
 
@@ -46,12 +46,22 @@ fn a_ref_outlives_its_document_only_as_a_stale_number() {
 
 #[test]
 fn a_field_is_private_by_whole_words_or_by_its_host() {
-    for text in ["cardNumber", "user_pwd", "CVV2", "Security code", "otp1", "cc-exp"] {
-        assert!(is_telling(text), "{text}");
+    let named = |name: &str, attribute: &str| {
+        FieldHints { name: name.into(), attributes: vec![attribute.into()], ..FieldHints::default() }
+            .is_private()
+    };
+    let private = "cardNumber|user_pwd|CVV2|Security code|otp1|cc-exp|Kreditkartennummer|Passwort|API key|\
+        OPENAI_API_KEY|Social Security Number|请输入密码|新しいパスワード|비밀번호를 입력|Номер карты|PIN code|\
+        Numero de tarjeta|Karten\u{ad}nummer|Bot token|Password (length 8 or more)|Name or password";
+    for text in private.split('|') {
+        assert!(named(text, "") && named("", text), "{text}");
     }
-    for text in ["shipping", "discard", "company", "account", "pin123", "opinion"] {
-        assert!(!is_telling(text), "{text}");
+    let ordinary = "shipping|discard|company|account|pin123|opinion|Card title|Cc|Token limit|Gift card amount|\
+        PIN code (postal)|Password hint|API key name|Passport|邮政编码|Keyword|암호화폐";
+    for text in ordinary.split('|') {
+        assert!(!named(text, "") && !named("", text), "{text}");
     }
+    assert!(!named("PIN code (postal)", "pin") && named("Title", "password"));
     let on = |host: &str| FieldHints { host: host.into(), ..FieldHints::default() }.is_private();
     assert_eq!(["js.stripe.com", "stripe.com.", "pinstripe.com"].map(on), [true, true, false]);
 }

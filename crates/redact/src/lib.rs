@@ -24,6 +24,7 @@ use std::ops::Range;
 use escapes::Unescaped;
 pub use finding::{Finding, Kind};
 pub use literals::Literals;
+pub use numbers::is_card_number;
 
 /// A marker can uncover a secret that was glued to the one it replaced, so redaction repeats until nothing is
 /// found. From the second round on it takes whole words, which ends any chain that real text holds.

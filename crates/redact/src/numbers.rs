@@ -66,6 +66,28 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
     }
 }
 
+/// Whether all of `text` is one card number. Stricter than the search in text, which takes any number that
+/// passes Luhn's check: every IMEI does, and a tenth of all barcodes.
+pub fn is_card_number(text: &str) -> bool {
+    let digits: String = text
+        .chars()
+        .filter(|&c| !c.is_whitespace() && !matches!(c, '-' | '.'))
+        .take(MAX_DIGITS + 1)
+        .collect();
+    let is_issued = matches!(
+        (digits.len(), digits.as_bytes()),
+        (13, [b'4', ..])
+            | (14, [b'3', b'0' | b'6' | b'8' | b'9', ..])
+            | (15, [b'3', b'4' | b'7', ..])
+            | (16..=19, [b'2'..=b'6' | b'8' | b'9', ..])
+    );
+    is_issued && {
+        let mut found = Vec::new();
+        scan(&digits, &mut found);
+        found.iter().any(|card| card.kind == Kind::Card && card.range.len() == digits.len())
+    }
+}
+
 fn next_digit(bytes: &[u8]) -> Option<usize> {
     let near = bytes.iter().take(4).position(u8::is_ascii_digit);
     near.or_else(|| {

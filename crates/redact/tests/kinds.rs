@@ -90,3 +90,11 @@ fn leaves_harmless_text_byte_for_byte() {
         assert_eq!(redact(&text), text);
     }
 }
+
+#[test]
+fn a_whole_card_number_needs_an_issuer_and_its_check_digit() {
+    use followspot_redact::is_card_number;
+    assert!(["4242 4242 4242 4242", "3782-822463-10005", "30569309025904"].into_iter().all(is_card_number));
+    let others = ["4242424242424241", "490154203237518", "0000000000000000", "4242424242424242 x", ""];
+    assert!(!others.into_iter().any(is_card_number));
+}
