@@ -103,7 +103,7 @@ type DownloadCandidate = {
  */
 type DownloadSettings = {
     /**
-     * The folder in which the private quarantine is made. Defaults to the system's temporary folder.
+     * The folder in which the private quarantine is made. Defaults to the system's temporary folder. A snap always uses its own.
      */
     dir?: string;
     /**
@@ -519,7 +519,7 @@ interface BrowserbaseOptions extends DriverOptions, BrowserbaseAccess {
     session?: object;
     /** Leaves the new session running after `close()`. Defaults to `false`. */
     keepAlive?: boolean;
-    /** Joins this running session instead of creating one, and never releases it. */
+    /** Joins this running session. Browserbase ends it on `close()`, unless it was created with `keepAlive`. */
     sessionId?: string;
 }
 /** The options of `FollowspotDriver.attach`. The key is needed only for a Stagehand on Browserbase. */
@@ -1082,9 +1082,9 @@ type StepRequest = {
 
 /** Where spans are sent, by OTLP/HTTP. */
 interface OtelOptions {
-    /** The collector's base address. Default: `OTEL_EXPORTER_OTLP_ENDPOINT`, else `http://localhost:4318`. */
+    /** The collector's base address. Default: the `OTEL_EXPORTER_OTLP_` variables, else `http://localhost:4318`. */
     endpoint?: string;
-    /** Sent with the request. `OTEL_EXPORTER_OTLP_HEADERS` goes only to the default endpoint. */
+    /** Sent with the request. The environment's headers go only to the environment's endpoint. */
     headers?: Record<string, string>;
 }
 

@@ -1,13 +1,20 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { afterEach, vi } from "vitest";
 import { createBrowserToolset, FollowspotDriver } from "../lib/index.js";
+import { pngSize } from "./support/events.js";
+import { fileOutcome, offering } from "./support/grants.js";
 import { test as base, expect, FixtureServer, toolsOf } from "./support/index.js";
 import { closedPort } from "./support/peers.js";
+import { rewritingRelay } from "./support/rewriting-relay.js";
 import { browserPath, QUIET_FLAGS, RunningBrowser } from "./support/running-browser.js";
 
 /** A stand-in for Browserbase's REST API. The statuses are those of its next answers. */
 interface Api {
   connectUrl: string;
   statuses: number[];
+  keepAlive: boolean;
+  server: FixtureServer;
   /** Each request so far, as its method, path and body. */
   calls(): unknown[];
 }
@@ -22,15 +29,32 @@ const test = base.extend<{ browser: RunningBrowser; api: Api }>({
   ],
   api: async ({ browser }, use) => {
     await using server = await FixtureServer.start();
+    const bodies = () => server.requests.map(({ body }) => body && JSON.parse(body));
+    // The tag in a new session's metadata is random.
     const calls = () =>
-      server.requests.map(({ method, path, body }) => [method, path, body && JSON.parse(body)]);
-    const api: Api = { connectUrl: browser.cdpUrl, statuses: [], calls };
+      bodies().map((body, at) => [
+        server.requests[at]!.method,
+        server.requests[at]!.path,
+        body && { ...body, userMetadata: undefined },
+      ]);
+    const api: Api = { connectUrl: browser.cdpUrl, statuses: [], keepAlive: true, server, calls };
     for (const path of ["/v1/sessions", "/v1/sessions/s1"]) {
-      server.route(path, ({ headers }, response) => {
+      server.route(path, ({ headers, method }, response) => {
         const status = headers["x-bb-api-key"] === "bb_hunter2" ? (api.statuses.shift() ?? 200) : 401;
-        const session = { id: "s1", projectId: "p1", status: "RUNNING", connectUrl: api.connectUrl };
-        response.writeHead(status, { "content-type": "application/json", "retry-after-ms": "1" });
-        response.end(JSON.stringify(status === 200 ? session : { message: "No" }));
+        const session = {
+          id: "s1",
+          projectId: "p1",
+          status: "RUNNING",
+          connectUrl: api.connectUrl,
+          keepAlive: api.keepAlive,
+        };
+        const listed = [
+          { ...session, userMetadata: bodies()[0].userMetadata },
+          { ...session, id: "another's" },
+        ];
+        const answer = method === "GET" && path === "/v1/sessions" ? listed : session;
+        response.writeHead(status, { "content-type": "application/json", "retry-after": "0" });
+        response.end(JSON.stringify(status === 200 ? answer : { message: "No" }));
       });
     }
     vi.stubEnv("BROWSERBASE_BASE_URL", server.origin);
@@ -71,6 +95,75 @@ test("a 429 is retried, and one that lasts is the error", async ({ api }) => {
   await expect.poll(api.calls).toEqual([CREATE, CREATE, CREATE, CREATE, CREATE, RELEASE]);
 });
 
+test("a session's timeout reaches the service, and a failed create leaves no session", async ({ api }) => {
+  api.statuses.push(504);
+  await expect(FollowspotDriver.browserbase({ session: { timeout: 600 } })).rejects.toMatchObject({
+    status: 504,
+  });
+  expect(api.calls()).toEqual([
+    ["POST", "/v1/sessions", { timeout: 600 }],
+    ["GET", "/v1/sessions", ""],
+    RELEASE,
+  ]);
+});
+
+test("attach refuses a session that its close() would end", async ({ api }) => {
+  api.keepAlive = false;
+  await expect(FollowspotDriver.attach({ browser: { sessionId: "s1" } })).rejects.toThrow(/keepAlive/);
+});
+
+const viewport = { width: 800, height: 600 };
+
+test.for([
+  [{ viewport }, { viewport }, [800, 600]],
+  [{ session: { browserSettings: { viewport } } }, { viewport }, [800, 600]],
+  [
+    { session: { browserSettings: { verified: true, os: "mobile" } } },
+    { verified: true, os: "mobile" },
+    [696, 384],
+  ],
+] as const)(
+  "with %j the session and the driver agree on the viewport",
+  async ([options, browserSettings, size], { api }) => {
+    await using driver = await FollowspotDriver.browserbase(options);
+    expect(api.calls()).toEqual([["POST", "/v1/sessions", { browserSettings }]]);
+    expect(pngSize((await toolsOf(createBrowserToolset(driver)).call("screenshot")).image!)).toEqual(size);
+  },
+);
+
+test("a download is saved where Browserbase stores it, and comes back through its API", async ({
+  api,
+  server,
+  tmp,
+}) => {
+  const paths: string[] = [];
+  api.connectUrl = await rewritingRelay(server, api.connectUrl, ({ params }) => {
+    if (!params?.downloadPath) return;
+    paths.push(params.downloadPath);
+    params.downloadPath = tmp;
+  });
+  const delivered: string[] = [];
+  let filename = "";
+  const accept = ({ id }) => Boolean((filename = id));
+  const deliver = async ({ path }) => void delivered.push(await readFile(path, "utf8"));
+  api.server.route("/v1/downloads", (_, response) => {
+    const downloads = api.server.hits("/v1/downloads").length > 1 ? [{ id: "d1", filename }] : [];
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ downloads }));
+  });
+  api.server.route("/v1/downloads/d1", async ({ headers }, response) => {
+    response.end(headers.accept === "application/octet-stream" ? await readFile(join(tmp, filename)) : "{}");
+  });
+  await using driver = await FollowspotDriver.browserbase({
+    downloads: { resolveGrant: () => ({ accept, deliver }) },
+  });
+  const tools = toolsOf(createBrowserToolset(driver, offering("download_file")));
+  await tools.call("navigate", {
+    url: server.route("/a", { headers: { "content-disposition": "attachment" }, body: "a,b" }),
+  });
+  expect(await fileOutcome(tools, "download_file", "g")).toBe("completed/completed");
+  expect([paths, delivered, api.server.hits("/v1/downloads/d1").length]).toEqual([["downloads"], ["a,b"], 1]);
+});
+
 test("a session is released when start-up fails halfway, even one meant to be kept", async ({ api }) => {
   api.connectUrl = `ws://127.0.0.1:${await closedPort()}/?signingKey=hunter2`;
   const error = await FollowspotDriver.browserbase({ keepAlive: true }).catch((thrown) => thrown);
@@ -100,6 +193,9 @@ test("a wrong option or a missing key costs no session", async ({ api }) => {
   for (const [options, message] of [
     [{ allowedDomains: ["a b"] }, /allowedDomains entry 0/],
     [{ headless: true }, /headless/],
+    [{ projectID: "p1" }, /nearest is projectId/],
+    [{ viewport, session: { browserSettings: { verified: true } } }, /viewport/],
+    [{ session: { region: () => "eu-central-1" } }, /session.region cannot be a function/],
     [{ keepAlive: "yes" }, /keepAlive/],
     [{ apiKey: "" }, /BROWSERBASE_API_KEY/],
     [{ apiKey: "bb_\nhunter2" }, /^apiKey has a character that no Browserbase key has$/],

@@ -1,6 +1,10 @@
 // Where `browserbase` and `attach` find a browser. Both then connect to it like any other.
+import { randomUUID } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type Browserbase from "@browserbasehq/sdk";
-import type { DriverOptions } from "./options.js";
+import { type DriverOptions, type FetchDownload, lossyKind } from "./options.js";
+import { retryDelay } from "./retry.js";
 
 /** How to reach Browserbase's API. */
 export interface BrowserbaseAccess {
@@ -18,7 +22,7 @@ export interface BrowserbaseOptions extends DriverOptions, BrowserbaseAccess {
   session?: object;
   /** Leaves the new session running after `close()`. Defaults to `false`. */
   keepAlive?: boolean;
-  /** Joins this running session instead of creating one, and never releases it. */
+  /** Joins this running session. Browserbase ends it on `close()`, unless it was created with `keepAlive`. */
   sessionId?: string;
 }
 
@@ -39,6 +43,8 @@ export interface Lease {
   release?: () => Promise<void>;
   /** The session is to outlive a driver that has started. */
   kept?: boolean;
+  /** Set for a Browserbase session. */
+  fetchDownload?: FetchDownload;
 }
 
 /** @internal The options that are for the driver, and a way to get the browser that the others describe. */
@@ -46,23 +52,46 @@ export type Plan = [options: DriverOptions, lease: () => Promise<Lease>];
 
 /** How long `close()` waits for a release, so as to return within two seconds. The request goes on. */
 const RELEASE_WAIT_MS = 1800;
+const MAX_RETRIES = 2;
+const MAX_RETRY_DELAY_MS = 60_000;
+const DOWNLOAD_POLL_MS = 500;
 
-/** @internal */
-export function planBrowserbase(options: BrowserbaseOptions): Plan {
+/** The sizes that Browserbase documents for sessions whose viewport it manages. */
+const DESKTOP = { width: 2560, height: 1440 };
+const HANDHELD: Record<string, typeof DESKTOP> = {
+  mobile: { width: 696, height: 384 },
+  tablet: { width: 800, height: 1112 },
+};
+
+/** @internal A session that is `shared` has to outlive our connection. */
+export function planBrowserbase(options: BrowserbaseOptions, shared = false): Plan {
   const { apiKey, baseURL, projectId, session, keepAlive, sessionId, ...rest } = options;
   expectType("string", { apiKey, baseURL, projectId, sessionId });
   expectType("boolean", { keepAlive });
   expectType("object", { session });
+  expectJson("session", session);
   if (sessionId === "" || (sessionId && session)) {
     throw new TypeError("sessionId must name a running session, and cannot be given with session");
   }
   const project = projectId ?? process.env.BROWSERBASE_PROJECT_ID;
-  const params = { ...(project && { projectId: project }), ...(keepAlive && { keepAlive }), ...session };
+  const params: Browserbase.SessionCreateParams = {
+    ...(project && { projectId: project }),
+    ...(keepAlive && { keepAlive }),
+    ...session,
+  };
+  // The driver's viewport and the session's window get the same size.
+  const { viewport: asked, verified, advancedStealth, os = "" } = params.browserSettings ?? {};
+  const viewport = rest.viewport ?? (asked as typeof DESKTOP | undefined);
+  if (viewport && verified) throw new TypeError("viewport cannot be set for a verified Browserbase session");
+  if (viewport) {
+    rest.viewport = viewport;
+    params.browserSettings = { ...params.browserSettings, viewport };
+  } else if (verified || advancedStealth) rest.viewport = HANDHELD[os] ?? DESKTOP;
   return [
     rest,
     async () => {
-      const { sessions } = await client(apiKey, baseURL);
-      return sessionId ? join(sessions, sessionId) : create(sessions, params);
+      const api = await client(apiKey, baseURL);
+      return sessionId ? join(api, sessionId, shared) : create(api, params);
     },
   ];
 }
@@ -74,7 +103,7 @@ export function planAttach(stagehand: StagehandLike, options: AttachOptions): Pl
     const { apiKey: _key, baseURL: _url, ...rest } = options;
     return [rest, () => Promise.resolve({ cdpUrl })];
   }
-  if (sessionId) return planBrowserbase({ ...options, sessionId });
+  if (sessionId) return planBrowserbase({ ...options, sessionId }, true);
   throw new TypeError("attach needs a Stagehand 4, whose browser has a cdpUrl or a sessionId");
 }
 
@@ -82,6 +111,14 @@ function expectType(type: "string" | "boolean" | "object", options: Record<strin
   for (const [name, value] of Object.entries(options)) {
     if (value !== undefined && typeof value !== type) throw new TypeError(`${name} must be of type ${type}`);
   }
+}
+
+/** The SDK would silently leave out a value that JSON cannot hold. */
+function expectJson(path: string, value: unknown): void {
+  const kind = lossyKind(value);
+  if (kind) throw new TypeError(`${path} cannot be a ${kind}`);
+  if (typeof value !== "object") return;
+  for (const [key, part] of Object.entries(value ?? {})) expectJson(`${path}.${key}`, part);
 }
 
 async function client(key: string | undefined, baseURL: string | undefined): Promise<Browserbase> {
@@ -95,28 +132,84 @@ async function client(key: string | undefined, baseURL: string | undefined): Pro
   return new sdk.Browserbase({ apiKey, ...(baseURL && { baseURL }) });
 }
 
-async function join(sessions: Browserbase["sessions"], sessionId: string): Promise<Lease> {
-  const { connectUrl, status } = await sessions.retrieve(encodeURIComponent(sessionId));
-  if (!connectUrl) throw new Error(`The Browserbase session ${sessionId} cannot be joined: it is ${status}.`);
-  return { cdpUrl: connectUrl, sessionId };
+async function join(api: Browserbase, sessionId: string, shared: boolean): Promise<Lease> {
+  const { connectUrl, status, keepAlive } = await api.sessions.retrieve(encodeURIComponent(sessionId));
+  const refusal = `The Browserbase session ${sessionId} cannot be joined`;
+  if (!connectUrl) throw new Error(`${refusal}: it is ${status}.`);
+  if (shared && !keepAlive) throw new Error(`${refusal}: close() would end it. Create it with keepAlive.`);
+  return { cdpUrl: connectUrl, sessionId, fetchDownload: downloadsOf(api, sessionId) };
 }
 
-async function create(
-  sessions: Browserbase["sessions"],
+async function create(api: Browserbase, params: Browserbase.SessionCreateParams): Promise<Lease> {
+  const session = await createOnce(api, params);
+  return {
+    cdpUrl: session.connectUrl,
+    sessionId: session.id,
+    release: () => Promise.race([release(api, session), sleep(RELEASE_WAIT_MS, undefined, { ref: false })]),
+    kept: params.keepAlive === true,
+    fetchDownload: downloadsOf(api, session.id),
+  };
+}
+
+/** Only a 429 is retried. The SDK would also retry timeouts and server errors, each of which may leave a session. */
+async function createOnce(
+  api: Browserbase,
   params: Browserbase.SessionCreateParams,
-): Promise<Lease> {
-  const { id, connectUrl, projectId } = await sessions.create(params);
-  const ask = async (): Promise<void> => {
+): Promise<Browserbase.SessionCreateResponse> {
+  // The tag finds a session whose reply was lost. It also keeps the SDK from taking `{ timeout }` for request options.
+  const tag = randomUUID();
+  const tagged = { ...params, userMetadata: { ...params.userMetadata, followspot: tag } };
+  for (let attempt = 0; ; attempt++) {
     try {
-      await sessions.update(id, { status: "REQUEST_RELEASE", projectId }, { timeout: 10_000 });
+      return await api.sessions.create(tagged, { maxRetries: 0 });
     } catch (error) {
-      process.emitWarning(
-        `The Browserbase session ${id} was not released: ${String(error)}`,
-        "FollowspotWarning",
-      );
+      const { status = 500, headers } = error as { status?: number; headers?: Record<string, string> };
+      if (status >= 500 || status === 408 || status === 409) await releaseTagged(api, tag);
+      const delay = retryDelay(headers?.["retry-after"], attempt);
+      if (status !== 429 || attempt === MAX_RETRIES || delay > MAX_RETRY_DELAY_MS) throw error;
+      await sleep(delay);
+    }
+  }
+}
+
+async function releaseTagged(api: Browserbase, tag: string): Promise<void> {
+  try {
+    const found = await api.sessions.list({ q: `user_metadata['followspot']:'${tag}'` }, { timeout: 10_000 });
+    const ours = found.filter(({ userMetadata }) => userMetadata?.["followspot"] === tag);
+    await Promise.all(ours.map((session) => release(api, session)));
+  } catch (error) {
+    warn(`A Browserbase session with the metadata followspot: ${tag} may be running`, error);
+  }
+}
+
+async function release(api: Browserbase, { id, projectId }: Browserbase.Session): Promise<void> {
+  await api.sessions
+    .update(id, { status: "REQUEST_RELEASE", projectId }, { timeout: 10_000 })
+    .catch((error: unknown) => warn(`The Browserbase session ${id} was not released`, error));
+}
+
+function warn(what: string, error: unknown): void {
+  process.emitWarning(`${what}: ${String(error)}`, "FollowspotWarning");
+}
+
+/** The browser names a file after its download's id, and Browserbase lists it a moment after it is saved. */
+function downloadsOf(api: Browserbase, sessionId: string): FetchDownload {
+  return async ({ id, path, timeout }) => {
+    const signal = AbortSignal.timeout(Math.round(timeout));
+    for (;;) {
+      const query = { sessionId, filename: id };
+      const listed = (await api.get("/v1/downloads", { query, signal })) as {
+        downloads: { id: string; filename: string }[];
+      };
+      const stored = listed.downloads.find(({ filename }) => filename === id);
+      if (stored) {
+        const request = { headers: { Accept: "application/octet-stream" }, signal };
+        const { body } = await api
+          .get(`/v1/downloads/${encodeURIComponent(stored.id)}`, request)
+          .asResponse();
+        return writeFile(path, body as AsyncIterable<Uint8Array>, { signal });
+      }
+      await sleep(DOWNLOAD_POLL_MS, undefined, { signal });
     }
   };
-  const release = (): Promise<void> =>
-    Promise.race([ask(), new Promise<void>((resolve) => setTimeout(resolve, RELEASE_WAIT_MS).unref())]);
-  return { cdpUrl: connectUrl, sessionId: id, release, kept: params.keepAlive === true };
 }

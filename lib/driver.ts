@@ -22,6 +22,7 @@ import {
   type ConnectOptions,
   type DriverOptions,
   encodeDriverOptions,
+  type FetchDownload,
   type LaunchOptions,
 } from "./options.js";
 import { traced, type TracerLike } from "./tracing.js";
@@ -48,6 +49,8 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   /** @internal */
   readonly images: Images;
   readonly #tracer: TracerLike | undefined;
+  /** Set on Browserbase, for isolated drivers too. */
+  #fetchDownload: FetchDownload | undefined;
   #lease: Lease | undefined;
   #closed: Promise<void> | undefined;
 
@@ -58,14 +61,20 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
     this.images = new Images(options.screenshot ?? {}, options.timeouts?.action ?? 30_000);
   }
 
-  static async #open(options: DriverOptions, open: Opener): Promise<FollowspotDriver> {
+  static async #open(
+    options: DriverOptions,
+    open: Opener,
+    fetchDownload?: FetchDownload,
+  ): Promise<FollowspotDriver> {
     if (typeof options !== "object" || options === null || Array.isArray(options)) {
       throw new TypeError("The options must be an object");
     }
     const handle = await callNative(() =>
-      open(encodeDriverOptions(options), pageScript, callbacksOf(options)),
+      open(encodeDriverOptions(options, !!fetchDownload), pageScript, callbacksOf(options, fetchDownload)),
     );
-    return new FollowspotDriver(handle, options);
+    const driver = new FollowspotDriver(handle, options);
+    driver.#fetchDownload = fetchDownload;
+    return driver;
   }
 
   /** Starts a local Chrome, Chromium or Edge. A wrong option is a `TypeError` that names it. */
@@ -91,10 +100,11 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   }
 
   static async #rent([options, obtain]: Plan): Promise<FollowspotDriver> {
-    await callNative(() => native().checkOptions(encodeDriverOptions(options)));
+    await callNative(() => native().checkOptions(encodeDriverOptions(options, true)));
     const lease = await obtain();
     try {
-      const driver = await FollowspotDriver.connect({ ...options, cdpUrl: lease.cdpUrl });
+      const connect: Opener = (...all) => native().connect(lease.cdpUrl, ...all);
+      const driver = await FollowspotDriver.#open(options, connect, lease.fetchDownload);
       driver.#lease = lease;
       return driver;
     } catch (error) {
@@ -108,7 +118,7 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
    * inherits `proxy`, `userAgent` and `locale`, and the lists if it is given neither.
    */
   isolated(options: DriverOptions = {}): Promise<FollowspotDriver> {
-    return FollowspotDriver.#open(options, (...all) => this.handle.isolated(...all));
+    return FollowspotDriver.#open(options, (...all) => this.handle.isolated(...all), this.#fetchDownload);
   }
 
   /** The id of a launched browser's process. */

@@ -9,6 +9,7 @@ import type {
 import type { FieldHints } from "./generated/page.js";
 import { type DownloadOptions, grantCallbacks, type UploadOptions } from "./grants.js";
 import { logCallbacks, type LoggingOptions } from "./logging.js";
+import { native } from "./native.js";
 import type { TracerLike } from "./tracing.js";
 
 /** Answers a dialog: `true` accepts, a string accepts a prompt with that text, and anything else dismisses. */
@@ -60,30 +61,59 @@ export interface ConnectOptions extends DriverOptions {
   cdpUrl: string;
 }
 
-/** What JSON would drop or turn to null is spelled out, so that Rust can name the option. */
-function spell(_: string, value: unknown): unknown {
-  if (typeof value === "function") return "a function";
-  if (value === Infinity) return Number.MAX_VALUE;
-  const lossy =
-    typeof value === "bigint" || typeof value === "symbol" || value instanceof Map || value instanceof Set;
-  return lossy || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value;
+/** Saves a download that a hosted service has stored, within `timeout` milliseconds. */
+export type FetchDownload = (file: { id: string; path: string; timeout: number }) => Promise<void>;
+
+/** The kind of a value that JSON would drop, empty, or turn into a string or null. */
+export function lossyKind(value: unknown): string | undefined {
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : "non-finite number";
+  if (["function", "bigint", "symbol"].includes(typeof value)) return typeof value;
+  const tag = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  return typeof value !== "object" || ["Object", "Array", "Null"].includes(tag) ? undefined : tag;
 }
 
-export function encodeOptions(options: unknown): string {
-  return JSON.stringify(options, spell);
+/**
+ * JSON in which a value that JSON cannot hold is a placeholder, `{ "a function": null }`, that Rust
+ * refuses by the option's name. `edit` sees each of the other values.
+ */
+export function encodeOptions(
+  options: unknown,
+  edit = (value: unknown, _parent: object): unknown => value,
+): string {
+  return JSON.stringify(options, function (this: Record<string, unknown>, key) {
+    // The replacer's own argument has been through `toJSON`.
+    const value = this[key] === Infinity ? Number.MAX_VALUE : this[key];
+    const kind = lossyKind(value);
+    return kind ? { [`a ${kind}`]: null } : edit(value, this);
+  });
 }
 
-/** The same for a driver, whose tracer stays in JavaScript. */
-export function encodeDriverOptions({ tracer, ...options }: DriverOptions): string {
+/** Half of a character would make the JSON unreadable to Rust. */
+export const wellFormed = (value: unknown): unknown =>
+  typeof value === "string" ? value.toWellFormed() : value;
+
+/** The same as `encodeOptions` for a driver, whose tracer stays in JavaScript. */
+export function encodeDriverOptions({ tracer, ...options }: DriverOptions, onBrowserbase: boolean): string {
   if (tracer !== undefined && typeof tracer?.startSpan !== "function") {
     throw new TypeError("tracer must be a Tracer, such as trace.getTracer(name) gives");
   }
-  return encodeOptions(options);
+  // A header that is undefined, as from an unset variable, would otherwise be left out unnoticed.
+  const headers: object[] = Object.values(options.extraHeaders ?? {});
+  return encodeOptions({ ...options, ...(onBrowserbase && { $browserbase: true }) }, (value, parent) =>
+    headers.includes(parent) ? (value ?? null) : value,
+  );
+}
+
+/** Throws for an unknown key in an option that stays in JavaScript. */
+export function checkNames(option: string, value: object, known: string[]): void {
+  const name = Object.keys(value).find((key) => !known.includes(key));
+  if (name !== undefined) throw new TypeError(native().unknownOption(`${option}.${name}`, known));
 }
 
 /** Calls the application by a callback's name. It never rejects: null stands for a callback that threw. */
 export function callbacksOf(
   options: DriverOptions,
+  fetchDownload?: FetchDownload,
 ): (name: string, argument: string) => Promise<string | null> {
   const { dialogs, privacy } = options;
   const hides = async (field: FieldHints): Promise<boolean> => {
@@ -101,6 +131,11 @@ export function callbacksOf(
     },
     hideValues: (fields: FieldHints[]) => Promise.all(fields.map(hides)),
     ...grantCallbacks(options.uploads, options.downloads),
+    fetchDownload: async (file: Parameters<FetchDownload>[0]) =>
+      fetchDownload?.(file).then(
+        () => ({ value: null }),
+        (error: unknown) => ({ threw: String(error) }),
+      ),
     ...logCallbacks(options.logging),
   };
   return async (name, argument) => {

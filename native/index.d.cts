@@ -63,6 +63,9 @@ export declare function redact(text: string): string | null
 /** Without `every_step`, only the steps that have flags become notices. */
 export declare function startRun(driver: NativeDriver, options: string, environment: string, everyStep: boolean, wake: () => void): Promise<NativeRun>
 
+/** The error message for an option that JavaScript checks, whose name is none of `known`. */
+export declare function unknownOption(path: string, known: Array<string>): string
+
 export declare function version(): string
 
 /** A driver that only follows a browser, and changes nothing in it. */

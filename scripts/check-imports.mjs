@@ -12,13 +12,14 @@ import { fail, output, root } from "./lib/shell.mjs";
  */
 const CRATES = {
   cdp: [],
+  options: [],
   policy: [],
   redact: [],
   text: [],
   page: ["policy", "redact", "text"],
   extract: ["page", "text"],
-  recorder: ["page", "policy", "redact", "text"],
-  browser: ["cdp", "extract", "page", "policy", "redact", "text"],
+  recorder: ["options", "page", "policy", "redact", "text"],
+  browser: ["cdp", "extract", "options", "page", "policy", "redact", "text"],
 };
 
 /** @type {string[]} */

@@ -41,6 +41,12 @@ pub async fn connect(
         .map_err(driver_failure)
 }
 
+/// The error message for an option that JavaScript checks, whose name is none of `known`.
+#[napi(catch_unwind)]
+pub fn unknown_option(path: String, known: Vec<String>) -> String {
+    followspot_options::unknown(&path, known.iter().map(String::as_str))
+}
+
 #[napi]
 impl NativeDriver {
     #[napi]

@@ -4,7 +4,7 @@ import { FollowspotDriver } from "../driver.js";
 import { callNative, fromNative } from "../errors.js";
 import type { FetchedPage, FetchSettings } from "../generated/fetch.js";
 import { native } from "../native.js";
-import { encodeOptions } from "../options.js";
+import { checkNames, encodeOptions, wellFormed } from "../options.js";
 import { askModel, problemWith, type WebFetchAi } from "./ai.js";
 
 /** What a model may choose. */
@@ -74,6 +74,7 @@ function settingsOf(options: WebFetchOptions): string {
   if (driver !== undefined && !(driver instanceof FollowspotDriver)) {
     throw new TypeError("driver must be a FollowspotDriver");
   }
+  if (ai && typeof ai === "object") checkNames("ai", ai, ["client", "model", "instruction", "schema"]);
   const problem = ai === undefined ? undefined : problemWith(ai);
   if (problem) throw new TypeError(problem);
   return encodeOptions(settings);
@@ -88,13 +89,9 @@ export function checkOptions(options: WebFetchOptions): void {
   }
 }
 
-/** Half of a character would make the JSON unreadable to Rust, and hide which argument is wrong. */
 function encodeParams(params: WebFetchParams | undefined): string {
   const values = { url: params?.url, selector: params?.selector, extractText: params?.extractText };
-  const wellFormed = (value: unknown): unknown => (typeof value === "string" ? value.toWellFormed() : value);
-  return encodeOptions(
-    Object.fromEntries(Object.entries(values).map(([key, value]) => [key, wellFormed(value)])),
-  );
+  return encodeOptions(values, wellFormed);
 }
 
 /**

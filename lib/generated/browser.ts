@@ -96,7 +96,7 @@ tabId: string, };
  */
 export type DownloadSettings = { 
 /**
- * The folder in which the private quarantine is made. Defaults to the system's temporary folder.
+ * The folder in which the private quarantine is made. Defaults to the system's temporary folder. A snap always uses its own.
  */
 dir?: string, 
 /**

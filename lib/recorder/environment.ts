@@ -1,9 +1,10 @@
 // What the addon is told of this thread, and how values are written for it.
 import type { Environment } from "../generated/recorder.js";
+import { encodeOptions, wellFormed } from "../options.js";
 
 /** JSON without lone surrogates, which Rust cannot hold. */
 export function encode(value: unknown): string {
-  return JSON.stringify(value, (_, part: unknown) => (typeof part === "string" ? part.toWellFormed() : part));
+  return encodeOptions(value, wellFormed);
 }
 
 /** This thread's working folder, `STEPLIGHT_` variables and local time, as JSON. */

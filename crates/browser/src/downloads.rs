@@ -117,14 +117,21 @@ impl Downloads {
     pub async fn start(seat: &Seat, tracker: &Arc<Tracker>) -> Result<Arc<Self>> {
         let settings = tracker.settings.downloads.as_ref();
         let quarantine = settings.map(|settings| {
-            Scratch::within(&std::path::absolute(settings.dir.clone().unwrap_or_else(std::env::temp_dir))?)
+            let parent = seat.snap_folder().or(settings.dir.as_deref());
+            Scratch::within(&std::path::absolute(parent.map_or_else(std::env::temp_dir, PathBuf::from))?)
         });
         let quarantine = quarantine
             .transpose()
             .map_err(|cause| host::Error::Io { what: "make a folder for downloads", cause })?;
         let behavior = match &quarantine {
             Some(folder) => {
-                json!({ "behavior": "allowAndName", "downloadPath": folder.path().to_string_lossy(), "eventsEnabled": true })
+                // Browserbase stores only what is saved to this relative path.
+                let path = if tracker.settings.browserbase {
+                    "downloads".into()
+                } else {
+                    folder.path().to_string_lossy()
+                };
+                json!({ "behavior": "allowAndName", "downloadPath": path, "eventsEnabled": true })
             }
             None => json!({ "behavior": "deny", "eventsEnabled": true }),
         };

@@ -36,7 +36,7 @@ pub struct UploadSettings {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[ts(export, export_to = "browser.ts", optional_fields)]
 pub struct DownloadSettings {
-    /// The folder in which the private quarantine is made. Defaults to the system's temporary folder.
+    /// The folder in which the private quarantine is made. Defaults to the system's temporary folder. A snap always uses its own.
     pub dir: Option<PathBuf>,
     /// The largest file; a transfer is stopped when it passes this. Defaults to 1 GiB.
     pub max_bytes: Option<f64>,

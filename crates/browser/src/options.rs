@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
 use crate::error::{Error, Result};
 use crate::grants::{DownloadSettings, UploadSettings};
-use crate::host::{LaunchOptions, NetworkOptions};
+use crate::host::{LaunchOptions, NetworkOptions, ProxySettings};
 use crate::log::LogSettings;
 use crate::secrets::Secret;
 
@@ -45,6 +45,9 @@ pub struct DriverSettings {
     pub logging: Option<LogSettings>,
     /// Deadlines, in milliseconds.
     pub timeouts: Option<Timeouts>,
+    /// Whether the browser is a Browserbase session, whose downloads come back through its API.
+    #[serde(skip)]
+    pub browserbase: bool,
 }
 
 /// A size in CSS pixels.
@@ -232,19 +235,10 @@ pub struct Options {
     pub settings: DriverSettings,
 }
 
-/// Decodes options or arguments. The error names the one that is wrong, and quotes no string, which may be a secret.
+/// Decodes a member's arguments. The error names the one that is wrong, and quotes no value.
+#[expect(clippy::needless_pass_by_value, reason = "callers build the value for this call")]
 pub fn decode<T: DeserializeOwned>(value: Value) -> std::result::Result<T, String> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let problem = error.inner().to_string();
-        let problem = match (problem.split_once("string \""), problem.rsplit_once("\", expected")) {
-            (Some((before, _)), Some((_, after))) => format!("{before}a string, expected{after}"),
-            _ => problem,
-        };
-        match error.path().to_string().as_str() {
-            "." => problem,
-            path => format!("{path}: {problem}"),
-        }
-    })
+    followspot_options::decode(&value, &[])
 }
 
 impl Options {
@@ -260,10 +254,26 @@ impl Options {
             "locale",
             "extraHeaders",
         ];
+        const BROWSERBASE: [&str; 6] =
+            ["apiKey", "baseURL", "projectId", "session", "keepAlive", "sessionId"];
+        /// The `proxy` option is an untagged enum, whose errors name no field.
+        #[derive(Deserialize)]
+        struct Proxy {
+            #[serde(rename = "proxy")]
+            _settings: ProxySettings,
+        }
+
         let mut all: Map<String, Value> = serde_json::from_str(json)
             .map_err(|_| wrong("The options", "must be an object of well-formed text"))?;
         if let Some(name) = LAUNCH.iter().find(|name| !launching && all.contains_key(**name)) {
             return Err(wrong(name, "is an option of launch only"));
+        }
+        let browserbase = all.remove("$browserbase").is_some();
+        let mut siblings = [&NETWORK[..], &["tracer"]].concat();
+        siblings.extend(LAUNCH.iter().filter(|_| launching));
+        siblings.extend(BROWSERBASE.iter().filter(|name| browserbase && !all.contains_key(**name)));
+        if let Some(proxy) = all.get("proxy").filter(|proxy| proxy.is_object()) {
+            decode::<Proxy>(json!({ "proxy": proxy })).map_err(Error::Option)?;
         }
         let mut take = |names: &[&str]| {
             names.iter().filter_map(|name| all.remove_entry(*name)).collect::<Map<_, _>>().into()
@@ -271,7 +281,10 @@ impl Options {
         let options = Self {
             launch: decode(take(&LAUNCH)).map_err(Error::Option)?,
             network: decode(take(&NETWORK)).map_err(Error::Option)?,
-            settings: decode(all.into()).map_err(Error::Option)?,
+            settings: DriverSettings {
+                browserbase,
+                ..followspot_options::decode(&all.into(), &siblings).map_err(Error::Option)?
+            },
         };
         options.settings.check()?;
         Ok(options)

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
 use ts_rs::TS;
 
 use crate::format::{CaptureLevel, MetaValue};
@@ -48,6 +49,7 @@ pub enum AnalysisMode {
 /// What a run stores, and where.
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(remote = "Self")]
 #[ts(export, export_to = "recorder.ts", optional_fields, rename = "RunSettings")]
 pub struct RecordOptions {
     /// What the agent was asked to do.
@@ -73,6 +75,7 @@ pub struct RecordOptions {
 /// Which stored run to read.
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(remote = "Self")]
 #[ts(export, export_to = "recorder.ts", optional_fields, rename = "ReadRunOptions")]
 pub struct ReadOptions {
     /// The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
@@ -88,6 +91,7 @@ pub struct ReadOptions {
 /// Which stored runs to analyze.
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(remote = "Self")]
 #[ts(export, export_to = "recorder.ts", optional_fields)]
 pub struct AnalyzeOptions {
     /// The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
@@ -101,3 +105,20 @@ pub struct AnalyzeOptions {
     /// Also runs that never ended, as after a crash. Never set it while one is being recorded.
     pub include_running: Option<bool>,
 }
+
+/// Wraps the derived decoder, which `remote = "Self"` makes an inherent function, for its errors' sake.
+macro_rules! decode_as_options {
+    ($options:ty, $siblings:expr) => {
+        impl<'de> Deserialize<'de> for $options {
+            fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+                let value = Value::deserialize(source)?;
+                followspot_options::decode_with(&value, $siblings, |fields| Self::deserialize(fields))
+                    .map_err(de::Error::custom)
+            }
+        }
+    };
+}
+
+decode_as_options!(RecordOptions, &["otel", "onFlag", "onStep"]);
+decode_as_options!(ReadOptions, &[]);
+decode_as_options!(AnalyzeOptions, &[]);

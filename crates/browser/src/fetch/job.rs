@@ -11,7 +11,7 @@ use url::{Host, Url};
 
 use super::FetchError;
 use crate::error::{Error, Result};
-use crate::options::{decode, wrong};
+use crate::options::wrong;
 
 const MAX_SELECTOR_BYTES: usize = 10_000;
 
@@ -39,7 +39,8 @@ impl FetchSettings {
     pub fn parse(json: &str) -> Result<Self> {
         let value =
             serde_json::from_str(json).map_err(|_| wrong("The options", "must be well-formed text"))?;
-        let settings: Self = decode(value).map_err(Error::Option)?;
+        let settings: Self =
+            followspot_options::decode(&value, &["signal", "driver", "ai"]).map_err(Error::Option)?;
         settings.policy()?;
         match (settings.timeout().is_zero(), settings.max_chars()) {
             (true, _) => Err(wrong("timeoutMs", "must be at least 1")),

@@ -59,7 +59,8 @@ impl Browser {
                 .map_err(|cause| Error::option("userDataDir", format!("cannot be used as a folder: {cause}")))
         });
         let kept = kept.transpose()?;
-        let scratch = Scratch::new().map_err(|cause| Error::Io { what: "make a temporary folder", cause })?;
+        let scratch = Scratch::for_browser(&program)
+            .map_err(|cause| Error::Io { what: "make a temporary folder", cause })?;
         let profile = kept.clone().unwrap_or_else(|| scratch.path().join("profile"));
         let command = flags.command(&program, options.is_headless(), &profile, gate, network)?;
 
@@ -67,7 +68,8 @@ impl Browser {
         let (process, connection) = Process::spawn(command, scratch, kept.is_some())
             .await
             .map_err(|error| fail(error.to_string()))?;
-        let sweep = tokio::task::spawn_blocking(Scratch::sweep);
+        let swept = program.clone();
+        let sweep = tokio::task::spawn_blocking(move || Scratch::sweep(&swept));
         let answer =
             timeout(LAUNCH_TIMEOUT, connection.root().send_raw("Target.getBrowserContexts", json!({}))).await;
         let _ = timeout(GRACE, sweep).await;

@@ -1,6 +1,7 @@
 //! Finding an installed browser.
 
 use std::env;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Error, LaunchOptions};
@@ -145,6 +146,18 @@ fn downloaded(cache: &Path, programs: &[&str]) -> Option<PathBuf> {
 fn unwrapped(command: PathBuf) -> PathBuf {
     let browser = command.strip_prefix("/usr/bin").ok().map(|name| Path::new("/usr/lib/chromium").join(name));
     browser.filter(|path| is_program(path)).unwrap_or(command)
+}
+
+/// If `program` starts a snap, the folder that both it and we can write to. A snap has a `/tmp` of
+/// its own. Ubuntu's `chromium-browser` is a script that runs `/snap/bin/chromium`.
+pub(super) fn snap_folder(program: &Path) -> Option<PathBuf> {
+    let mut script = Vec::new();
+    let _ = std::fs::File::open(program).and_then(|file| file.take(4096).read_to_end(&mut script));
+    let link = program.read_link().unwrap_or_default();
+    let texts = [program.to_string_lossy(), link.to_string_lossy(), String::from_utf8_lossy(&script)];
+    let (_, command) = texts.iter().find_map(|text| text.split_once("/snap/bin/"))?;
+    let name = command.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_')).next()?;
+    Some(env::home_dir()?.join("snap").join(name).join("common"))
 }
 
 fn is_program(path: &Path) -> bool {

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::discovery::snap_folder;
+
 const PREFIX: &str = "followspot-tmp-";
 const LOCK: &str = "owner";
 const CONTENT: &str = "d";
@@ -25,12 +27,14 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Makes a folder in the system's temporary folder.
-    pub fn new() -> io::Result<Self> {
-        Self::within(&std::env::temp_dir())
+    /// Makes a folder that the browser `program` can reach.
+    pub(super) fn for_browser(program: &Path) -> io::Result<Self> {
+        let Some(folder) = snap_folder(program) else { return Self::within(&std::env::temp_dir()) };
+        fs::create_dir_all(&folder)?;
+        Self::within(&folder)
     }
 
-    /// Makes a folder in `parent`. Only the system's temporary folder is swept.
+    /// Makes a folder in `parent`. Only the parents that [`Self::for_browser`] picks are swept.
     pub fn within(parent: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -52,8 +56,9 @@ impl Scratch {
     }
 
     /// Removes this user's folders whose owners have ended.
-    pub(super) fn sweep() {
-        for entry in std::env::temp_dir().read_dir().into_iter().flatten().flatten() {
+    pub(super) fn sweep(program: &Path) {
+        let parents = snap_folder(program).into_iter().chain([std::env::temp_dir()]);
+        for entry in parents.flat_map(fs::read_dir).flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with(PREFIX)
                 && is_abandoned(&entry).unwrap_or(false)
             {

@@ -1,10 +1,12 @@
 //! A saved login, in Playwright's format, and reading one.
 
+use std::time::UNIX_EPOCH;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::AsyncReadExt;
 use ts_rs::TS;
-use url::Url;
+use url::{Host, Url};
 
 use super::Error;
 
@@ -122,6 +124,19 @@ impl StorageState {
             }
             Some(state) => decode(state).map_err(fail)?,
         };
+        // The browser drops such cookies, or keeps them where no request finds them, and reports success.
+        for (index, cookie) in state.cookies.iter_mut().enumerate() {
+            (cookie.domain, cookie.path) = (cookie.domain.trim().into(), cookie.path.trim().into());
+            if Host::parse(cookie.domain.trim_start_matches('.')).is_err() {
+                return Err(fail(format!("cookies[{index}].domain must be a host, with no scheme or port")));
+            }
+        }
+        let past = 0.0..UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        if !state.cookies.is_empty() && state.cookies.iter().all(|cookie| past.contains(&cookie.expires)) {
+            return Err(fail(
+                "has only expired cookies: sign in and save it again, or empty its cookies".into(),
+            ));
+        }
         for (index, storage) in state.origins.iter_mut().enumerate() {
             let url = Url::parse(&storage.origin).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
             let url =
@@ -152,5 +167,5 @@ fn decode(state: &Value) -> Result<StorageState, String> {
     if !state.is_object() {
         return Err(SHAPE.into());
     }
-    serde_path_to_error::deserialize(state).map_err(|error| format!("{SHAPE}: {error}"))
+    followspot_options::decode(state, &[]).map_err(|error| format!("{SHAPE}: {error}"))
 }

@@ -25,6 +25,7 @@ const SAVING: Duration = Duration::from_secs(3);
 const READ_BYTES: usize = 4 << 20;
 
 type Attempt<T = ()> = std::result::Result<T, Setback>;
+type Copied = std::result::Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
 fn conclude(call: &Call<'_>, member: &str, grant: &str, attempt: Attempt) -> Output {
     let setback = attempt.err();
@@ -93,12 +94,12 @@ async fn try_download(call: &Call<'_>, tab: TabId, id: &str) -> Attempt {
     // From here on no later download pushes it out. If the call is cancelled, it stays until the driver closes.
     let path = downloads.withdraw(&transfer.file.id).then(|| downloads.path(&transfer.file.id)).flatten();
     let path = path.ok_or(Setback::refused("newer downloads have taken the file's place"))?;
-    if !path.exists() && !call.driver.seat.launched() {
+    if !path.exists() {
         let _own = call.tracker.own_work();
-        if let Err(error) = pull(call, tab, &transfer, &path).await {
+        if let Err(error) = Box::pin(retrieve(call, tab, &transfer, &path)).await {
             downloads.offer(transfer);
             return Err(Setback::refused(format_args!(
-                "the file could not be read from the browser's disk: {error}"
+                "the file could not be retrieved from the browser: {error}"
             )));
         }
     }
@@ -172,14 +173,26 @@ async fn choose(call: &Call<'_>) -> Attempt<Transfer> {
     }
 }
 
+/// Brings a file that the browser did not save on our disk to `path`.
+async fn retrieve(call: &Call<'_>, tab: TabId, transfer: &Transfer, path: &Path) -> Copied {
+    // It gets its name only when whole, so that a cancelled copy is never delivered.
+    let partial = path.with_extension("part");
+    if call.tracker.settings.browserbase {
+        let timeout = call.timeouts.action().as_secs_f64() * 1000.0;
+        let asking = json!({ "id": transfer.file.id, "path": partial.to_string_lossy(), "timeout": timeout });
+        call.consult::<IgnoredAny>("fetchDownload", asking).await?;
+    } else {
+        pull(call, tab, transfer, path, &partial).await?;
+    }
+    if tokio::fs::metadata(&partial).await?.len() != transfer.file.bytes {
+        return Err("its size has changed".into());
+    }
+    Ok(tokio::fs::rename(partial, path).await?)
+}
+
 /// Copies a file from the disk of a browser on another machine. The protocol's only way to read one
 /// is to give it to a file input; this one is in our own world and in no tree, so no page sees it.
-async fn pull(
-    call: &Call<'_>,
-    tab: TabId,
-    transfer: &Transfer,
-    path: &Path,
-) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
+async fn pull(call: &Call<'_>, tab: TabId, transfer: &Transfer, path: &Path, partial: &Path) -> Copied {
     const GROUP: &str = "followspot-download";
 
     let world = call.tracker.top_world(tab).await?;
@@ -195,9 +208,7 @@ async fn pull(
     let blob = ask("IO.resolveBlob", json!({ "objectId": file })).await?["uuid"].take();
     let handle = format!("blob:{}", blob.as_str().unwrap_or_default());
 
-    // It gets its name only when whole, so that a cancelled copy is never delivered.
-    let partial = path.with_extension("part");
-    let (mut copy, mut bytes) = (tokio::fs::File::create(&partial).await?, 0);
+    let (mut copy, mut bytes) = (tokio::fs::File::create(partial).await?, 0);
     while bytes <= transfer.file.bytes {
         let (data, eof) = crate::stream::read(&world.session, &handle, READ_BYTES).await?;
         copy.write_all(&data).await?;
@@ -209,8 +220,5 @@ async fn pull(
     copy.flush().await?;
     world.session.post("IO.close", json!({ "handle": handle }));
     world.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
-    if bytes != transfer.file.bytes {
-        return Err("its size has changed".into());
-    }
-    Ok(tokio::fs::rename(partial, path).await?)
+    Ok(())
 }

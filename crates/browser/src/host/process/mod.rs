@@ -9,6 +9,7 @@
 mod system;
 
 use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::thread;
@@ -17,7 +18,8 @@ use followspot_cdp::Connection;
 use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
-use super::Scratch;
+use super::discovery::snap_folder;
+use super::{Scratch, Seat};
 pub(super) use system::{is_ours, is_root};
 
 const LOG_BYTES: usize = 2000;
@@ -27,6 +29,7 @@ const LOG_BYTES: usize = 2000;
 pub(super) struct Process {
     pub pid: u32,
     pub keeps_profile: bool,
+    snap_folder: Option<PathBuf>,
     /// Emptied when the browser has ended, after which its id may be someone else's.
     family: Arc<Mutex<Option<system::Family>>>,
     /// How the browser ended, set once its temporary folder is gone too.
@@ -47,6 +50,7 @@ impl Process {
         let tail = log.clone();
         thread::Builder::new().name("followspot-log".into()).spawn(move || drain(errors, &tail))?;
 
+        let snap_folder = snap_folder(command.get_program().as_ref());
         let (started, outcome) = oneshot::channel();
         thread::Builder::new().name("followspot-browser".into()).spawn(move || {
             let spawned = command.spawn();
@@ -62,6 +66,7 @@ impl Process {
             drop(started.send(Ok(Self {
                 pid: child.id(),
                 keeps_profile: kept,
+                snap_folder,
                 family: family.clone(),
                 ending,
                 log,
@@ -91,6 +96,13 @@ impl Process {
     /// The last lines that the browser wrote to its standard error.
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&self.log.lock()).trim().replace(|c: char| c.is_control() && c != '\n', "")
+    }
+}
+
+impl Seat {
+    /// The folder that we share with a launched browser that is a snap.
+    pub(crate) fn snap_folder(&self) -> Option<&Path> {
+        self.browser.process.as_ref()?.snap_folder.as_deref()
     }
 }
 
