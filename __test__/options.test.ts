@@ -63,7 +63,7 @@ describe("dialogs", () => {
     await tools.ok("navigate", {
       url: server.page(`${TELL}<button onclick="tell(confirm())">Delete</button>`),
     });
-    expect(await tools.error("click", { target: await tools.ref("Delete") })).toContain("dialog is open");
+    expect(await tools.ok("click", { target: await tools.ref("Delete") })).toContain("dialog is open");
     await expect.poll(() => told(server)).toEqual(["false"]);
   });
 });
