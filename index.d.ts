@@ -215,7 +215,8 @@ type NetworkOptions = {
      */
     storageState?: StorageSource;
     /**
-     * A proxy for all traffic. A launched browser defaults to `HTTPS_PROXY` and `NO_PROXY`.
+     * A proxy for all traffic. A launched browser defaults to the variables that curl reads, such as
+     * `https_proxy` and `no_proxy`.
      */
     proxy?: ProxyOption;
     /**
@@ -228,7 +229,8 @@ type NetworkOptions = {
     locale?: string;
     /**
      * Request headers by domain, such as `{ "api.example.com": { Authorization: "…" } }`. A
-     * domain's subdomains get them too, and no other host does, even after a redirect.
+     * domain's subdomains get them too, and no other host does, even after a redirect. They are sent
+     * over plain http only to loopback, or if the key starts with `http://`.
      */
     extraHeaders?: Record<string, Record<string, string>>;
 };

@@ -71,7 +71,7 @@ test("a failed connection is reported by its cause, not as the gate's", async ({
   expect(message).not.toMatch(/socks|proxy/i);
 });
 
-test("an isolated driver keeps its parent's lists unless it is given its own", async ({
+test("an isolated driver keeps its parent's allow list unless it is given its own", async ({
   server,
   isolated,
 }) => {
@@ -86,6 +86,26 @@ test("an isolated driver keeps its parent's lists unless it is given its own", a
   }
   const seen = server.requests.map(({ host, path }) => host.split(":")[0] + path);
   expect(seen).toEqual(["127.0.0.1/heir", "localhost/own", "127.0.0.1/parent"]);
+});
+
+test("an isolated driver inherits each list on its own, and block lists add up", async ({
+  server,
+  isolated,
+}) => {
+  const { driver: parent } = await isolated({
+    allowedDomains: ["localhost"],
+    blockedDomains: ["a.localhost"],
+  });
+  await using blocking = await parent.isolated({ blockedDomains: ["b.localhost"] });
+  await using allowing = await parent.isolated({ allowedDomains: ["a.localhost", "127.0.0.1"] });
+  for (const [name, driver] of Object.entries({ blocking, allowing })) {
+    const tools = toolsOf(createBrowserToolset(driver));
+    for (const host of ["127.0.0.1", "a.localhost", "b.localhost", "c.localhost"]) {
+      await tools.call("navigate", { url: server.route(`/${name}`, "Hello").replace("127.0.0.1", host) });
+    }
+  }
+  const seen = server.requests.map(({ host, path }) => host.split(":")[0] + path);
+  expect(seen).toEqual(["c.localhost/blocking", "127.0.0.1/allowing"]);
 });
 
 test("lists take hold of a tab that was open before, and let go of it on close", async ({ server }) => {

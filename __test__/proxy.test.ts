@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterEach, vi } from "vitest";
-import { createBrowserToolset, FollowspotDriver } from "../lib/index.js";
+import { createBrowserToolset, FollowspotDriver, webFetch } from "../lib/index.js";
 import { expect, test, toolsOf } from "./support/index.js";
 import { certificate, closedPort, httpProxy, relay, socksProxy } from "./support/peers.js";
 import { commandLines } from "./support/processes.js";
+import { rewritingRelay } from "./support/rewriting-relay.js";
 import { RunningBrowser } from "./support/running-browser.js";
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -110,20 +111,67 @@ test("behind a proxy names are still checked, or not handed on", async ({ server
   );
 });
 
-test("HTTPS_PROXY serves all but NO_PROXY and loopback", async ({ server }) => {
-  using proxy = await httpProxy();
-  for (const name of ["https_proxy", "HTTPS_PROXY"]) vi.stubEnv(name, `http://127.0.0.1:${proxy.port}`);
-  for (const name of ["no_proxy", "NO_PROXY"]) vi.stubEnv(name, "<local>,.direct.test");
+/** Sets these proxy variables, and no others. */
+function setVariables(variables: Record<string, string>) {
+  for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+}
+
+test("each scheme has its proxy variable, for all but NO_PROXY and loopback", async ({ server }) => {
+  using plain = await httpProxy();
+  using secure = await httpProxy();
+  setVariables({
+    http_proxy: `127.0.0.1:${plain.port}`,
+    HTTPS_PROXY: `http://127.0.0.1:${secure.port}`,
+    ALL_PROXY: `http://127.0.0.1:${await closedPort()}`,
+    NO_PROXY: "<local>, .direct.test",
+  });
   await using driver = await FollowspotDriver.launch({ args: [NAMES] });
   const tools = toolsOf(createBrowserToolset(driver));
   server.route("/", "Hello");
-  for (const host of ["a.test", "www.direct.test", "127.0.0.1"]) {
-    await tools.ok("navigate", { url: `http://${host}:${server.port}/` });
+  const at = (host: string) => `http://${host}:${server.port}/`;
+  for (const host of ["a.test", "unknown.example", "www.direct.test", "127.0.0.1"]) {
+    await tools.ok("navigate", { url: at(host) });
   }
-  expect(server.hits("/")).toHaveLength(3);
-  expect(proxy.asked.filter((line) => !line.includes("favicon"))).toEqual([
-    `GET http://a.test:${server.port}/`,
-  ]);
+  await tools.call("navigate", { url: `https://b.test:${server.port}/` });
+  expect(server.hits("/")).toHaveLength(4);
+  expect(plain.asked.filter((line) => line.includes(`:${server.port}`) && !line.includes("favicon"))).toEqual(
+    [`GET ${at("a.test")}`, `GET ${at("unknown.example")}`],
+  );
+  expect(secure.asked).toContain(`CONNECT b.test:${server.port}`);
+  await webFetch({ url: at("fetched.test") }, { driver, allowPrivateNetwork: true });
+  expect(plain.asked).toContain(`GET ${at("fetched.test")}`);
+});
+
+test.skipIf(process.platform === "win32")(
+  "http is not sent to HTTP_PROXY or HTTPS_PROXY",
+  async ({ server }) => {
+    using proxy = await httpProxy();
+    setVariables({ HTTP_PROXY: `127.0.0.1:${proxy.port}`, HTTPS_PROXY: `127.0.0.1:${proxy.port}` });
+    await using driver = await FollowspotDriver.launch({ args: [NAMES] });
+    const url = server.page("Hello").replace("127.0.0.1", "a.test");
+    await toolsOf(createBrowserToolset(driver)).ok("navigate", { url });
+    expect(proxy.asked.join()).not.toContain("a.test");
+  },
+);
+
+test("connect reaches the browser through the environment's proxy", async ({ server }) => {
+  using proxy = await httpProxy("me:pw");
+  await using browser = await RunningBrowser.start();
+  const relayed = await rewritingRelay(server, browser.cdpUrl, () => {});
+  setVariables({ all_proxy: `http://me:pw@127.0.0.1:${proxy.port}` });
+  await using _ = await FollowspotDriver.connect({ cdpUrl: relayed.replace("127.0.0.1", "browser.invalid") });
+  expect(proxy.asked).toEqual([`CONNECT browser.invalid:${server.port}`]);
+});
+
+test("extra headers go over plain http only where their key says so", async ({ server }) => {
+  const extraHeaders = { "a.test": { "x-key": "a" }, "http://b.test": { "x-key": "b" } };
+  await using driver = await FollowspotDriver.launch({ args: [NAMES], extraHeaders });
+  const tools = toolsOf(createBrowserToolset(driver));
+  for (const host of ["a.test", "b.test"]) {
+    await tools.ok("navigate", { url: server.route("/", "Hello").replace("127.0.0.1", host) });
+  }
+  expect(server.hits("/").map(({ headers }) => headers["x-key"])).toEqual([undefined, "b"]);
 });
 
 test.skipIf(process.platform === "win32")(

@@ -7,6 +7,7 @@ use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 use url::Url;
 
+use crate::dial::Stream;
 use crate::router::Router;
 use crate::{ConnectError, Handler, Session, pipe, websocket};
 
@@ -35,9 +36,12 @@ impl Connection {
     }
 
     /// Connects to a browser by its `ws(s)://` address, or by the `http(s)://` address of its
-    /// debugging port. The caller sets the deadline.
-    pub async fn websocket(address: &Url) -> Result<Self, ConnectError> {
-        let (sink, stream) = futures_util::StreamExt::split(websocket::open(address).await?);
+    /// debugging port. `dial` opens a stream to that address. The caller sets the deadline.
+    pub async fn websocket<F>(address: &Url, dial: impl Fn() -> F) -> Result<Self, ConnectError>
+    where
+        F: Future<Output = std::io::Result<Stream>>,
+    {
+        let (sink, stream) = futures_util::StreamExt::split(websocket::open(address, dial).await?);
         Ok(Self::spawn(|router| websocket::read(stream, router), |outbox| websocket::write(sink, outbox)))
     }
 

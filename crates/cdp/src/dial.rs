@@ -20,14 +20,21 @@ pub type Stream = Box<dyn Duplex>;
 
 /// Connects to the URL's host and port. For `https` and `wss` it adds TLS.
 pub async fn dial(server: &Url) -> io::Result<Stream> {
-    let (host, port) =
-        server.host_str().zip(server.port_or_known_default()).ok_or(io::ErrorKind::InvalidInput)?;
-    let host = host.trim_matches(['[', ']']);
-    let stream = TcpStream::connect((host, port)).await?;
+    let port = server.port_or_known_default().ok_or(io::ErrorKind::InvalidInput)?;
+    let stream = TcpStream::connect((bare_host(server)?, port)).await?;
     // Small writes would otherwise wait some 40 ms for the peer's delayed acknowledgement.
     stream.set_nodelay(true)?;
+    secure(Box::new(stream), server).await
+}
+
+fn bare_host(server: &Url) -> io::Result<&str> {
+    Ok(server.host_str().ok_or(io::ErrorKind::InvalidInput)?.trim_matches(['[', ']']))
+}
+
+/// Adds TLS to a stream that leads to the URL's host, if the scheme is `https` or `wss`.
+pub async fn secure(stream: Stream, server: &Url) -> io::Result<Stream> {
     if !matches!(server.scheme(), "https" | "wss") {
-        return Ok(Box::new(stream));
+        return Ok(stream);
     }
     let roots = tokio::task::spawn_blocking(trusted_roots).await?;
     #[expect(
@@ -40,7 +47,7 @@ pub async fn dial(server: &Url) -> io::Result<Stream> {
         .map_err(io::Error::other)?
         .with_root_certificates(roots)
         .with_no_client_auth();
-    let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
+    let name = ServerName::try_from(bare_host(server)?.to_owned()).map_err(io::Error::other)?;
     Ok(Box::new(tokio_rustls::TlsConnector::from(Arc::new(config)).connect(name, stream).await?))
 }
 

@@ -14,7 +14,7 @@ use tokio_tungstenite::tungstenite::{Error as SocketError, Message};
 use url::{Position, Url};
 
 use crate::ConnectError;
-use crate::dial::{Stream, basic_credentials, dial};
+use crate::dial::{Stream, basic_credentials};
 use crate::router::Router;
 
 type Socket = WebSocketStream<Stream>;
@@ -25,10 +25,13 @@ const MAX_FRAME_BYTES: usize = 256 << 20;
 
 const MAX_VERSION_BYTES: u64 = 64 << 10;
 
-pub(crate) async fn open(address: &Url) -> Result<Socket, ConnectError> {
+pub(crate) async fn open<F>(address: &Url, dial: impl Fn() -> F) -> Result<Socket, ConnectError>
+where
+    F: Future<Output = std::io::Result<Stream>>,
+{
     let address = match address.scheme() {
         "ws" | "wss" => address.clone(),
-        "http" | "https" => discover(address).await?,
+        "http" | "https" => discover(address, dial().await?).await?,
         _ => return Err(ConnectError::Address),
     };
     let mut request = address.as_str().into_client_request().map_err(|_| ConnectError::Address)?;
@@ -38,7 +41,7 @@ pub(crate) async fn open(address: &Url) -> Result<Socket, ConnectError> {
     let config = WebSocketConfig::default()
         .max_message_size(Some(MAX_FRAME_BYTES))
         .max_frame_size(Some(MAX_FRAME_BYTES));
-    match tokio_tungstenite::client_async_with_config(request, dial(&address).await?, Some(config)).await {
+    match tokio_tungstenite::client_async_with_config(request, dial().await?, Some(config)).await {
         Ok((socket, _)) => Ok(socket),
         Err(SocketError::Io(error)) => Err(error.into()),
         Err(SocketError::Http(response)) => Err(ConnectError::Status(response.status().as_u16())),
@@ -48,7 +51,7 @@ pub(crate) async fn open(address: &Url) -> Result<Socket, ConnectError> {
 
 /// Asks a debugging port for the path of its websocket. The host that it reports is ignored: behind
 /// a tunnel or in a container, that is an address which only the browser can reach.
-async fn discover(address: &Url) -> Result<Url, ConnectError> {
+async fn discover(address: &Url, mut stream: Stream) -> Result<Url, ConnectError> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
@@ -63,7 +66,6 @@ async fn discover(address: &Url) -> Result<Url, ConnectError> {
     let request = format!(
         "GET {path}/json/version{query} HTTP/1.1\r\nHost: {host}\r\n{login}Connection: close\r\n\r\n"
     );
-    let mut stream = dial(address).await?;
     stream.write_all(request.as_bytes()).await?;
 
     // Chromium keeps the connection open whatever is asked, so the answer ends where its JSON does.

@@ -165,7 +165,7 @@ async fn a_websocket_is_found_by_its_http_address_and_its_loss_fails_calls() {
         socket.send(r#"{"id":1,"result":"\ud83d"}"#.into()).await.unwrap();
         socket.next().await;
     });
-    let connection = Connection::websocket(&address).await.unwrap();
+    let connection = Connection::websocket(&address, || followspot_cdp::dial::dial(&address)).await.unwrap();
     assert_eq!(call(connection.root()).await, Ok(json!("\u{fffd}")));
     assert_eq!(call(connection.root()).await, Err(Error::Disconnected));
 }
@@ -173,7 +173,9 @@ async fn a_websocket_is_found_by_its_http_address_and_its_loss_fails_calls() {
 #[tokio::test]
 async fn a_server_that_turns_us_down_is_reported_by_its_status() {
     let (listener, address) = listen().await;
-    let (outcome, _) =
-        tokio::join!(Connection::websocket(&address), answer_once(&listener, "HTTP/1.1 401 No\r\n\r\n"));
+    let (outcome, _) = tokio::join!(
+        Connection::websocket(&address, || followspot_cdp::dial::dial(&address)),
+        answer_once(&listener, "HTTP/1.1 401 No\r\n\r\n")
+    );
     assert!(matches!(outcome, Err(ConnectError::Status(401))));
 }

@@ -87,6 +87,11 @@ impl DomainList {
         &self.ranges
     }
 
+    pub(crate) fn extend(&mut self, other: &Self) {
+        self.names.extend(other.names.iter().cloned());
+        self.ranges.extend(&other.ranges);
+    }
+
     pub(crate) fn covers(&self, address: IpAddr) -> bool {
         self.ranges.iter().any(|range| range.contains(&address))
     }

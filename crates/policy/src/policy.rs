@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use url::{Host, Url};
 
 use crate::scope::{Scope, Subject, destination, is_loopback};
@@ -67,15 +68,38 @@ impl Policy {
         Self { refuse_private, ..self }
     }
 
-    /// This policy, admitting nothing that `outer` refuses. A list that it lacks is `outer`'s.
+    /// This policy with `parent`'s allow list if it has none, and with both block lists.
+    #[must_use]
+    pub fn inheriting(mut self, parent: &Self) -> Self {
+        self.allowed = self.allowed.or_else(|| parent.allowed.clone());
+        if let Some(blocked) = &parent.blocked {
+            self.blocked.get_or_insert_default().extend(blocked);
+        }
+        self
+    }
+
+    /// This policy, [inheriting](Self::inheriting) from `outer` and admitting nothing that it refuses.
     #[must_use]
     pub fn within(self, outer: &Self) -> Self {
-        Self {
-            allowed: self.allowed.or_else(|| outer.allowed.clone()),
-            blocked: self.blocked.or_else(|| outer.blocked.clone()),
-            refuse_private: self.refuse_private,
-            outer: Some(Box::new(outer.clone())),
-        }
+        Self { outer: Some(Box::new(outer.clone())), ..self.inheriting(outer) }
+    }
+
+    /// Whether the allow list names a host, rather than covering it with a range such as `0.0.0.0/0`.
+    pub fn names(&self, host: &Host<impl AsRef<str>>) -> bool {
+        self.allowed.as_ref().is_some_and(|list| match Subject::of(host) {
+            Subject::Name(_) => list.matches_host(host),
+            Subject::Address(address) => list.singles_out(address),
+        })
+    }
+
+    /// Whether every address in a loopback or private CIDR range is admitted, with no list naming it.
+    pub fn admits_local_range(&self, range: &str) -> bool {
+        let Ok(range) = range.parse::<IpNet>() else { return false };
+        let overlaps = |other: &IpNet| other.contains(&range) || range.contains(other);
+        self.allowed.is_none()
+            && !self.refuse_private
+            && !self.blocked.iter().flat_map(DomainList::ranges).any(overlaps)
+            && self.outer.as_ref().is_none_or(|outer| outer.admits_local_range(&range.to_string()))
     }
 
     /// The allow list, if there is one.

@@ -1,4 +1,4 @@
-//! The proxy that a launched browser makes all its connections through.
+//! The proxy that a launched browser connects through, to all but the local hosts that `local` exempts.
 //!
 //! Interception over the debugging protocol misses websockets, speculative loads and TURN, and
 //! never sees an address. A proxy sees every connection, for next to no cost. [`Route`] holds the
@@ -10,6 +10,7 @@
 //! not be open to every local process.
 
 mod http;
+mod local;
 mod proxy;
 mod resolver;
 mod route;
@@ -29,10 +30,11 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
-pub(crate) use proxy::Proxy;
+pub(crate) use local::RESOLVER_RULES;
+pub(crate) use proxy::{Proxies, Proxy};
 pub use resolver::Resolver;
 pub use route::Failure;
-pub(crate) use route::Route;
+pub(crate) use route::{PROBE_HOST, Route};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const RELAY_BYTES: usize = 32 << 10;
@@ -49,9 +51,9 @@ pub(crate) struct Gate {
 impl Gate {
     pub async fn open(route: Arc<Route>) -> io::Result<Self> {
         let listener = TcpListener::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0))).await?;
-        let scheme = if route.proxy.is_some() { "http" } else { "socks5" };
+        let scheme = if route.proxies.is_empty() { "socks5" } else { "http" };
         let server = format!("{scheme}://{}", listener.local_addr()?);
-        let login = match route.proxy.as_ref().and_then(Proxy::login) {
+        let login = match route.proxies.iter().find_map(Proxy::login) {
             Some(_) => Some(("followspot".to_owned(), random_token()?)),
             None => None,
         };
@@ -89,12 +91,16 @@ async fn accept(listener: TcpListener, route: Arc<Route>, pass: Option<Arc<str>>
 async fn serve(client: TcpStream, route: Arc<Route>, pass: Option<Arc<str>>) -> io::Result<()> {
     client.set_nodelay(true)?;
     let mut client = BufReader::new(client);
-    if route.proxy.is_some() {
-        let request = timeout(HANDSHAKE_TIMEOUT, http::read_request(&mut client)).await??;
-        http::serve(client, request, &route, pass.as_deref()).await
-    } else {
+    if route.proxies.is_empty() {
         let target = timeout(HANDSHAKE_TIMEOUT, socks::read_request(&mut client)).await??;
-        socks::serve(client, &target, &route).await
+        if route.take_probe(&target) { Ok(()) } else { socks::serve(client, &target, &route).await }
+    } else {
+        let request = timeout(HANDSHAKE_TIMEOUT, http::read_request(&mut client)).await??;
+        if route.take_probe(&request.target) {
+            Ok(())
+        } else {
+            http::serve(client, request, &route, pass.as_deref()).await
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The user's own proxy, which the gate hands allowed connections on to.
 
-use followspot_cdp::dial::{basic_credentials, credentials, dial};
+use std::io;
+
+use followspot_cdp::dial::{Stream, basic_credentials, credentials, dial, secure};
 use followspot_policy::{DomainList, is_loopback};
 use tokio::io::BufReader;
 use url::{Host, Url};
@@ -8,13 +10,57 @@ use url::{Host, Url};
 use super::route::{Failure, Link, Target};
 use super::{http, socks};
 
+/// The proxy for each scheme.
+#[derive(Clone, Default)]
+pub(crate) struct Proxies {
+    http: Option<Proxy>,
+    https: Option<Proxy>,
+}
+
+impl Proxies {
+    pub fn all(proxy: Proxy) -> Self {
+        Self { http: Some(proxy.clone()), https: Some(proxy) }
+    }
+
+    /// Reads the variables that curl reads. `HTTP_PROXY` is not one: under CGI a request header sets it.
+    pub fn from_environment() -> Result<Self, String> {
+        Ok(Self {
+            http: Proxy::from_variables(&["http_proxy"])?,
+            https: Proxy::from_variables(&["https_proxy", "HTTPS_PROXY"])?,
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Proxy> {
+        self.http.iter().chain(&self.https)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    pub(super) fn serving(&self, host: &Host, is_secure: bool) -> Option<&Proxy> {
+        if is_secure { &self.https } else { &self.http }.as_ref().filter(|proxy| proxy.serves(host))
+    }
+
+    /// Opens a stream to `server`, with TLS where its scheme has it.
+    pub async fn dial(&self, server: &Url) -> io::Result<Stream> {
+        let target = Target::of(server).ok_or(io::ErrorKind::InvalidInput)?;
+        match self.serving(&target.host, matches!(server.scheme(), "https" | "wss")) {
+            Some(proxy) => {
+                secure(proxy.open(&target, false).await.map_err(io::Error::other)?.stream, server).await
+            }
+            None => dial(server).await,
+        }
+    }
+}
+
 /// An HTTP, HTTPS or SOCKS5 proxy. It has no `Debug`, since its address holds the credentials.
 #[derive(Clone)]
 pub(crate) struct Proxy {
     server: Url,
     bypass: DomainList,
     /// A proxy from the environment is not meant for this machine's own servers.
-    skips_loopback: bool,
+    pub(super) is_from_environment: bool,
     /// Whether names go to the proxy without being resolved and checked here.
     pub resolves_names: bool,
 }
@@ -32,29 +78,31 @@ impl Proxy {
             "socks5" | "socks5h" => drop(server.set_port(server.port().or(Some(1080)))),
             _ => return Err("must be an http://, https:// or socks5:// address"),
         }
-        Ok(Self { server, bypass: DomainList::default(), skips_loopback: false, resolves_names: false })
+        Ok(Self { server, bypass: DomainList::default(), is_from_environment: false, resolves_names: false })
     }
 
-    /// The proxy that the environment names, by the variables that curl reads. The error names the
-    /// variable.
-    pub fn from_environment() -> Result<Option<Self>, String> {
-        let read = |name: &str| {
-            let set = |name: &str| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
-            set(&name.to_lowercase()).or_else(|| set(name))
+    /// The proxy in the first of `variables` that is set, or else in `all_proxy`. The error names the variable.
+    fn from_variables(variables: &[&str]) -> Result<Option<Self>, String> {
+        let first = |names: &[&str]| {
+            let read = |name: &&str| Some(((*name).to_owned(), std::env::var(name).ok()?));
+            names.iter().filter_map(read).find(|(_, value)| !value.trim().is_empty())
         };
-        let exceptions = read("NO_PROXY").unwrap_or_default();
-        let named =
-            ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"].into_iter().find_map(|name| Some((name, read(name)?)));
+        let (_, exceptions) = first(&["no_proxy", "NO_PROXY"]).unwrap_or_default();
+        let named = first(variables).or_else(|| first(&["all_proxy", "ALL_PROXY"]));
         let Some((name, server)) = named.filter(|_| exceptions.trim() != "*") else { return Ok(None) };
-        let proxy = Self::parse(&server).map_err(|problem| format!("{name} {problem}"))?;
+        let mut proxy = Self::parse(&server).map_err(|problem| format!("{name} {problem}"))?;
+        // curl's default port. `Url` does not tell a port of 80 from none.
+        if proxy.server.scheme() == "http"
+            && proxy.server.port().is_none()
+            && !server.trim().trim_end_matches('/').ends_with(":80")
+        {
+            let _ = proxy.server.set_port(Some(1080));
+        }
         // Other programs share NO_PROXY, so an entry in a dialect of theirs is no error.
         let mut entries = split_hosts(&exceptions);
         entries.retain(|entry| DomainList::parse(std::slice::from_ref(entry)).is_ok());
-        Ok(Some(Self {
-            bypass: DomainList::parse(&entries).unwrap_or_default(),
-            skips_loopback: true,
-            ..proxy
-        }))
+        let bypass = DomainList::parse(&entries).unwrap_or_default();
+        Ok(Some(Self { bypass, is_from_environment: true, ..proxy }))
     }
 
     pub fn set_login(&mut self, name: &str, password: &str) {
@@ -87,8 +135,8 @@ impl Proxy {
         (server, std::iter::once("<-loopback>".to_owned()).chain(names).chain(ranges).collect())
     }
 
-    pub(super) fn serves(&self, host: &Host) -> bool {
-        !(self.bypass.matches_host(host) || (self.skips_loopback && is_loopback(host)))
+    fn serves(&self, host: &Host) -> bool {
+        !(self.bypass.matches_host(host) || (self.is_from_environment && is_loopback(host)))
     }
 
     /// Opens a tunnel to `target`. For a `plain` request an HTTP proxy is instead handed the request

@@ -65,6 +65,12 @@ impl Resolver {
         }
     }
 
+    pub(super) fn has_rule_for_localhost(&self) -> bool {
+        self.rules
+            .iter()
+            .any(|(pattern, action)| pattern.contains("localhost") && !matches!(action, Action::Exclude))
+    }
+
     /// Rules apply to names only, and a bare `*` leaves `localhost` alone.
     fn action(&self, target: &Target) -> Option<&Action> {
         let Host::Domain(name) = &target.host else { return None };

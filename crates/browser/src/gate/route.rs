@@ -12,15 +12,19 @@ use futures_util::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use url::{Host, Url};
 
-use super::{Proxy, Resolver};
+use super::local::LocalAccess;
+use super::{Proxies, Resolver};
 
 /// Just under the 30 s after which Chromium gives up on a proxy, and the cause would be lost.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(28);
 /// How long one address has before the next is tried beside it (RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
 const REMEMBERED_FAILURES: usize = 256;
+/// A request for this host only shows that the browser uses the gate. It is never passed on.
+pub(crate) const PROBE_HOST: &str = "followspot-probe.invalid";
 
 /// The true cause of a failed connection, which the browser reports only as a proxy error.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -63,7 +67,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Target {
     pub host: Host,
     pub port: u16,
@@ -91,13 +95,25 @@ pub(super) struct Link {
 pub(crate) struct Route {
     pub policy: Policy,
     pub resolver: Resolver,
-    pub proxy: Option<Proxy>,
+    pub proxies: Proxies,
+    pub local: LocalAccess,
+    /// Fires when a request for [`PROBE_HOST`] arrives.
+    pub probed: CancellationToken,
     failures: Mutex<VecDeque<(Target, Failure)>>,
 }
 
 impl Route {
-    pub fn new(policy: Policy, resolver: Resolver, proxy: Option<Proxy>) -> Self {
-        Self { policy, resolver, proxy, failures: Mutex::default() }
+    pub fn new(policy: Policy, resolver: Resolver, proxies: Proxies) -> Self {
+        let (local, probed, failures) = Default::default();
+        Self { policy, resolver, proxies, local, probed, failures }
+    }
+
+    pub(super) fn take_probe(&self, target: &Target) -> bool {
+        let is_probe = matches!(&target.host, Host::Domain(name) if name == PROBE_HOST);
+        if is_probe {
+            self.probed.cancel();
+        }
+        is_probe
     }
 
     /// Why the latest connection to the URL's host and port failed, if it did.
@@ -107,10 +123,10 @@ impl Route {
     }
 
     /// Judges a request that the browser has paused, before it opens any connection. The name is
-    /// resolved only where the user's own ranges could refuse it.
-    pub async fn refusal(&self, url: &Url) -> Option<Refusal> {
+    /// resolved where the user's own ranges could refuse it, or with `always_resolve`.
+    pub async fn refusal(&self, url: &Url, always_resolve: bool) -> Option<Refusal> {
         let target = Target::of(url)?;
-        let verdict = if self.policy.has_address_rules() {
+        let verdict = if always_resolve || self.policy.has_address_rules() {
             self.addresses(&target).await.map(drop)
         } else {
             self.policy.check_host(&target.host).map_err(Failure::from)
@@ -138,16 +154,20 @@ impl Route {
     }
 
     async fn connect(&self, target: &Target, plain: bool) -> Result<Link, Failure> {
-        let Some(proxy) = self.proxy.as_ref().filter(|proxy| proxy.serves(&target.host)) else {
-            let stream = connect_to_any(&self.addresses(target).await?).await?;
+        // A tunnel does not tell its scheme. One to port 80 is for a `ws:` URL.
+        let Some(proxy) = self.proxies.serving(&target.host, !plain && target.port != 80) else {
+            let stream = connect_to_any(&self.reachable_addresses(target).await?).await?;
             return Ok(Link { stream: Box::new(stream), proxy_headers: None });
         };
         if proxy.resolves_names {
             self.policy.check_host(&target.host)?;
             return proxy.open(target, plain).await;
         }
-        // A name that cannot be checked here is not handed on.
-        let addresses = match self.addresses(target).await {
+        let addresses = match self.reachable_addresses(target).await {
+            // As with curl, the environment's proxy may know names that this machine does not.
+            Err(Failure::Dns) if proxy.is_from_environment && !self.policy.has_address_rules() => {
+                return proxy.open(target, plain).await;
+            }
             Err(Failure::Dns) => return Err(Failure::DnsBeforeProxy),
             addresses => addresses?,
         };
@@ -161,6 +181,16 @@ impl Route {
             IpAddr::V6(address) => Host::Ipv6(address),
         };
         proxy.open(&Target { host, port: checked.port() }, false).await
+    }
+
+    /// The target's allowed addresses, less the local ones if only a public page wants them.
+    async fn reachable_addresses(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+        let addresses = self.addresses(target).await?;
+        if self.policy.names(&target.host) {
+            Ok(addresses)
+        } else {
+            Ok(self.local.admit(target, addresses).await?)
+        }
     }
 
     /// The target's addresses, if its name and every one of them is allowed.

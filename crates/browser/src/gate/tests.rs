@@ -4,7 +4,7 @@ use followspot_policy::{Policy, Refusal, Scope};
 use url::Url;
 
 use super::route::Target;
-use super::{Failure, Resolver, Route, read_handshakes};
+use super::{Failure, Proxies, Resolver, Route, read_handshakes};
 
 fn asked(bytes: &[u8]) -> Vec<String> {
     read_handshakes(bytes).iter().map(|(host, port)| format!("{host}:{port}")).collect()
@@ -45,7 +45,7 @@ async fn a_name_is_judged_before_it_is_resolved_and_again_after() {
     let allowed = ["test".to_owned()];
     let policy = Policy::new(Some(&allowed), None).unwrap().refusing_private(true);
     let resolver = Resolver::parse("MAP near.test 127.0.0.1, MAP * ~NOTFOUND").unwrap();
-    let route = Route::new(policy, resolver, None);
+    let route = Route::new(policy, resolver, Proxies::default());
     for (name, failure) in [
         ("unlisted.example", Failure::Refused(Refusal::NotAllowed)),
         ("gone.test", Failure::Dns),
@@ -56,4 +56,24 @@ async fn a_name_is_judged_before_it_is_resolved_and_again_after() {
         assert!(route.open(&Target::of(&url).unwrap(), false).await.is_none());
         assert_eq!(route.failure(&url), Some(failure));
     }
+}
+
+#[tokio::test]
+async fn a_paused_navigation_is_refused_if_its_name_resolves_to_a_link_local_address() {
+    let resolver = Resolver::parse("MAP near.test 169.254.0.1").unwrap();
+    let route = Route::new(Policy::default(), resolver, Proxies::default());
+    let url = Url::parse("http://near.test/").unwrap();
+    assert_eq!(route.refusal(&url, true).await, Some(Refusal::Local(Scope::LinkLocal)));
+}
+
+#[tokio::test]
+async fn a_name_that_has_been_public_never_leads_to_a_local_address() {
+    let access = super::local::LocalAccess::default();
+    let url = Url::parse("http://rebound.test/").unwrap();
+    let target = Target::of(&url).unwrap();
+    let [public, local] = ["203.0.113.1:80", "127.0.0.1:80"].map(|address| address.parse().unwrap());
+    access.requested("tab", url.as_str(), true);
+    assert_eq!(access.admit(&target, vec![local]).await, Ok(vec![local]));
+    assert_eq!(access.admit(&target, vec![local, public]).await, Ok(vec![public]));
+    assert_eq!(access.admit(&target, vec![local]).await, Err(Refusal::Local(Scope::Loopback)));
 }

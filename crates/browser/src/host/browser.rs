@@ -15,6 +15,7 @@ use super::network::Network;
 use super::process::Process;
 use super::switchboard::Switchboard;
 use super::{Error, LaunchOptions, Scratch, find_browser};
+use crate::gate::{Proxies, RESOLVER_RULES};
 
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(60);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -62,7 +63,9 @@ impl Browser {
         let scratch = Scratch::for_browser(&program)
             .map_err(|cause| Error::Io { what: "make a temporary folder", cause })?;
         let profile = kept.clone().unwrap_or_else(|| scratch.path().join("profile"));
-        let command = flags.command(&program, options.is_headless(), &profile, gate, network)?;
+        let mut command = flags.command(&program, options.is_headless(), &profile, gate, network)?;
+        command.arg(format!("--proxy-bypass-list={}", network.route.bypass_list()));
+        command.arg(format!("--host-resolver-rules={RESOLVER_RULES}"));
 
         let fail = |cause: String| Error::Launch { path: program.display().to_string(), cause };
         let (process, connection) = Process::spawn(command, scratch, kept.is_some())
@@ -86,14 +89,14 @@ impl Browser {
         Err(fail(format!("{cause}{}\n{log}", advice(&log, kept.is_some())).trim().into()))
     }
 
-    pub async fn connect(cdp_url: &str) -> Result<Self, Error> {
+    pub async fn connect(cdp_url: &str, proxies: &Proxies) -> Result<Self, Error> {
         let address = Url::parse(cdp_url.trim())
             .ok()
             .filter(|url| matches!(url.scheme(), "ws" | "wss" | "http" | "https"));
         let address = address
             .ok_or_else(|| Error::option("cdpUrl", "must be a ws://, wss://, http:// or https:// address"))?;
         let greet = async {
-            let connection = Connection::websocket(&address).await?;
+            let connection = Connection::websocket(&address, || proxies.dial(&address)).await?;
             match connection.root().send_raw("Target.getBrowserContexts", json!({})).await {
                 Ok(contexts) => Ok((connection, contexts)),
                 // A tab's own address ends up here too.

@@ -20,6 +20,17 @@ pub enum Error {
     /// A running browser could not be reached. `server` is only the scheme, host and port.
     #[error("Could not connect to the browser at {server}: {cause}")]
     Connect { server: String, cause: ConnectError },
+    /// The browser is older than the oldest that works.
+    #[error("The browser is Chrome {found}, and followspot needs {needed} or later. Update it.")]
+    TooOld { found: u32, needed: u32 },
+    /// A launched browser does not send its traffic to the gate.
+    #[error(
+        "The browser ignores --proxy-server, so its traffic cannot be checked. A ProxySettings policy (see chrome://policy), an extension or a wrapper script overrides it. Set chromePath to a browser that is not managed, such as chrome-headless-shell."
+    )]
+    GateBypassed,
+    /// A connected browser rejects a command that the domain lists depend on.
+    #[error("This browser cannot enforce allowedDomains or blockedDomains: {0}. Update it, or use launch().")]
+    ListsUnsupported(String),
     /// The browser did not answer in time.
     #[error("The browser did not answer while {0}")]
     TimedOut(&'static str),

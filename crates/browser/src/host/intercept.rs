@@ -7,8 +7,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use followspot_cdp::{Event, Session};
+use followspot_cdp::{Event, Pending, Session};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -45,18 +46,18 @@ struct Challenge {
 }
 
 /// Asks a target to pause what the place has to see.
-pub(super) fn enable(place: &Place, session: &Session, kind: &str) {
+pub(super) fn enable(place: &Place, session: &Session, kind: &str) -> Option<Pending<IgnoredAny>> {
     let mut patterns = patterns(place);
     if place.network.pauses_responses {
         patterns.push(json!({ "resourceType": "Document", "requestStage": "Response" }));
     }
     // A dedicated worker's requests are paused in its page's session.
-    if !patterns.is_empty() && kind != "worker" {
-        session.post(
+    (!patterns.is_empty() && kind != "worker").then(|| {
+        session.send_raw(
             "Fetch.enable",
             json!({ "patterns": patterns, "handleAuthRequests": place.login.is_some() }),
-        );
-    }
+        )
+    })
 }
 
 fn patterns(place: &Place) -> Vec<Value> {
@@ -65,15 +66,16 @@ fn patterns(place: &Place) -> Vec<Value> {
     let pattern = |text: &str| json!({ "urlPattern": text });
     if place.login.is_some()
         || ((has_lists || policy.has_address_rules()) && place.guard == Guard::Interception)
-        || headers.iter().any(|(domain, _)| !domain.ranges().is_empty())
+        || headers.iter().any(|entry| !entry.domain.ranges().is_empty())
     {
         return vec![pattern("*")];
     }
-    let names = headers.iter().flat_map(|(domain, _)| domain.names());
+    let names = headers.iter().flat_map(|entry| entry.domain.names());
     let mut patterns: Vec<_> = names.map(|name| pattern(&format!("*{name}*"))).collect();
-    if has_lists {
+    if has_lists || place.guard == Guard::Interception {
         patterns.push(json!({ "resourceType": "Document" }));
-    } else if place.guard == Guard::Interception {
+    }
+    if place.guard == Guard::Interception {
         patterns.extend(LINK_LOCAL_PATTERNS.iter().copied().map(pattern));
     }
     patterns
@@ -94,7 +96,9 @@ pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
         let Ok(url) = Url::parse(&request.url) else { return fail("BlockedByClient") };
         let is_document = resource_type == "Document";
         let is_judged = is_document || place.guard == Guard::Interception;
-        match if is_judged { place.network.route.refusal(&url).await } else { None } {
+        // With no gate, nothing else would see that a document's name leads to a link-local address.
+        let resolve = is_document && place.guard == Guard::Interception;
+        match if is_judged { place.network.route.refusal(&url, resolve).await } else { None } {
             Some(why) if is_document => {
                 if let Some(sink) = place.sink() {
                     sink.refused(&frame_id, &url, &why);

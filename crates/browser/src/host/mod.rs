@@ -7,6 +7,7 @@
 //! module.
 
 mod browser;
+mod checks;
 mod discovery;
 mod error;
 mod flags;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use followspot_policy::{DomainList, Policy};
+use followspot_policy::{DomainList, Policy, is_loopback};
 use url::Url;
 
 use super::Error;
 use super::options::{NetworkOptions, ProxyOption, ProxySettings};
-use crate::gate::{Proxy, Route};
+use crate::gate::{Proxies, Proxy, Route};
 
 /// The browser sets these itself, and fails a request that brings its own.
 const RESERVED_HEADERS: &[&str] = &[
@@ -25,7 +25,13 @@ const RESERVED_HEADERS: &[&str] = &[
     "upgrade",
 ];
 
-type DomainHeaders = (DomainList, BTreeMap<String, String>);
+#[derive(Clone)]
+pub(super) struct DomainHeaders {
+    pub domain: DomainList,
+    /// The key starts with `http://`, so the headers may be sent unencrypted.
+    allows_http: bool,
+    headers: BTreeMap<String, String>,
+}
 
 pub(super) struct Network {
     pub route: Arc<Route>,
@@ -40,21 +46,25 @@ pub(super) struct Network {
 impl Network {
     /// Checks the options. What they leave out comes from `parent`, so that an isolated seat does not
     /// slip past the proxy or the lists by accident; headers are credentials, and stay behind.
-    /// `fallback_proxy` serves where neither has a proxy.
+    /// `fallback_proxies` serve where neither has a proxy.
     pub fn new(
         options: &NetworkOptions,
         parent: Option<&Self>,
-        fallback_proxy: Option<Proxy>,
+        fallback_proxies: Proxies,
     ) -> Result<Self, Error> {
         let inherited = parent.map(|parent| &*parent.route);
         let own = Policy::new(options.allowed_domains.as_deref(), options.blocked_domains.as_deref())
             .map_err(|error| Error::option(error.option, error.problem))?;
-        let policy = inherited.filter(|_| !own.has_lists()).map_or(own, |route| route.policy.clone());
+        let policy = match inherited {
+            Some(route) => own.inheriting(&route.policy),
+            None => own,
+        };
         let policy = policy.refusing_private(options.refuse_private);
 
         let proxy = options.proxy.as_ref().map(proxy).transpose()?;
-        let proxy = proxy.or_else(|| inherited?.proxy.clone()).or(fallback_proxy);
-        check_proxy(&policy, proxy.as_ref())?;
+        let proxies =
+            proxy.map(Proxies::all).or_else(|| Some(inherited?.proxies.clone())).unwrap_or(fallback_proxies);
+        check_proxy(&policy, &proxies)?;
         let resolver =
             options.resolver.clone().or_else(|| Some(inherited?.resolver.clone())).unwrap_or_default();
 
@@ -65,7 +75,7 @@ impl Network {
             return Err(Error::option("locale", "must be a language tag such as en-US"));
         }
         Ok(Self {
-            route: Arc::new(Route::new(policy, resolver, proxy)),
+            route: Arc::new(Route::new(policy, resolver, proxies)),
             user_agent: options.user_agent.clone().or_else(|| parent?.user_agent.clone()),
             locale: options.locale.clone().or_else(|| parent?.locale.clone()),
             headers: headers(options)?,
@@ -75,11 +85,11 @@ impl Network {
 
     /// The same way to the network, headers included, under `policy` as well as this one's own.
     pub fn for_visitor(&self, policy: Policy) -> Result<Self, Error> {
-        let Route { policy: own, resolver, proxy, .. } = &*self.route;
+        let Route { policy: own, resolver, proxies, .. } = &*self.route;
         let policy = policy.within(own);
-        check_proxy(&policy, proxy.as_ref())?;
+        check_proxy(&policy, proxies)?;
         Ok(Self {
-            route: Arc::new(Route::new(policy, resolver.clone(), proxy.clone())),
+            route: Arc::new(Route::new(policy, resolver.clone(), proxies.clone())),
             user_agent: self.user_agent.clone(),
             locale: self.locale.clone(),
             headers: self.headers.clone(),
@@ -89,7 +99,10 @@ impl Network {
 
     /// The extra headers for a URL. Where two domains give the same one, the later is meant to win.
     pub fn headers_for(&self, url: &Url) -> impl Iterator<Item = (&String, &String)> {
-        self.headers.iter().filter(|(domain, _)| domain.matches(url)).flat_map(|(_, headers)| headers)
+        let is_confidential = url.scheme() == "https" || url.host().is_some_and(|host| is_loopback(&host));
+        let applies =
+            move |entry: &&DomainHeaders| entry.domain.matches(url) && (is_confidential || entry.allows_http);
+        self.headers.iter().filter(applies).flat_map(|entry| &entry.headers)
     }
 
     /// The locale as `Accept-Language` lists it: `de-DE,de`.
@@ -103,8 +116,8 @@ impl Network {
     }
 }
 
-fn check_proxy(policy: &Policy, proxy: Option<&Proxy>) -> Result<(), Error> {
-    if policy.has_address_rules() && proxy.is_some_and(|proxy| proxy.resolves_names) {
+fn check_proxy(policy: &Policy, proxies: &Proxies) -> Result<(), Error> {
+    if policy.has_address_rules() && proxies.iter().any(|proxy| proxy.resolves_names) {
         return Err(Error::option(
             "proxy.resolvesNames",
             "cannot be used where addresses are blocked, since they would go unchecked",
@@ -150,9 +163,10 @@ fn headers(options: &NetworkOptions) -> Result<Vec<DomainHeaders>, Error> {
                 return Err(fail(&format!("has a line break or a control character in the value of {name}")));
             }
         }
-        all.push((list, headers.clone()));
+        let allows_http = domain.trim().to_ascii_lowercase().starts_with("http://");
+        all.push(DomainHeaders { domain: list, allows_http, headers: headers.clone() });
     }
-    all.sort_by_key(|(list, _)| {
+    all.sort_by_key(|DomainHeaders { domain: list, .. }| {
         (
             list.names().next().map(str::len),
             list.ranges().iter().map(|range| u32::from(range.prefix_len())).max(),

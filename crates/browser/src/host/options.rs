@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use super::network::Network;
 use super::{Error, StorageState};
-use crate::gate::Resolver;
+use crate::gate::{Proxies, Resolver};
 
 /// How a local browser is started.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -48,14 +48,16 @@ pub struct NetworkOptions {
     /// Cookies and local storage to start with, in Playwright's format, or the path of such a file.
     #[ts(as = "Option<super::state::StorageSource>")]
     pub storage_state: Option<serde_json::Value>,
-    /// A proxy for all traffic. A launched browser defaults to `HTTPS_PROXY` and `NO_PROXY`.
+    /// A proxy for all traffic. A launched browser defaults to the variables that curl reads, such as
+    /// `https_proxy` and `no_proxy`.
     pub proxy: Option<ProxyOption>,
     /// The `User-Agent` header, and what scripts see.
     pub user_agent: Option<String>,
     /// A language tag such as `de-DE`, for `Accept-Language`, `navigator.language` and `Intl`.
     pub locale: Option<String>,
     /// Request headers by domain, such as `{ "api.example.com": { Authorization: "…" } }`. A
-    /// domain's subdomains get them too, and no other host does, even after a redirect.
+    /// domain's subdomains get them too, and no other host does, even after a redirect. They are sent
+    /// over plain http only to loopback, or if the key starts with `http://`.
     #[ts(type = "Record<string, Record<string, string>>", optional)]
     pub extra_headers: Option<BTreeMap<String, BTreeMap<String, String>>>,
     /// Refuses loopback and private addresses too, unless `allowed_domains` names them.
@@ -69,7 +71,7 @@ pub struct NetworkOptions {
 impl NetworkOptions {
     /// Fails as a seat would for these options, but touches no browser.
     pub async fn check(&self) -> Result<(), Error> {
-        Network::new(self, None, None)?;
+        Network::new(self, None, Proxies::default())?;
         StorageState::from_option(self.storage_state.as_ref()).await.map(drop)
     }
 }

@@ -18,7 +18,7 @@ use super::flags::Flags;
 use super::network::Network;
 use super::setup::{Guard, Place};
 use super::{Error, Failure, LaunchOptions, NetworkOptions, Sink, StorageState, storage};
-use crate::gate::{Gate, Proxy};
+use crate::gate::{Gate, Proxies};
 
 /// The longest wait for the browser's own answer to one command.
 pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -42,8 +42,8 @@ impl Seat {
             resolver: options.resolver.clone().or(flags.resolver.clone()),
             ..options.clone()
         };
-        let from_environment = if options.proxy.is_some() { Ok(None) } else { Proxy::from_environment() };
-        let from_environment = from_environment.map_err(|problem| Error::option("The variable", problem))?;
+        let from_environment =
+            if options.proxy.is_some() { Proxies::default() } else { environment_proxies()? };
         let network = Network::new(&options, None, from_environment)?;
         let state = StorageState::from_option(options.storage_state.as_ref()).await?;
         let gate = open_gate(&network).await?;
@@ -55,11 +55,11 @@ impl Seat {
     /// Joins a running browser and adopts the tabs of its default context. With a proxy or a storage
     /// state it takes a new context instead, since neither could be undone in the owner's.
     pub async fn connect(cdp_url: &str, options: &NetworkOptions) -> Result<Self, Error> {
-        let network = Network::new(options, None, None)?;
+        let network = Network::new(options, None, Proxies::default())?;
         let state = StorageState::from_option(options.storage_state.as_ref()).await?;
-        let browser = Arc::new(Browser::connect(cdp_url).await?);
+        let browser = Arc::new(Browser::connect(cdp_url, &environment_proxies()?).await?);
         browser.keep_alive();
-        if state.is_some() || network.route.proxy.is_some() {
+        if state.is_some() || !network.route.proxies.is_empty() {
             return Self::in_new_context(browser, network, true, state).await;
         }
         Self::take(browser, Place::new(None, network, Guard::Interception, None), None, true, None).await
@@ -67,16 +67,16 @@ impl Seat {
 
     /// Joins a running browser to observe the tabs of all its contexts, and changes nothing in it.
     pub async fn watch(cdp_url: &str) -> Result<Self, Error> {
-        let network = Network::new(&NetworkOptions::default(), None, None)?;
-        let browser = Arc::new(Browser::connect(cdp_url).await?);
+        let network = Network::new(&NetworkOptions::default(), None, Proxies::default())?;
+        let browser = Arc::new(Browser::connect(cdp_url, &environment_proxies()?).await?);
         browser.keep_alive();
         Self::take(browser, Place::new(None, network, Guard::None, None), None, true, None).await
     }
 
     /// Another seat in the same browser, with its own cookies, tabs and gate. It inherits the proxy,
-    /// user agent and locale that `options` leaves out, and the lists if it gives neither.
+    /// user agent and locale that `options` leaves out, and likewise the allow list. Block lists add up.
     pub async fn isolated(&self, options: &NetworkOptions) -> Result<Self, Error> {
-        let network = Network::new(options, Some(&self.place.network), None)?;
+        let network = Network::new(options, Some(&self.place.network), Proxies::default())?;
         let state = StorageState::from_option(options.storage_state.as_ref()).await?;
         Self::in_new_context(self.browser.clone(), network, false, state).await
     }
@@ -94,9 +94,9 @@ impl Seat {
         }
 
         let gate = if browser.process.is_some() { Some(open_gate(&network).await?) } else { None };
-        let (guard, settings, login) = match (&gate, &network.route.proxy) {
+        let (guard, settings, login) = match (&gate, network.route.proxies.iter().next()) {
             (Some(gate), _) => {
-                (Guard::Gate, Some((gate.server.clone(), "<-loopback>".into())), gate.login.clone())
+                (Guard::Gate, Some((gate.server.clone(), network.route.bypass_list())), gate.login.clone())
             }
             (None, Some(proxy)) if proxy.is_socks() && proxy.login().is_some() => {
                 return Err(Error::option(
@@ -146,6 +146,7 @@ impl Seat {
                     .await
                     .map_err(|_| Error::TimedOut("listing its tabs"))??;
             }
+            seat.check_browser(is_first).await?;
             match state {
                 Some(state) => storage::restore(switchboard, &seat.place, state).await,
                 None => Ok(()),
@@ -231,6 +232,10 @@ impl Drop for Seat {
             self.browser.switchboard.remove(&self.place);
         }
     }
+}
+
+fn environment_proxies() -> Result<Proxies, Error> {
+    Proxies::from_environment().map_err(|problem| Error::option("The variable", problem))
 }
 
 async fn open_gate(network: &Network) -> Result<Gate, Error> {

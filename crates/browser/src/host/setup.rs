@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use followspot_cdp::Session;
+use followspot_cdp::{Pending, Session};
 use parking_lot::Mutex;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -90,16 +91,12 @@ impl Place {
     }
 
     /// Sends a target its settings. `kind` is the protocol's target type. All of them end with the
-    /// session, so that leaving a connected browser undoes them.
-    pub fn set_up(&self, session: &Session, kind: &str) {
+    /// session, so that leaving a connected browser undoes them. Returns the replies to [`Self::restrict`].
+    pub fn set_up(&self, session: &Session, kind: &str) -> Vec<Pending<IgnoredAny>> {
         if self.guard == Guard::None {
-            return;
+            return Vec::new();
         }
-        intercept::enable(self, session, kind);
-        let policy = &self.network.route.policy;
-        if self.guard == Guard::Interception && policy.has_lists() {
-            sockets::restrict(policy, session, kind);
-        }
+        let restrictions = self.restrict(session, kind);
         let Network { user_agent, locale, .. } = &self.network;
         if user_agent.is_some() || locale.is_some() {
             let mut params = json!({ "userAgent": user_agent.as_deref().unwrap_or_default() });
@@ -115,6 +112,17 @@ impl Place {
         if let Some(locale) = locale {
             session.post("Emulation.setLocaleOverride", json!({ "locale": locale }));
         }
+        restrictions
+    }
+
+    /// Sends the commands that hold a target to the policy.
+    pub fn restrict(&self, session: &Session, kind: &str) -> Vec<Pending<IgnoredAny>> {
+        let mut replies = Vec::from_iter(intercept::enable(self, session, kind));
+        let policy = &self.network.route.policy;
+        if self.guard == Guard::Interception && policy.has_lists() {
+            replies.extend(sockets::restrict(policy, session, kind));
+        }
+        replies
     }
 }
 

@@ -5,8 +5,9 @@
 
 use std::net::IpAddr;
 
-use followspot_cdp::Session;
+use followspot_cdp::{Pending, Session};
 use followspot_policy::{DomainList, Policy};
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::setup::enable_network;
@@ -25,17 +26,26 @@ const IN_SHARED_WORKER: &str = "delete self.WebTransport; delete self.WebSocket;
 const MAX_ADDRESSES: usize = 256;
 
 /// `kind` is the protocol's target type.
-pub(super) fn restrict(policy: &Policy, session: &Session, kind: &str) {
+pub(super) fn restrict(policy: &Policy, session: &Session, kind: &str) -> Vec<Pending<IgnoredAny>> {
     enable_network(session);
-    // A top-level `offline`, even a false one, would override that of every rule.
-    session
-        .post("Network.emulateNetworkConditionsByRule", json!({ "matchedNetworkConditions": rules(policy) }));
+    // A top-level `offline`, even a false one, would override that of every rule. A browser that has
+    // no `offline` for a rule requires the top-level one, and so rejects this.
+    let offline = || {
+        session.send_raw(
+            "Network.emulateNetworkConditionsByRule",
+            json!({ "matchedNetworkConditions": rules(policy) }),
+        )
+    };
+    let evaluate = |script| session.send_raw("Runtime.evaluate", json!({ "expression": script }));
     match kind {
-        "page" | "iframe" => {
-            session.post("Page.addScriptToEvaluateOnNewDocument", json!({ "source": IN_DOCUMENT }));
-        }
-        "shared_worker" => session.post("Runtime.evaluate", json!({ "expression": IN_SHARED_WORKER })),
-        _ => session.post("Runtime.evaluate", json!({ "expression": IN_WORKER })),
+        "page" | "iframe" => vec![
+            offline(),
+            session.send_raw("Page.addScriptToEvaluateOnNewDocument", json!({ "source": IN_DOCUMENT })),
+        ],
+        "shared_worker" => vec![evaluate(IN_SHARED_WORKER)],
+        "service_worker" => vec![offline(), evaluate(IN_WORKER)],
+        // A dedicated worker follows the rules of its page.
+        _ => vec![evaluate(IN_WORKER)],
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::browser::Contexts;
 use super::setup::{Guard, Place};
-use super::{Sink, TargetInfo, intercept, storage};
+use super::{Sink, TargetInfo, checks, intercept, storage};
 
 pub(super) struct Switchboard {
     pub root: Session,
@@ -222,7 +222,16 @@ impl Switchboard {
         let session = self.root.with_id(&session_id);
         let line = Line { place: place.clone(), target: info.target_id.as_str().into(), role };
         self.state.lock().sessions.insert(session_id, line);
-        place.set_up(&session, &info.r#type);
+        let restrictions = place.set_up(&session, &info.r#type);
+        if !restrictions.is_empty() {
+            // A target that cannot be held to the lists does not stay open.
+            let (root, target) = (self.root.clone(), json!({ "targetId": info.target_id }));
+            tokio::spawn(async move {
+                if checks::rejection(restrictions).await.is_some() {
+                    root.post("Target.closeTarget", target);
+                }
+            });
+        }
         if role == Role::Page {
             place.note_origin(&info.url);
             if !waiting || info.can_access_opener {
@@ -264,6 +273,7 @@ impl Switchboard {
         let line = state.sessions.remove(&session_id);
         drop(state);
         if let Some(line) = line {
+            line.place.network.route.local.detached(&session_id);
             line.tell(event);
         }
     }
@@ -289,17 +299,28 @@ impl Handler for Switchboard {
             ("Fetch.authRequired", Some(line)) => {
                 intercept::on_challenge(&line.place, &self.root.with_id(event.session), event);
             }
-            // Frames in another process are of another site, and their storage is partitioned.
-            ("Page.frameNavigated", Some(line @ Line { role: Role::Page, .. })) => {
+            ("Page.frameNavigated", Some(line @ Line { role: Role::Page | Role::Frame, .. })) => {
                 if let Some(Navigated { frame }) = event.parse() {
-                    line.place.note_origin(&frame.url);
-                    if frame.id == *line.target {
-                        line.place.keep_in_front(&self.root.with_id(event.session));
+                    let is_topmost = frame.id == *line.target;
+                    if is_topmost {
+                        line.place.network.route.local.navigated(event.session, &frame.url);
+                    }
+                    // Frames in another process are of another site, and their storage is partitioned.
+                    if line.role == Role::Page {
+                        line.place.note_origin(&frame.url);
+                        if is_topmost {
+                            line.place.keep_in_front(&self.root.with_id(event.session));
+                        }
                     }
                 }
                 line.tell(event);
             }
-            (_, Some(line)) => line.tell(event),
+            (_, Some(line)) => {
+                if line.place.guard == Guard::Gate {
+                    line.place.network.route.local.observe(event, &line.target, line.role == Role::Page);
+                }
+                line.tell(event);
+            }
             (_, None) if event.session.is_empty() => self.on_root_event(event),
             (_, None) => {}
         }
