@@ -1126,7 +1126,7 @@ declare class Run implements AsyncDisposable {
      * `createBrowserToolset` does this before it calls your `confirm`.
      */
     settle(): Promise<void>;
-    /** Ends the run. Only the first call counts. */
+    /** Ends the run. Only the first call counts. A run that lost its browser ends as `failed`. */
     end(status?: "success" | "failed"): Promise<void>;
     [Symbol.asyncDispose](): Promise<void>;
 }

@@ -359,7 +359,8 @@ function viewOf(): View {
 /** Walks the document. With `begin`, changes are watched from now on. */
 export function walk(options: Walk, begin = false): Packed {
   if (begin) watchChanges();
-  if (options.everything) beginScan();
+  // A partial walk would not hand over every shadow root again.
+  if (options.everything && options.extent.kind === "whole") beginScan();
   const view = viewOf();
   const walker = new Walker(options);
   walker.document(view);

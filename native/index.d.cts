@@ -29,6 +29,8 @@ export declare class NativeRun {
   /** Resolves when the pages have been scanned and every step so far has been judged and stored. */
   settle(): Promise<void>
   disconnected(): Promise<void>
+  /** Stops following the browser. The run stays open for notes. */
+  stopWatching(): void
   /** With `spans`, resolves to the stored run as the body of an OTLP request. */
   end(failed: boolean, spans: boolean): Promise<string | null>
 }

@@ -9,6 +9,7 @@ use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use crate::call::{driver_failure, failure, to_json};
@@ -43,6 +44,14 @@ pub struct NativeRun {
     watch: Arc<Watch>,
     /// Taken by JavaScript rather than sent to it, so that all have arrived by the time a call resolves.
     notices: Arc<Mutex<Vec<Notice>>>,
+    runtime: Handle,
+}
+
+/// A run that is never ended, as in a terminated worker, must not keep its browser alive.
+impl Drop for NativeRun {
+    fn drop(&mut self) {
+        self.stop_watching();
+    }
 }
 
 /// A driver that only follows a browser, and changes nothing in it.
@@ -73,7 +82,8 @@ pub async fn start_run(
     };
     let start = |options, environment: &_| Recorder::start(options, environment, listener);
     let recorder = Arc::new(with_disk(&options, &environment, start).await?);
-    Ok(NativeRun { watch: Watch::start(driver.0.clone(), recorder.clone()), recorder, notices })
+    let watch = Watch::start(driver.0.clone(), recorder.clone());
+    Ok(NativeRun { recorder, watch, notices, runtime: Handle::current() })
 }
 
 #[napi]
@@ -121,6 +131,13 @@ impl NativeRun {
     #[napi]
     pub async fn disconnected(&self) {
         self.watch.disconnected().await;
+    }
+
+    /// Stops following the browser. The run stays open for notes.
+    #[napi(catch_unwind)]
+    pub fn stop_watching(&self) {
+        let _runtime = self.runtime.enter();
+        self.watch.stop();
     }
 
     /// With `spans`, resolves to the stored run as the body of an OTLP request.

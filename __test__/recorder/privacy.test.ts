@@ -72,6 +72,74 @@ test("text typed into an editor or a text area stays out of snapshots", async ({
   expect(diskOf(run.dir)).not.toMatch(/Hopper|Turing/);
 });
 
+test.for([
+  ["a plain editor", ""],
+  [
+    "an editor that draws and reformats its own text",
+    `editor.onbeforeinput = (event) => {
+      event.preventDefault();
+      editor.innerHTML = event.data.replaceAll(/^- (.*)/gm, "<li>$1</li>");
+    }`,
+  ],
+] as const)(
+  "several lines typed into %s stay out of snapshots",
+  async ([, script], { recorded, open, tools }) => {
+    const run = await recorded(async (live) => {
+      await open(`<div contenteditable id=editor aria-label=Editor>Draft</div><div contenteditable>Left alone</div>
+      <script>${script}</script>`);
+      await tools.call("type", { target: await tools.ref("Editor"), text: "- Grace Hopper\n- Alan Turing" });
+      expect(await tools.ok("get_page_text")).toContain("Alan Turing");
+      live.note("Wrote - Alan Turing");
+    });
+    expect(diskOf(run.dir)).not.toMatch(/Hopper|Turing/);
+    const last = run.steps.findLast((step) => step.kind === "page_read");
+    expect(await run.snapshot(last!)).toMatch(/^<\d+ chars>\n<\d+ chars>\nLeft alone/);
+  },
+);
+
+test.for([
+  ["disabled", "pw.disabled = true"],
+  [
+    "covered",
+    `document.body.insertAdjacentHTML("beforeend", "<div style='position:fixed;inset:0;background:red'>")`,
+  ],
+  ["removed", "pw.remove()"],
+  ["stale", "location.href = '/next'"],
+  ["cancelled", "pw.disabled = true"],
+  ["timed out", "pw.onfocus = () => { pw.disabled = true; for (;;); }"],
+] as const)(
+  "a password stays out of the run when its type fails: %s",
+  async ([how, script], { isolated, server, tmp }) => {
+    const { driver, ok, ref } = await isolated({ timeouts: { action: 1000 } });
+    server.fallback = "ok";
+    const url =
+      server.page(`<label>Pass <input id=pw type=password></label><label>Search <input readonly></label>
+    <script>function spoil() { ${script} }</script><button onclick=spoil()>Spoil</button>`);
+    const options = { task: "Sign in with tr0ub4dor and find teapots", otel: { endpoint: server.origin } };
+    const run = await recordIn(
+      tmp,
+      driver,
+      async (live) => {
+        live.note("I will use tr0ub4dor");
+        await ok("navigate", { url });
+        await expect(
+          driver.type({ target: await ref("Search"), text: "teapots", tab_id: null }),
+        ).rejects.toThrow();
+        const target = await ref("Pass");
+        await ok("click", { target: await ref("Spoil") });
+        const cancel = new AbortController();
+        const typing = driver.type({ target, text: "tr0ub4dor", tab_id: null }, { signal: cancel.signal });
+        if (how === "cancelled") cancel.abort();
+        await typing.catch(() => {});
+      },
+      options,
+    );
+    const spans = server.hits("/v1/traces")[0]?.body;
+    expect(spans).toContain("find teapots");
+    expect(diskOf(run.dir) + spans).not.toContain("tr0ub4dor");
+  },
+);
+
 test("a denied site leaves no trace, even as a frame in an allowed page", async ({
   recorded,
   server,

@@ -1,6 +1,5 @@
 // Reports the clicks, edits and submits that a user or a driver causes. The page's own events are ignored.
 import type { Walk } from "../../lib/generated/facts.js";
-import type { FormField } from "../../lib/generated/watch.js";
 import { attrOf, focusedElement, lineage, matches } from "../dom.js";
 import { isGenuine, isInserting } from "../edit.js";
 import { isFormControl } from "../element.js";
@@ -9,10 +8,9 @@ import { listening } from "../survey.js";
 import { walk } from "../walk.js";
 import { report, watchers } from "./channel.js";
 import { selectorOf } from "./selector.js";
-import { hintsOf, isMasked, targetOf } from "./target.js";
+import { fieldReport, isEditor, MAX_VALUE, targetOf } from "./target.js";
 import { isScanned, stopObserving } from "./text.js";
 
-const MAX_VALUE = 100_000;
 const MAX_FIELDS = 1000;
 const CONTROL =
   "a[href], button, input, select, textarea, label, summary, [contenteditable], [onclick], [role=button], " +
@@ -26,12 +24,16 @@ const elementsOf = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "e
 let relayed: { control: Element | null; at: number } | undefined;
 /** The text that the browser said it was about to insert. `execCommand` never says so. */
 let announced: string | undefined;
-let lastSubmit: Event | undefined;
+/** The latest submit, and the values that were reported with it. */
+let lastSubmit: { event: Event; values: Set<string> } | undefined;
 
 /** Submits do not leave their shadow root, and a click or a key always comes before one. */
 function sourceOf(event: Event): Element | undefined {
   const path = event.composedPath();
-  for (const node of path) if (node instanceof ShadowRoot) node.addEventListener("submit", onSubmit, true);
+  for (const root of path.filter((node) => node instanceof ShadowRoot)) {
+    root.addEventListener("submit", onSubmit, true);
+    root.addEventListener("formdata", onFormData, true);
+  }
   return path.find((node) => node instanceof Element);
 }
 
@@ -46,8 +48,15 @@ function onClick(event: MouseEvent): void {
   report({ kind: "clicked", target: targetOf(control ?? source) });
 }
 
+/** A rich editor may cancel this event and draw the text itself, so that no `input` follows. */
 function onBeforeInput(event: InputEvent): void {
-  if (event.isTrusted) announced = event.data ?? event.dataTransfer?.getData("text/plain") ?? "";
+  if (!event.isTrusted) return;
+  const isBreak = event.inputType === "insertParagraph" || event.inputType === "insertLineBreak";
+  announced = isBreak ? "\n" : (event.data ?? event.dataTransfer?.getData("text/plain") ?? "");
+  const field = editedBy(event);
+  if (!field || !isEditor(field)) return;
+  reportEdit(field, announced);
+  announced = undefined;
 }
 
 function onInput(event: Event): void {
@@ -55,29 +64,26 @@ function onInput(event: Event): void {
   const inserted = announced;
   announced = undefined;
   if (event instanceof InputEvent && event.inputType && inserted === undefined && !isInserting()) return;
-  let field = sourceOf(event);
+  const field = editedBy(event);
+  if (field && !matches(field, NOT_FILLED)) reportEdit(field, inserted ?? "");
+}
+
+function editedBy(event: Event): Element | undefined {
+  const source = sourceOf(event);
   // Seen from outside a closed shadow root, the event comes from its host.
-  if (field && !isFormControl(field) && !(field as HTMLElement).isContentEditable)
-    field = focusedElement() ?? field;
-  if (!field || matches(field, NOT_FILLED)) return;
-  const isKnown = isFormControl(field) || (field as HTMLElement).isContentEditable;
+  return source && !isFormControl(source) && !isEditor(source) ? (focusedElement() ?? source) : source;
+}
+
+function reportEdit(field: Element, inserted: string): void {
+  const editor = isEditor(field);
   report({
     kind: "edited",
     id: idOf(field),
     target: targetOf(field),
-    field: fieldReport(field, isFormControl(field) ? field.value : "", !isKnown),
-    inserted: inserted?.slice(0, MAX_VALUE) ?? "",
+    field: isFormControl(field) ? fieldReport(field, field.value) : fieldReport(field, "", !editor),
+    inserted: inserted.slice(0, MAX_VALUE),
+    editor,
   });
-}
-
-function fieldReport(field: Element, value: string, unknown = false): FormField {
-  const name = attrOf(field, "name") ?? "";
-  return {
-    name,
-    value: value.slice(0, MAX_VALUE),
-    hints: hintsOf(field),
-    masked: unknown || isMasked(field),
-  };
 }
 
 function valuesOf(control: Element): string[] {
@@ -93,16 +99,19 @@ function valuesOf(control: Element): string[] {
     : [control.value];
 }
 
+const controlsOf = (form: EventTarget | null): Element[] =>
+  Array.from(elementsOf.call(form)).slice(0, MAX_FIELDS);
+
 function onSubmit(event: Event): void {
   const form = event.target;
-  if (!event.isTrusted || event === lastSubmit || !(form instanceof HTMLFormElement)) return;
-  lastSubmit = event;
+  if (!event.isTrusted || event === lastSubmit?.event || !(form instanceof HTMLFormElement)) return;
+  const controls = controlsOf(form);
+  lastSubmit = { event, values: new Set(controls.flatMap(valuesOf)) };
   const { submitter } = event as SubmitEvent;
   const setting = (name: string): string =>
     (submitter && attrOf(submitter, `form${name}`)) ?? attrOf(form, name) ?? "";
   const method = setting("method").toUpperCase();
   if (method === "DIALOG") return;
-  const controls = Array.from(elementsOf.call(form)).slice(0, MAX_FIELDS);
   report({
     kind: "submitted",
     selector: selectorOf(form),
@@ -110,6 +119,16 @@ function onSubmit(event: Event): void {
     action: (setting("action") && URL.parse(setting("action"), document.baseURI)?.href) || location.href,
     fields: controls.flatMap((control) => valuesOf(control).map((value) => fieldReport(control, value))),
   });
+}
+
+/** Every submission raises this, also that of `form.submit()`, once the page's submit handlers have had their say. */
+function onFormData(event: Event): void {
+  if (!event.isTrusted || !lastSubmit) return;
+  const { event: submit, values } = lastSubmit;
+  const sent = controlsOf(event.target).flatMap(valuesOf);
+  if (!submit.defaultPrevented && sent.every((value) => values.has(value))) return;
+  lastSubmit = undefined;
+  report({ kind: "submitChanged" });
 }
 
 /** A page that leaves before it was scanned would be gone by the time that Rust asked. */
@@ -125,6 +144,7 @@ const LISTENERS: Record<string, { listener(event: Event): unknown }["listener"]>
   input: onInput,
   keydown: sourceOf,
   submit: onSubmit,
+  formdata: onFormData,
   ...(window === top && { beforeunload: onLeave }),
 };
 

@@ -1,11 +1,13 @@
 // The facts from which a failed action is diagnosed.
 import type { Inspection, Target } from "../../lib/generated/activity.js";
 import type { InspectedElement } from "../../lib/generated/inspected.js";
+import type { FormField } from "../../lib/generated/watch.js";
 import { boxOf, elementAt, holds, isElement, lineage, matches, tagOf } from "../dom.js";
-import { formerPlaceOf, nodeIn } from "../registry.js";
+import { isFormControl } from "../element.js";
+import { formerPlaceOf, nodeIn, placeOf } from "../registry.js";
 import { frameOwners } from "../survey.js";
 import { queryAll, selectorOf, sketchOf } from "./selector.js";
-import { targetOf } from "./target.js";
+import { fieldReport, isEditor, targetOf } from "./target.js";
 
 const MAX_ELEMENTS = 5;
 const MAX_CONTROLS = 300;
@@ -54,6 +56,12 @@ export function inspect(id: number): Inspection {
     [],
     true,
   );
+}
+
+/** The field that an id names. Once it has left the document, its label and masks are no longer known. */
+export function inspectField(id: number): FormField | null {
+  const field = placeOf(id);
+  return field instanceof Element && (isFormControl(field) || isEditor(field)) ? fieldReport(field) : null;
 }
 
 export function inspectSelector(selector: string): Inspection {

@@ -2,6 +2,7 @@
 import type { Target } from "../../lib/generated/activity.js";
 import type { Element as ElementFacts } from "../../lib/generated/facts.js";
 import type { FieldHints } from "../../lib/generated/page.js";
+import type { FormField } from "../../lib/generated/watch.js";
 import { attrOf, lineage, matches, tagOf, textOf } from "../dom.js";
 import { addLabels, fieldOf, isFormControl } from "../element.js";
 import { masks } from "./channel.js";
@@ -9,6 +10,7 @@ import { selectorOf } from "./selector.js";
 
 /** Longer text is left out rather than cut, since a cut could split a secret before it is redacted. */
 const MAX_TEXT = 2000;
+export const MAX_VALUE = 100_000;
 const MAX_CAPTION = 40;
 /** Their text is typed, or is no part of what a replay can find. */
 const NOT_TEXT = "textarea, select, script, style, [contenteditable]";
@@ -19,8 +21,10 @@ function line(text: string | null | undefined, max = MAX_TEXT): string {
 
 const whole = (text: string, max: number): string => (text.length <= max ? text : "");
 
-export const isMasked = (element: Element): boolean =>
-  [...lineage(element)].some((at) => matches(at, masks()));
+export const isEditor = (element: Element): boolean =>
+  !isFormControl(element) && (element as HTMLElement).isContentEditable;
+
+const isMasked = (element: Element): boolean => [...lineage(element)].some((at) => matches(at, masks()));
 
 function textIn(element: Element): string {
   const withheld = `${NOT_TEXT},${masks()}`;
@@ -60,7 +64,17 @@ export function targetOf(element: Element, selector = selectorOf(element)): Targ
   return { selector, text: textIn(element), label };
 }
 
-export function hintsOf(field: Element): FieldHints {
+export function fieldReport(field: Element, value = "", unknown = false): FormField {
+  const name = attrOf(field, "name") ?? "";
+  return {
+    name,
+    value: value.slice(0, MAX_VALUE),
+    hints: hintsOf(field),
+    masked: unknown || isMasked(field),
+  };
+}
+
+function hintsOf(field: Element): FieldHints {
   const facts = isFormControl(field) && !(field instanceof HTMLSelectElement) ? fieldOf(field, 0) : undefined;
   return {
     role: "textbox",

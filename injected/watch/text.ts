@@ -38,7 +38,7 @@ const observer = new MutationObserver((records) => {
   report({ kind: "changed", added: spent > ALLOWANCE ? null : added });
 });
 
-/** Called as a walk of everything begins. */
+/** Called as a walk of the whole document begins. */
 export function beginScan(): void {
   observer.disconnect();
   knownRoots.clear();

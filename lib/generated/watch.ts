@@ -9,4 +9,8 @@ export type FormField = { name: string, value: string, hints: FieldHints,
  */
 masked: boolean, };
 
-export type PageReport = { "kind": "clicked", target: Target, } | { "kind": "edited", id: number, target: Target, field: FormField, inserted: string, } | { "kind": "submitted", selector: string, method: string, action: string, fields: Array<FormField>, } | { "kind": "changed", added: string | null, } | { "kind": "leaving", facts: Packed, };
+export type PageReport = { "kind": "clicked", target: Target, } | { "kind": "edited", id: number, target: Target, field: FormField, inserted: string, 
+/**
+ * The field is an editable region, whose content is page text.
+ */
+editor: boolean, } | { "kind": "submitted", selector: string, method: string, action: string, fields: Array<FormField>, } | { "kind": "submitChanged" } | { "kind": "changed", added: string | null, } | { "kind": "leaving", facts: Packed, };

@@ -52,7 +52,7 @@ export async function record(source: RecordSource, options: RecordOptions): Prom
       native().startRun(driver, encode(settings), environment(), !!onStep, wake),
     );
     run = new Run(handle, setup);
-    runsOf(source).add(run);
+    if (isOurs) runsOf(source).add(run);
     // The first step may be there already, and the caller's listeners may name the run.
     setImmediate(wake);
   } catch (error) {

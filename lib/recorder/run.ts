@@ -105,7 +105,7 @@ export class Run implements AsyncDisposable {
     this.takeNotices();
   }
 
-  /** Ends the run. Only the first call counts. */
+  /** Ends the run. Only the first call counts. A run that lost its browser ends as `failed`. */
   end(status: "success" | "failed" = "success"): Promise<void> {
     if (status !== "success" && status !== "failed") {
       return Promise.reject(new TypeError('status must be "success" or "failed"'));
@@ -130,6 +130,11 @@ export class Run implements AsyncDisposable {
   /** @internal Resolves when the browser has gone. Until then it keeps the process alive. */
   async disconnected(): Promise<void> {
     await this.#handle?.disconnected();
+  }
+
+  /** @internal */
+  stopWatching(): void {
+    this.#handle?.stopWatching();
   }
 
   /** @internal */

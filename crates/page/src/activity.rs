@@ -99,6 +99,10 @@ pub enum Activity {
     Failed(Failure),
     /// Values that must never be stored, whether or not anyone types them.
     Secrets(Vec<String>),
+    /// The text of a failed `type`, whose field may have been private.
+    Untyped(String),
+    /// The connection ended while tabs were open, so what happened in them next is unknown.
+    Disconnected,
 }
 
 /// An element that was acted on.
@@ -210,6 +214,8 @@ pub struct Scan {
     pub private_values: Vec<String>,
     /// Whether part of the page was out of reach or past a limit.
     pub partial: bool,
+    /// Whether an editor in the page has been typed into.
+    pub edited: bool,
 }
 
 /// Why a page was scanned.

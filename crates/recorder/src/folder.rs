@@ -16,10 +16,14 @@ pub(crate) const HEADER: &str = "run.json";
 pub(crate) const STEPS: &str = "steps.jsonl";
 pub(crate) const ANALYSIS_INPUT: &str = "analysis-input.jsonl";
 
+/// Locked while the run is being recorded. The system releases the lock if the process dies.
+pub(crate) const LOCK: &str = ".lock";
+
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
     id: String,
     key: Option<Key>,
+    _lock: Option<tempfile::NamedTempFile>,
 }
 
 impl Folder {
@@ -30,8 +34,16 @@ impl Folder {
     ) -> Result<Self, Error> {
         create_private(root)?;
         let key = source.map(|source| source.key(root, true)).transpose()?;
-        let folder = Self { path: root.join(&header.id), id: header.id.clone(), key };
-        create_private(&folder.path.join("snapshots"))?;
+        let path = root.join(&header.id);
+        create_private(&path.join("snapshots"))?;
+        let lock = tempfile::Builder::new()
+            .prefix(LOCK)
+            .rand_bytes(0)
+            .tempfile_in(&path)
+            .map_err(Error::at(&path))?;
+        // A file system without locks can still hold a run.
+        let _ = lock.as_file().lock();
+        let folder = Self { path, id: header.id.clone(), key, _lock: Some(lock) };
         folder.append_raw(STEPS, "")?;
         folder.write_header(header)?;
         Ok(folder)
@@ -45,7 +57,7 @@ impl Folder {
         if !is_id(id) {
             return Err(Error::Option { name: "id", problem: "must be 1 to 128 letters, digits, _ or -" });
         }
-        let mut folder = Self { path: root.join(id), id: id.to_owned(), key: None };
+        let mut folder = Self { path: root.join(id), id: id.to_owned(), key: None, _lock: None };
         let missing = || Error::NoRun(format!("there is no run {id} in {}", root.display()));
         let stored = folder.read_raw(HEADER)?.ok_or_else(missing)?;
         if is_sealed(&stored) {

@@ -36,7 +36,7 @@ pub enum Notice {
     /// A step, redacted as it is stored.
     Step(Box<Step>),
     Warning(String),
-    /// Why nothing more will be stored.
+    /// Why the stored run will be incomplete.
     Stopped(String),
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use followspot_page::activity::{Activity, Event, Occasion, Place, Scan, Submission, now};
+use followspot_page::activity::{Activity, Attempt, Event, Failure, Occasion, Place, Scan, Submission, now};
 
 use crate::budget::Budget;
 use crate::deferred::Input;
@@ -43,6 +43,7 @@ pub(crate) struct Run {
     digests: HashMap<String, u64>,
     /// The agent is on a page that policy keeps out of the run, so its words may be about that page.
     off_record: bool,
+    disconnected: bool,
 }
 
 impl Run {
@@ -65,11 +66,15 @@ impl Run {
             held: Vec::new(),
             digests: HashMap::new(),
             off_record: false,
+            disconnected: false,
         }
     }
 
     pub(crate) fn event(&mut self, Event { at, call, place, activity }: Event) {
         self.learn_secrets(&activity);
+        if matches!(activity, Activity::Disconnected) {
+            return self.disconnect(at);
+        }
         let sites = &self.scrubber.sites;
         if matches!(activity, Activity::Navigated | Activity::Looked | Activity::Acted) {
             self.off_record = !sites.permits(&place.url);
@@ -84,7 +89,11 @@ impl Run {
         }
         let mut step = match activity {
             _ if !is_permitted => return,
-            Activity::Looked | Activity::Acted | Activity::Secrets(_) => return,
+            Activity::Looked
+            | Activity::Acted
+            | Activity::Secrets(_)
+            | Activity::Untyped(_)
+            | Activity::Disconnected => return,
             Activity::Scanned(scan) => return self.scanned(at, place, scan),
             Activity::Navigated => {
                 self.scrubber.learn_path(&place.url);
@@ -109,6 +118,15 @@ impl Run {
         {
             self.add(&place.tab, step, None, call.as_deref());
         }
+    }
+
+    fn disconnect(&mut self, at: u64) {
+        const MESSAGE: &str = "The connection to the browser was lost, so the run is incomplete.";
+        self.release();
+        self.disconnected = true;
+        let failure = Failure { attempt: Attempt::Other, message: MESSAGE.to_owned(), inspection: None };
+        self.add("", draft::failure(at, failure), None, None);
+        (self.listener)(Notice::Stopped(format!("run {}: {MESSAGE}", self.header.id)));
     }
 
     pub(crate) fn note(&mut self, at: u64, text: &str) {
@@ -149,6 +167,7 @@ impl Run {
         if self.dropped > 0 {
             self.header.meta.insert("droppedEvents".to_owned(), MetaValue::Text(self.dropped.to_string()));
         }
+        let status = if self.disconnected { RunStatus::Failed } else { status };
         (self.header.status, self.header.ended_at) = (status, Some(now().into()));
         let header = self.scrubber.header(self.header.clone());
         let mut spans = None;
@@ -158,6 +177,7 @@ impl Run {
                 export.then(|| read_steps(folder)).transpose()?.map(|steps| otlp::traces(&header, &steps));
             Ok(())
         });
+        self.folder = None;
         spans
     }
 
@@ -169,6 +189,7 @@ impl Run {
     fn learn_secrets(&mut self, activity: &Activity) {
         let learned = match activity {
             Activity::Typed(typing) => self.scrubber.learn_typing(&typing.values, typing.private),
+            Activity::Untyped(text) => self.scrubber.learn_untyped(text),
             Activity::Secrets(values) => {
                 values.iter().filter(|value| self.scrubber.learn_secret(value)).count() > 0
             }
@@ -193,7 +214,7 @@ impl Run {
             scan.passages.retain(|passage| permitted.get(passage.frame) == Some(&true));
         }
         for passage in scan.passages.iter_mut().filter(|passage| passage.editable) {
-            passage.text = self.scrubber.without_typing(&passage.text).into_owned();
+            passage.text = self.scrubber.editable(&passage.text, scan.edited);
         }
         let mut hasher = DefaultHasher::new();
         scan.passages.iter().for_each(|passage| passage.text.hash(&mut hasher));

@@ -1,5 +1,6 @@
 //! The folder of all runs: finding, reading and expiring them.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -7,8 +8,8 @@ use followspot_page::activity::now;
 use serde::Serialize;
 
 use crate::crypto::KeySource;
-use crate::folder::{Folder, HEADER, STEPS};
-use crate::format::{RunHeader, Step, is_id};
+use crate::folder::{Folder, HEADER, LOCK, STEPS};
+use crate::format::{RunHeader, RunStatus, Step, is_id};
 use crate::{Environment, Error, ReadOptions};
 
 const DAY_MS: f64 = 86_400_000.0;
@@ -77,20 +78,32 @@ pub(crate) fn ids(root: &Path) -> Vec<String> {
 fn started_at(root: &Path, id: &str, source: Option<&KeySource>) -> Option<f64> {
     match Folder::open(root, id, source) {
         Ok((_, header)) => header.started_at.as_f64(),
-        Err(Error::Key(_)) => {
-            let written = root.join(id).join(HEADER).metadata().ok()?.modified().ok()?;
-            Some(written.duration_since(UNIX_EPOCH).ok()?.as_secs_f64() * 1000.0)
-        }
+        Err(Error::Key(_)) => modified_at(&root.join(id).join(HEADER)),
         Err(_) => None,
     }
 }
 
-/// Deletes the runs that started more than `days` ago. Anything else in `root` is left alone.
+fn modified_at(file: &Path) -> Option<f64> {
+    Some(file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs_f64() * 1000.0)
+}
+
+/// Our recorder holds a lock. Of another's run, only a step written after `cutoff` tells.
+fn is_being_written(root: &Path, id: &str, source: Option<&KeySource>, cutoff: f64) -> bool {
+    let path = root.join(id);
+    let has_ended = || Folder::open(root, id, source).is_ok_and(|(_, run)| run.status != RunStatus::Running);
+    File::open(path.join(LOCK))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        || (modified_at(&path.join(STEPS)).is_some_and(|written| written >= cutoff) && !has_ended())
+}
+
+/// Deletes the runs that started more than `days` ago and are no longer being written. Anything else in `root` is left alone.
 pub(crate) fn expire(root: &Path, days: f64, source: Option<&KeySource>) -> Result<(), Error> {
     #[expect(clippy::cast_precision_loss, reason = "milliseconds since 1970 are far below 2^53")]
     let cutoff = now() as f64 - days * DAY_MS;
     for id in ids(root) {
-        if started_at(root, &id, source).is_some_and(|started| started < cutoff) {
+        if started_at(root, &id, source).is_some_and(|started| started < cutoff)
+            && !is_being_written(root, &id, source, cutoff)
+        {
             let path = root.join(id);
             // Another process may be expiring the same run.
             std::fs::remove_dir_all(&path)

@@ -7,6 +7,7 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 
 use followspot_redact::{Edit, Kind, Literals, find, redact_with};
+use followspot_text::injection;
 use regex::Regex;
 
 use crate::deferred::Input;
@@ -54,6 +55,10 @@ pub(crate) struct Scrubber {
     drafts: Literals,
     /// Stored as its length in addresses, notes, errors and evidence.
     typed: Literals,
+    /// What failed to reach a field that may have been private. Stored as its length in the task and in notes.
+    untyped: Literals,
+    /// The lines that editors held before anything was typed into them.
+    unedited: HashSet<u64>,
     /// A code that is being typed a character to a box.
     code: String,
     /// Paths that were stored whole. Text typed later did not put anything into them.
@@ -91,7 +96,10 @@ impl Scrubber {
             let is_whole = !values.iter().any(|other| other.len() > value.len() && other.starts_with(value))
                 || index + 1 == values.len();
             if !private {
-                self.typed.add(value, &length_of(value));
+                // An editor makes a block of each line.
+                for part in value.lines().chain([value.as_str()]) {
+                    self.typed.add(part, &length_of(part));
+                }
             } else if is_whole && value.chars().count() >= MIN_SECRET {
                 learned |= self.learn_secret(value);
             } else {
@@ -103,6 +111,16 @@ impl Scrubber {
             _ => self.code.clear(),
         }
         learned | (self.code.chars().count() > MIN_SECRET && self.learn_secret(&self.code.clone()))
+    }
+
+    /// Returns whether the text is new.
+    pub(crate) fn learn_untyped(&mut self, text: &str) -> bool {
+        let known = self.untyped.len();
+        if text.chars().count() >= MIN_SECRET {
+            self.untyped.add(text, &length_of(text));
+            self.typed.add(text, &length_of(text));
+        }
+        self.untyped.len() > known
     }
 
     pub(crate) fn learn_path(&mut self, url: &str) {
@@ -117,8 +135,17 @@ impl Scrubber {
         self.secrets.strike(text)
     }
 
-    pub(crate) fn without_typing<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.typed.strike(text)
+    /// A line of an editable region. An editor may reformat what is typed beyond recognition, so once the page
+    /// is `edited` a new line is stored as its length, unless the detectors need it.
+    pub(crate) fn editable(&mut self, line: &str, edited: bool) -> String {
+        let hash = self.hasher.hash_one(line);
+        if edited && !self.unedited.contains(&hash) && injection::find(line).is_none() {
+            return length_of(line);
+        }
+        if !edited && self.unedited.len() < MAX_REMEMBERED {
+            self.unedited.insert(hash);
+        }
+        self.typed.strike(line).into_owned()
     }
 
     pub(crate) fn holds_typing(&self, text: &str) -> bool {
@@ -127,6 +154,11 @@ impl Scrubber {
 
     pub(crate) fn text(&self, text: &str) -> String {
         self.redact(text, self.secrets.find(text), Sites::denies)
+    }
+
+    /// Text that the application or the model wrote, and that may name a password.
+    fn authored(&self, text: &str) -> String {
+        self.redact(text, [self.secrets.find(text), self.untyped.find(text)].concat(), Sites::denies)
     }
 
     /// Text that may repeat what was typed or where the agent went: a note, an error or evidence.
@@ -194,7 +226,7 @@ impl Scrubber {
     }
 
     pub(crate) fn header(&self, mut header: RunHeader) -> Clean<RunHeader> {
-        header.task = self.text(&header.task);
+        header.task = self.authored(&header.task);
         let entries = std::mem::take(&mut header.meta).into_iter();
         header.meta = entries
             .map(|(key, value)| match value {
@@ -205,7 +237,7 @@ impl Scrubber {
                 {
                     (self.text(&key), MetaValue::Text(Kind::Password.marker().to_owned()))
                 }
-                MetaValue::Text(text) => (self.text(&key), MetaValue::Text(self.text(&text))),
+                MetaValue::Text(text) => (self.text(&key), MetaValue::Text(self.authored(&text))),
                 switch @ MetaValue::Switch(_) => (self.text(&key), switch),
             })
             .collect();
@@ -222,8 +254,11 @@ impl Scrubber {
     }
 
     /// Strikes newer secrets from a stored step. What has been typed since cannot have got into it.
-    pub(crate) fn stored_step(&self, step: Step) -> Clean<Step> {
-        self.clean_step(step, |scrubber, url| scrubber.address(url, Vec::new()), Self::text)
+    pub(crate) fn stored_step(&self, mut step: Step) -> Clean<Step> {
+        if step.kind == StepKind::AgentNote {
+            step.target_text = step.target_text.map(|note| self.authored(&note));
+        }
+        self.clean_step(step, |scrubber, url| scrubber.address(url, Vec::new()), Self::authored)
     }
 
     fn clean_step(&self, mut step: Step, url: Cleaner, prose: Cleaner) -> Clean<Step> {

@@ -1,14 +1,17 @@
 //! Calls that failed, with what the page says of the element that they were aimed at.
 
+use std::sync::Arc;
+
 use followspot_page::activity::{Activity, Attempt, Failure, Inspection, Place};
 use followspot_page::{Lookup, Ref};
 use tokio::time::timeout;
 
-use super::inputs::Origin;
-use super::{Ledger, QUESTION_PATIENCE, Watch};
+use super::inputs::{FormField, Origin};
+use super::{Aim, Ledger, QUESTION_PATIENCE, Watch};
 use crate::error::Error;
 use crate::members::Request;
 use crate::tabs::TabId;
+use crate::world::World;
 
 impl Watch {
     /// Records a failure that the application saw. A selector is looked for in the tab last used.
@@ -39,7 +42,48 @@ impl Watch {
         slot.fill(place, Activity::Failed(Failure { attempt: Attempt::Other, message, inspection }));
     }
 
-    pub(super) fn on_failure(
+    /// Records a failed call. `type` may have failed before any key told the recorder that its text is private.
+    pub(super) fn on_error(&self, ledger: &mut Ledger, request: &Request, error: &Error) {
+        let (tab, target) = self.aim_of(request);
+        let Aim { text, action, .. } = Aim::of(request);
+        let text = match request.member.as_str() {
+            "type" => text,
+            "computer" => action["text"].as_str().map(str::to_owned),
+            _ => None,
+        };
+        if let Some(text) = text {
+            self.withhold(ledger, text, target.as_deref());
+        }
+        if !matches!(error, Error::Cancelled) {
+            self.on_failure(ledger, tab, request, target.as_deref(), error);
+        }
+    }
+
+    /// Keeps `text` out of the run, unless the page says that its field is not private.
+    fn withhold(&self, ledger: &mut Ledger, text: String, target: Option<&str>) {
+        let slot = self.feed.reserve(None);
+        let Some((tab, world, id)) = target.and_then(Ref::parse).and_then(|name| self.locate(name)) else {
+            return slot.fill(Place::default(), Activity::Untyped(text));
+        };
+        let asked = world.call::<Option<FormField>, _>("inspectField", (id,));
+        self.queue(ledger, tab, |watch| async move {
+            match timeout(QUESTION_PATIENCE, asked).await {
+                Ok(Ok(Some(field))) if !watch.is_withheld(&field) => {}
+                Ok(Ok(Some(_))) if text.len() > 2 => {
+                    slot.fill(Place::default(), Activity::Secrets(vec![text]));
+                }
+                _ => slot.fill(Place::default(), Activity::Untyped(text)),
+            }
+        });
+    }
+
+    fn locate(&self, name: Ref) -> Option<(TabId, Arc<World>, u32)> {
+        let Lookup::Found(target, _) = self.driver.refs.lock().lookup(name) else { return None };
+        let state = self.driver.tracker.state();
+        state.frame_of(target.document).map(|(frame, world)| (frame.tab, world.clone(), target.id))
+    }
+
+    fn on_failure(
         &self,
         ledger: &mut Ledger,
         tab: Option<TabId>,
@@ -58,9 +102,8 @@ impl Watch {
             error.to_string()
         };
         let failed = move |inspection| Activity::Failed(Failure { attempt, message, inspection });
-        // A call that failed before it began has not been announced.
-        ledger.call = request.call_id.clone().or(ledger.call.take());
-        let slot = self.reserve(ledger);
+        // A refused call must leave the running call's id and typing alone.
+        let slot = self.feed.reserve(request.call_id.clone().or_else(|| ledger.call.clone()));
         let place = tab.map_or_else(Place::default, |tab| self.place(tab, None));
         let Some(name) = target.and_then(Ref::parse) else { return slot.fill(place, failed(None)) };
 
@@ -68,14 +111,7 @@ impl Watch {
         let mut lost = Inspection { gone: !matches!(lookup, Lookup::Unknown), ..Inspection::default() };
         // It finds nothing in a replay either, and repeats of it are seen to be a loop.
         lost.target.selector = format!("aria-ref={name}");
-        let located = match lookup {
-            Lookup::Found(target, _) => {
-                let state = self.driver.tracker.state();
-                state.frame_of(target.document).map(|(frame, world)| (frame.tab, world.clone(), target.id))
-            }
-            Lookup::Stale | Lookup::Unknown => None,
-        };
-        let Some((tab, world, id)) = located else { return slot.fill(place, failed(Some(lost))) };
+        let Some((tab, world, id)) = self.locate(name) else { return slot.fill(place, failed(Some(lost))) };
         let origin =
             Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
         let asked = world.call::<Inspection, _>("inspect", (id,));

@@ -36,6 +36,8 @@ enum PageReport {
         target: Target,
         field: Box<FormField>,
         inserted: String,
+        /// The field is an editable region, whose content is page text.
+        editor: bool,
     },
     Submitted {
         selector: String,
@@ -43,6 +45,8 @@ enum PageReport {
         action: String,
         fields: Vec<FormField>,
     },
+    /// The last submit was prevented, or the form now sends values that were not reported.
+    SubmitChanged,
     /// `added` is the new text, unless there is too much of it.
     Changed {
         added: Option<String>,
@@ -55,7 +59,7 @@ enum PageReport {
 
 #[derive(Deserialize, TS)]
 #[ts(export, export_to = "watch.ts")]
-struct FormField {
+pub(super) struct FormField {
     name: String,
     value: String,
     hints: FieldHints,
@@ -105,11 +109,15 @@ impl Watch {
                 return ledger.pages.get_mut(&tab).map(|page| page.changed(added.as_deref()));
             }
             PageReport::Leaving { facts } => return ledger.pages.get(&tab).map(|page| page.leaving(*facts)),
+            PageReport::SubmitChanged => ledger.traffic.submitted = None,
             PageReport::Clicked { target } => {
                 let origin = origin(self.reserve(ledger));
                 self.deliver(ledger, origin, Activity::Clicked(target));
             }
-            PageReport::Edited { id, target, field, inserted } => {
+            PageReport::Edited { id, target, field, inserted, editor } => {
+                if let Some(page) = ledger.pages.get(&tab).filter(|_| editor) {
+                    page.edited();
+                }
                 let key = (world.document, id);
                 if ledger.burst.as_ref().is_none_or(|burst| burst.field != key) {
                     let (origin, typing) =
@@ -122,23 +130,28 @@ impl Watch {
                         last: Instant::now(),
                     });
                 }
-                let private = field.masked || self.is_private(&field.hints);
+                let private = self.is_withheld(&field);
                 ledger.burst.as_mut()?.edit(*field, &inserted, private);
             }
             PageReport::Submitted { selector, method, action, fields } => {
                 self.close_burst(ledger);
                 let slot = self.feed.try_reserve(ledger.call.clone(), called.payload.len())?;
                 let (private, open): (Vec<_>, _) =
-                    fields.into_iter().partition(|field| field.masked || self.is_private(&field.hints));
+                    fields.into_iter().partition(|field| self.is_withheld(field));
                 let fields = open.into_iter().map(|field| (field.name, field.value)).collect();
                 let private_values = private.into_iter().map(|field| field.value).collect();
-                ledger.traffic.submitted = true;
+                ledger.traffic.submitted =
+                    url::Url::parse(&action).ok().map(|action| (method.clone(), action));
                 let submission = Submission { selector, method, action, fields, private_values };
                 self.deliver(ledger, origin(slot), Activity::Submitted(submission));
             }
         }
         ledger.last_tab = Some(tab);
         Some(())
+    }
+
+    pub(super) fn is_withheld(&self, field: &FormField) -> bool {
+        field.masked || self.is_private(&field.hints)
     }
 
     /// By the standard rule, or by what the application's `hideValues` has said of such a field.

@@ -67,6 +67,8 @@ struct Ledger {
     /// The end of each tab's queue of scans and inspections. A tab that hangs holds up only its own.
     work: HashMap<TabId, Shared<BoxFuture<'static, ()>>>,
     scripts: HashMap<String, (Session, Pending<Script>)>,
+    /// Whether any tab is open, or was when the connection ended. A browser that quits closes them before the connection ends.
+    has_tabs: bool,
     stopped: bool,
 }
 
@@ -75,6 +77,7 @@ struct Ledger {
 struct Aim {
     tab_id: Option<String>,
     target: Option<String>,
+    text: Option<String>,
     /// Of the computer toolset.
     #[serde(default)]
     action: Value,
@@ -127,6 +130,7 @@ impl Watch {
         }
         let work = {
             let ledger = &mut *self.ledger.lock();
+            self.check_connection(ledger);
             self.close_burst(ledger);
             ledger.traffic.give_up(0);
             self.scan_all(ledger, Urgency::Now);
@@ -140,7 +144,7 @@ impl Watch {
         self.driver.tracker.until(|state| state.gone.then_some(())).await;
     }
 
-    /// Takes out of the browser all that `start` put there.
+    /// Takes out of the browser all that `start` put there. Until then, the driver and this hold each other.
     pub fn stop(self: &Arc<Self>) {
         self.driver.unobserve(&(self.clone() as Arc<dyn Observer>));
         let ledger = &mut *self.ledger.lock();
@@ -164,16 +168,25 @@ impl Watch {
 
     /// Returns whether to go on.
     fn tick(self: &Arc<Self>) -> bool {
-        // The driver and its observers hold each other, so a run that is never ended has to let go by itself.
-        if self.driver.tracker.state().gone {
-            self.stop();
-        }
         let ledger = &mut *self.ledger.lock();
+        if !self.check_connection(ledger) {
+            return false;
+        }
         ledger.traffic.give_up(requests::ANSWER_PATIENCE_MS);
         self.close_idle_burst(ledger);
         self.forget_closed(ledger);
         self.scan_all(ledger, Urgency::Idle);
         !ledger.stopped
+    }
+
+    /// Returns whether the browser is still connected, and reports its loss once.
+    fn check_connection(&self, ledger: &mut Ledger) -> bool {
+        let gone = self.driver.tracker.state().gone;
+        if gone && std::mem::take(&mut ledger.has_tabs) {
+            ledger.traffic.give_up(0);
+            self.reserve(ledger).fill(Place::default(), Activity::Disconnected);
+        }
+        !gone
     }
 
     fn forget_closed(&self, ledger: &mut Ledger) {
@@ -246,10 +259,16 @@ impl Observer for Watch {
             format!("followspot.call('watch', {})", json!(json!([self.binding, self.walk()]).to_string()));
         let script = json!({ "source": source, "worldName": world, "runImmediately": true });
         let added = session.send_raw("Page.addScriptToEvaluateOnNewDocument", script);
-        self.ledger.lock().scripts.insert(session.id().to_owned(), (session.clone(), added));
+        let ledger = &mut *self.ledger.lock();
+        ledger.scripts.insert(session.id().to_owned(), (session.clone(), added));
+        ledger.has_tabs = true;
     }
 
     fn event(&self, tab: Option<TabId>, event: &Event) {
+        if event.method == "Target.detachedFromTarget" {
+            let ledger = &mut *self.ledger.lock();
+            ledger.has_tabs &= !self.driver.tracker.state().tabs.is_empty();
+        }
         // The tabs that web fetch opens are not the agent's.
         let Some(tab) =
             tab.filter(|tab| self.driver.tracker.state().tab(*tab).is_some_and(|tab| !tab.unlisted))
@@ -277,11 +296,15 @@ impl Observer for Watch {
         timeout(CALL_PATIENCE, join_all(work)).map(drop).boxed()
     }
 
+    fn refused(&self, request: &Request, error: &Error) {
+        self.on_error(&mut self.ledger.lock(), request, error);
+    }
+
     fn after(&self, request: &Request, error: Option<&Error>) {
         let ledger = &mut *self.ledger.lock();
         ledger.running = None;
         self.close_burst(ledger);
-        let (tab, target) = self.aim_of(request);
+        let (tab, _) = self.aim_of(request);
         ledger.last_tab = tab.or(ledger.last_tab);
         if let Some(tab) = tab {
             let activity = if is_look(request) {
@@ -292,8 +315,8 @@ impl Observer for Watch {
             };
             self.reserve(ledger).fill(self.place(tab, None), activity);
         }
-        if let Some(error) = error.filter(|error| !matches!(error, Error::Cancelled)) {
-            self.on_failure(ledger, tab, request, target.as_deref(), error);
+        if let Some(error) = error {
+            self.on_error(ledger, request, error);
         }
         self.scan_all(ledger, Urgency::Idle);
     }

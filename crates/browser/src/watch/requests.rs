@@ -9,7 +9,7 @@ use followspot_page::activity::{Activity, Place, Request, Slot};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
-use url::Url;
+use url::{Position, Url};
 
 use super::{Ledger, QUESTION_PATIENCE, Watch};
 use crate::tabs::TabId;
@@ -24,8 +24,8 @@ const MAX_SOCKETS: usize = 1000;
 pub(super) struct Traffic {
     waiting: HashMap<String, Waiting>,
     sockets: HashMap<String, (String, Place)>,
-    /// A form has been submitted, and its document not yet requested.
-    pub submitted: bool,
+    /// The method and action of a form whose submit has been recorded, until its document is requested.
+    pub submitted: Option<(String, Url)>,
 }
 
 struct Waiting {
@@ -175,13 +175,17 @@ impl Watch {
         let url = Url::parse(&sent.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
         let place = self.place(tab, frame_id.as_deref());
         let is_foreign = || Url::parse(&place.url).is_ok_and(|page| page.origin() != url.origin());
-        let is_form = r#type == "Document" && std::mem::take(&mut ledger.traffic.submitted);
+        let is_form = |(method, action): &mut (String, Url)| {
+            // The fields of a GET form replace the query.
+            let end = if method == "GET" { Position::AfterPath } else { Position::AfterQuery };
+            *method == sent.method && action[..end] == url[..end]
+        };
         let resource_type = match r#type.as_str() {
             "XHR" | "Fetch" | "EventSource" => "xmlhttprequest",
             "Ping" => "ping",
             "Image" if is_foreign() => "image",
             // A script's `form.submit()` raises no submit event.
-            "Document" if is_form || is_redirect => return None,
+            "Document" if is_redirect || ledger.traffic.submitted.take_if(is_form).is_some() => return None,
             "Document" if place.frames.is_empty() && sent.has_post_data => "main_frame",
             "Document"
                 if !place.frames.is_empty()

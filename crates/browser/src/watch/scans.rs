@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use followspot_cdp::Event;
@@ -68,6 +69,8 @@ pub(super) struct Watched {
     second_look: bool,
     /// The walk that it made of itself on leaving.
     parting: Arc<Mutex<Option<Facts>>>,
+    /// An editor in it has been typed into, which may happen while a scan is under way.
+    edited: Arc<AtomicBool>,
 }
 
 impl Watched {
@@ -82,6 +85,7 @@ impl Watched {
             since: Instant::now(),
             cost: Duration::ZERO,
             parting: Arc::default(),
+            edited: Arc::default(),
         }
     }
 
@@ -105,6 +109,10 @@ impl Watched {
     pub(super) fn changed(&mut self, added: Option<&str>) {
         let is_suspect = added.is_none_or(|added| injection::find(added).is_some());
         self.change = self.change.max(if is_suspect { Change::Suspect } else { Change::Text });
+    }
+
+    pub(super) fn edited(&self) {
+        self.edited.store(true, Relaxed);
     }
 
     pub(super) fn leaving(&self, facts: Facts) {
@@ -235,7 +243,7 @@ impl Watch {
             && let Some(facts) = page.parting.lock().take()
         {
             let place = Place { tab: tab.to_string(), url: page.url.clone(), frames: Vec::new() };
-            self.publish(slot, place, Occasion::Load, alone(facts));
+            self.publish(slot, place, Occasion::Load, alone(facts), page.edited.load(Relaxed));
             page.occasion = Occasion::Change;
         }
     }
@@ -278,7 +286,7 @@ impl Watch {
         // No idle scan follows until this one has ended and set the time.
         (page.change, page.since) = (Change::None, Instant::now() + SCAN_PATIENCE);
         page.second_look &= is_first || urgency != Urgency::Idle;
-        let (place, parting) = (self.place(tab, None), page.parting.clone());
+        let (place, parting, edited) = (self.place(tab, None), page.parting.clone(), page.edited.clone());
         self.queue(ledger, tab, |watch| async move {
             let started = Instant::now();
             let walked = tokio::select! {
@@ -298,7 +306,8 @@ impl Watch {
                     watch.ledger.lock().pages.entry(tab).and_modify(|page| page.url.clone_from(&place.url));
                     arrival.fill(place.clone(), Activity::Navigated);
                 }
-                tokio::task::spawn_blocking(move || watch.publish(slot, place, occasion, page));
+                let edited = edited.load(Relaxed);
+                tokio::task::spawn_blocking(move || watch.publish(slot, place, occasion, page, edited));
             }
         });
         Some(())
@@ -330,7 +339,7 @@ impl Watch {
         Some(page).filter(|page| page.documents.first().is_some_and(|walked| walked.id == top.document))
     }
 
-    fn publish(&self, mut slot: Slot, place: Place, occasion: Occasion, page: Page) {
+    fn publish(&self, mut slot: Slot, place: Place, occasion: Occasion, page: Page, edited: bool) {
         let is_missing = page.documents.is_empty();
         let mut reading = Reading::new(page);
         let hidden: Vec<_> = reading.fields().filter(|field| self.is_private(&field.hints)).collect();
@@ -342,7 +351,7 @@ impl Watch {
             slot.restamp();
             slot.fill(
                 place,
-                Activity::Scanned(Scan { occasion, partial: scan.partial || is_missing, ..scan }),
+                Activity::Scanned(Scan { occasion, edited, partial: scan.partial || is_missing, ..scan }),
             );
         }
     }
