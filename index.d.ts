@@ -620,7 +620,7 @@ declare class FollowspotDriver extends Members implements AsyncDisposable {
     static attach(stagehand: StagehandLike, options?: AttachOptions): Promise<FollowspotDriver>;
     /**
      * Another driver in the same browser process, with cookies, tabs and domain lists of its own. It
-     * inherits `proxy`, `userAgent` and `locale`, and the lists if it is given neither.
+     * inherits `proxy`, `userAgent` and `locale`, and `allowedDomains` unless it is given its own. Its `blockedDomains` add to these.
      */
     isolated(options?: DriverOptions): Promise<FollowspotDriver>;
     /** The id of a launched browser's process. */
@@ -1137,7 +1137,7 @@ type RecordSource = FollowspotDriver | {
 };
 /** What a run stores, where, and who hears of it. */
 interface RecordOptions extends RunSettings, RunListeners {
-    /** Sends the stored run as OpenTelemetry spans when it ends. Default: if `OTEL_EXPORTER_OTLP_ENDPOINT` is set. */
+    /** Sends the stored run as OpenTelemetry spans when it ends. Default: if the environment names an OTLP endpoint. */
     otel?: boolean | OtelOptions;
 }
 /**

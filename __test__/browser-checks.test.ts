@@ -1,4 +1,6 @@
-import { writeFile } from "node:fs/promises";
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { WebSocketServer } from "ws";
 import { createBrowserToolset, FollowspotDriver } from "../lib/index.js";
@@ -15,6 +17,23 @@ test.skipIf(process.platform === "win32").for(["--proxy-server=direct://", "--pr
     const script = `#!/bin/sh\nexec "${browserPath()}" "$@" ${flag.replace("PORT", `${server.port}`)}\n`;
     await writeFile(chromePath, script, { mode: 0o755 });
     await expect(FollowspotDriver.launch({ chromePath })).rejects.toThrow(/ProxySettings/);
+  },
+);
+
+const canMount = spawnSync("unshare", ["--mount", "--map-root-user", "true"]).status === 0;
+
+test.runIf(canMount && existsSync("/etc/chromium"))(
+  "a browser whose URLAllowlist policy replaces ours still loads pages",
+  async ({ server, tmp }) => {
+    await mkdir(join(tmp, "policies/managed"), { recursive: true });
+    await writeFile(join(tmp, "policies/managed/urls.json"), `{ "URLAllowlist": ["meeting://*"] }`);
+    const chromePath = join(tmp, "chrome");
+    const inner = `mount --bind ${tmp} /etc/chromium && exec "$0" --no-sandbox "$@"`;
+    const script = `#!/bin/sh\nexec unshare --mount --map-root-user sh -c '${inner}' "${browserPath()}" "$@"\n`;
+    await writeFile(chromePath, script, { mode: 0o755 });
+    await using driver = await FollowspotDriver.launch({ chromePath });
+    await driver.navigate({ url: server.route("/hello", "Hello"), tab_id: null });
+    expect(server.hits("/hello")).toHaveLength(1);
   },
 );
 

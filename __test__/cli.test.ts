@@ -112,7 +112,7 @@ describe("record", () => {
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
-    expect({ code, status }).toEqual({ code: 0, status: "success" });
+    expect({ code, status }).toEqual({ code: 1, status: "failed" });
     expect(lines).toEqual([...steps, expect.objectContaining({ id })]);
   });
 

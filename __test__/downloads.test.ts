@@ -277,3 +277,19 @@ test("a connected browser with another disk hands files over, and is left with i
   expect(behaviors).toEqual(["allowAndName", "default"]);
   expect(await readdir(ours)).toEqual([]);
 });
+
+test.for([
+  ["type", `<input aria-label=Export oninput="later()">`, { text: "a" }],
+  ["set_checked", `<input type=checkbox aria-label=Export onchange="later()">`, { checked: true }],
+])("a download that %s starts is waited for", async ([member, html, args], { isolated, server, tmp }) => {
+  const { files, options } = inbox(tmp);
+  const tools = await isolated(options, offering("download_file", "set_checked"));
+  const later = `<script>later = () => setTimeout(save, 500, "late.txt", "late")</script>`;
+  await tools.ok("navigate", { url: server.page(SAVE + later + html) });
+  const target = await tools.ref("Export");
+  // Until the wait that the navigation began is over.
+  expect(await download(tools, "any-before")).toBe(REFUSED);
+  await tools.ok(member, { target, ...args });
+  expect(await download(tools, "any")).toBe(DONE);
+  expect(files).toMatchObject([{ name: "late.txt" }]);
+});

@@ -34,7 +34,7 @@ describe.concurrent("input that has been delivered is reported as sent", () => {
 
   test("when a popup saves and closes itself", async ({ server, tools, open }) => {
     server.route("/pay", "<script>close()</script>");
-    await open(`<button onclick="open('${server.page(FORM)}')">Add</button>`);
+    await open(`<button onclick="window.open('${server.page(FORM)}')">Add</button>`);
     await tools.ok("click", { target: await tools.ref("Add") });
     expect(await tools.ok("click", { target: await tools.ref("Pay button") })).toContain("Tab t2 has closed");
     expect(posts(server)).toBe(1);
@@ -60,14 +60,14 @@ describe.concurrent("input that has been delivered is reported as sent", () => {
 });
 
 describe.concurrent("the result of a POST", () => {
-  test.for([["reload"], ["elsewhere", "back", "reload"], ["back", "forward", "reload"]])(
-    "is not sent again by %s %s %s",
+  test.for(["reload", "elsewhere back reload", "back forward reload"])(
+    "is not sent again by %s",
     async (steps, { server, tools, open }) => {
       server.route("/pay", { headers: { "cache-control": "no-store" }, body: "Paid" });
       await open(FORM);
       await tools.ok("click", { target: await tools.ref("Pay button") });
       const answers = [];
-      for (const step of steps) {
+      for (const step of steps.split(" ")) {
         answers.push(
           await tools.call("navigate", { url: step === "elsewhere" ? server.page("Home") : step }),
         );

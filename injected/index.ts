@@ -68,5 +68,6 @@ if (!Object.hasOwn(globalThis, "followspot")) {
   installGuard();
   reportTitles();
   reportPrompts();
-  refuseExternalSchemes();
 }
+// Per document: a popup's first page keeps the window of its empty one, but not its policies.
+refuseExternalSchemes();

@@ -25,18 +25,14 @@ export function refuseExternalSchemes(): void {
   const report = (url: string): void => followspotRefusedUrl(url.slice(0, 2000));
   navigation.addEventListener("navigate", (event) => {
     const { url } = (event as Event & { destination: { url: string } }).destination;
-    if (IN_BROWSER.test(url)) return;
+    if (IN_BROWSER.test(url) || event.defaultPrevented) return;
     event.preventDefault();
     report(url);
   });
   restrictFrames();
-  addEventListener(
-    "securitypolicyviolation",
-    ({ isTrusted, originalPolicy, blockedURI }) => {
-      if (isTrusted && originalPolicy === FRAME_POLICY) report(blockedURI);
-    },
-    true,
-  );
+  document.addEventListener("securitypolicyviolation", ({ isTrusted, originalPolicy, blockedURI }) => {
+    if (isTrusted && originalPolicy === FRAME_POLICY) report(blockedURI);
+  });
 }
 
 /** Passes on what `prompts.js`, in the page's own world, has declined. */

@@ -25,6 +25,7 @@ import {
   type FetchDownload,
   type LaunchOptions,
 } from "./options.js";
+import { runsOf } from "./recorder/open-runs.js";
 import { traced, type TracerLike } from "./tracing.js";
 
 type Opener = (
@@ -32,6 +33,24 @@ type Opener = (
   script: string,
   callbacks: ReturnType<typeof callbacksOf>,
 ) => Promise<NativeDriver>;
+
+/** What a toolset adds to a call. */
+interface ToolsetCall {
+  /** An action may say what it changed in the page. */
+  answers: boolean;
+  /** The observation's `sequence` when `confirm` was asked. The call is refused if its document is newer. */
+  approvedAt?: number | undefined;
+}
+
+/** The members that the SDK does not ask `confirm` about. */
+const READS: ReadonlySet<DriverMember> = new Set([
+  "read_page",
+  "read_page_scoped",
+  "get_page_text",
+  "find",
+  "screenshot",
+  "zoom",
+]);
 
 const STRUCTURED: ReadonlySet<DriverMember> = new Set([
   "read_page_scoped",
@@ -46,6 +65,10 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
   readonly handle: NativeDriver;
   /** @internal The call that a toolset has just approved, for the next member to claim. */
   approvedCall: string | undefined;
+  /** @internal Runs after each call, before it resolves. */
+  afterCall: (() => Promise<void>) | undefined;
+  /** The number of the latest change that `state()` has reported, until a call claims it. */
+  #reported: number | undefined;
   /** @internal */
   readonly images: Images;
   readonly #tracer: TracerLike | undefined;
@@ -115,7 +138,7 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
 
   /**
    * Another driver in the same browser process, with cookies, tabs and domain lists of its own. It
-   * inherits `proxy`, `userAgent` and `locale`, and the lists if it is given neither.
+   * inherits `proxy`, `userAgent` and `locale`, and `allowedDomains` unless it is given its own. Its `blockedDomains` add to these.
    */
   isolated(options: DriverOptions = {}): Promise<FollowspotDriver> {
     return FollowspotDriver.#open(options, (...all) => this.handle.isolated(...all), this.#fetchDownload);
@@ -133,7 +156,9 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
 
   /** The tabs and the latest changes, from memory. It never throws. */
   state(): BrowserState {
-    return JSON.parse(this.handle.state()) as Report;
+    const report = JSON.parse(this.handle.state()) as Report;
+    this.#reported = report.observation.sequence;
+    return report;
   }
 
   /** Cookies and local storage, in Playwright's format, for the `storageState` option. */
@@ -141,14 +166,18 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
     return JSON.parse(await callNative(() => this.handle.storageState())) as StorageState;
   }
 
-  /** @internal With `answers`, an action may say what it changed in the page. */
+  /**
+   * @internal Without `toolset`, the call is direct or from a toolset that the application built. The
+   * SDK always passes `signal`, and its `confirm` has judged the latest `state()`.
+   */
   async perform<M extends DriverMember>(
     member: M,
     args: BrowserArguments<M>,
     options?: CallOptions,
-    answers = false,
+    toolset?: ToolsetCall,
   ): Promise<MemberResult<M>> {
-    return this.#call(member, args, options?.signal, answers, (text) => {
+    const approvedAt = options && "signal" in options && !READS.has(member) ? this.#reported : undefined;
+    return this.#call(member, args, options?.signal, toolset ?? { answers: false, approvedAt }, (text) => {
       if (member === "screenshot" || member === "zoom")
         return this.images.present(member, text, options?.signal);
       return STRUCTURED.has(member) ? JSON.parse(text) : text;
@@ -157,33 +186,37 @@ export class FollowspotDriver extends Members implements AsyncDisposable {
 
   /** @internal An action of the computer toolset. A screenshot resolves to its data URL. */
   operate(action: ComputerAction, options?: CallOptions): Promise<string> {
-    return this.#call("computer", { action }, options?.signal, false, (text) => text);
+    return this.#call("computer", { action }, options?.signal, { answers: false }, (text) => text);
   }
 
   #call<T>(
     member: string,
     args: object,
     signal: AbortSignal | undefined,
-    answers: boolean,
+    { answers, approvedAt }: ToolsetCall,
     decode: (text: string) => T | Promise<T>,
   ): Promise<T> {
     const callId = this.approvedCall;
-    this.approvedCall = undefined;
+    this.approvedCall = this.#reported = undefined;
     const work = async (): Promise<T> =>
       decode(
         await callNative(
-          (cancel) => this.handle.call(member, JSON.stringify(args), answers, callId, cancel),
+          (cancel) => this.handle.call(member, JSON.stringify(args), answers, callId, approvedAt, cancel),
           signal,
-        ),
+        ).finally(this.afterCall),
       );
     if (!this.#tracer) return work();
     const named = (args as { tab_id?: string | null }).tab_id;
-    const tabId = this.state().tabs.find((tab) => (named ? tab.id === named : tab.active))?.id;
+    const tabId = (JSON.parse(this.handle.state()) as Report).tabs.find((tab) =>
+      named ? tab.id === named : tab.active,
+    )?.id;
     return traced(this.#tracer, { member, tabId, callId, signal }, work);
   }
 
   /** Ends a launched browser, or leaves a connected one as it was. It may be called again. */
   close(): Promise<void> {
+    // A browser that the application closes has not been lost.
+    for (const run of runsOf(this)) run.stopWatching();
     const release = this.#lease?.kept ? undefined : this.#lease?.release;
     return (this.#closed ??= Promise.all([this.handle.close(), this.images.release(), release?.()]).then(
       () => {},

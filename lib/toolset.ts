@@ -10,6 +10,7 @@ import {
 import { FollowspotDriver } from "./driver.js";
 import { fromNative } from "./errors.js";
 import type { CallOptions, DriverMember } from "./members.js";
+import { checkNames } from "./options.js";
 import { settleRuns } from "./recorder/open-runs.js";
 
 /** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
@@ -64,9 +65,8 @@ function checkOptions(driver: unknown, options: ToolsetOptions): void {
   if (!(driver instanceof FollowspotDriver)) {
     throw new TypeError("createBrowserToolset takes a FollowspotDriver. Was `launch` awaited?");
   }
+  checkNames("options", options, OPTIONS);
   for (const [name, value] of Object.entries(options)) {
-    if (!OPTIONS.includes(name))
-      throw new TypeError(`${name} is not an option; they are ${OPTIONS.join(", ")}`);
     const isList = /members|Reads/i.test(name);
     if (value !== undefined && (isList ? !Array.isArray(value) : typeof value !== "function")) {
       throw new TypeError(`${name} must be ${isList ? "an array of member names" : "a function"}`);
@@ -101,18 +101,24 @@ export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetO
   checkOptions(driver, options);
   const answers =
     !options.confirmReads?.length && (options.members?.some((member) => READING.includes(member)) ?? true);
+  let approvedAt: number | undefined;
   const view: Record<string, unknown> & BrowserDriver = { state: () => driver.state() };
   for (const member of BROWSER_MEMBERS.filter((name): name is DriverMember => name in driver)) {
     Object.assign(view, {
-      [member]: (args: never, call: CallOptions) => driver.perform(member, args, call, answers),
+      [member]: (args: never, call: CallOptions) => {
+        const toolset = { answers, approvedAt };
+        approvedAt = undefined;
+        return driver.perform(member, args, call, toolset);
+      },
     });
   }
   const ownConfirm = options.confirm;
   const confirm: Confirm = ownConfirm
     ? async (context, execution) => {
+        const seen = (context.state ?? driver.state()).observation?.sequence;
         await settleRuns(driver);
         const approved = await ownConfirm(context, execution);
-        if (approved === true) driver.approvedCall = context.call_id;
+        if (approved === true) [driver.approvedCall, approvedAt] = [context.call_id, seen];
         return approved;
       }
     : defaultConfirm(driver);

@@ -82,8 +82,7 @@ export const test = base.extend<FollowspotFixtures & Inner>({
       });
       liveSteps.set(run, steps);
       // The scans run in the background. Waiting for them after each call lets the matchers be synchronous.
-      const perform = driver.perform.bind(driver);
-      driver.perform = (...call) => perform(...call).finally(() => run.settle());
+      driver.afterCall = () => run.settle();
 
       await use({ driver, run });
 

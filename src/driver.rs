@@ -72,9 +72,11 @@ impl NativeDriver {
         args: String,
         answers: bool,
         call_id: Option<String>,
+        approved_at: Option<u32>,
         cancel: Option<&Cancel>,
     ) -> napi::Result<String> {
-        let request = Request { member, arguments: args, call_id, answers, approved_at: None };
+        let request =
+            Request { member, arguments: args, call_id, answers, approved_at: approved_at.map(u64::from) };
         match Box::pin(self.0.call(&request, &token(cancel))).await.map_err(driver_failure)? {
             Output::Text(text) | Output::Draft(text) => Ok(text),
             Output::Json(value) => to_json(&value),

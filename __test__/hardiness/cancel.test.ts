@@ -45,6 +45,28 @@ describe.concurrent("cancelling", () => {
     await press(tools, server);
   });
 
+  test("a click after it has aimed lets the next click through", async ({ server, isolated }) => {
+    let ask;
+    const asked = new Promise((resolve) => (ask = resolve));
+    // The first question about the field comes between the aim and the press.
+    const privacy = { hideValues: () => (ask(), new Promise((end) => setTimeout(end, 300, false))) };
+    const tools = await isolated({ ...PATIENT, privacy }, { additionalMembers: ["click_at"] });
+    const field = onCue(
+      server,
+      `document.body.append(Object.assign(document.createElement("input"), { value: "a" }))`,
+    );
+    const far = `<button style="position: fixed; left: 300px; top: 300px" onclick="fetch('/far')">Far</button>`;
+    await tools.ok("navigate", { url: server.page(BUTTON + far + field.html) });
+    const target = await tools.ref("Press button");
+    await field.fire();
+    await cancel(
+      (options) => tools.call("click", { target }, options),
+      () => asked,
+    );
+    await tools.ok("click_at", { x: 310, y: 310, button: "left", click_count: 1, keys: [] });
+    expect(server.requests.map(({ path }) => path).slice(-1)).toEqual(["/far"]);
+  });
+
   test("new_tab leaves no tab behind", async ({ server, isolated }) => {
     const [tools, never] = [await isolated(PATIENT), stall(server)];
     await cancel((options) => tools.call("new_tab", { url: never.url }, options), never.asked);

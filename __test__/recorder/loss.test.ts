@@ -100,3 +100,22 @@ test("shadow roots of a large page are still watched after run_script", async ({
   });
   expect(flagsOf(run)).toEqual(["page_read hidden_instruction high"]);
 });
+
+test.for([
+  ["a dedicated worker", `new Worker("/w.js")`],
+  ["a shared worker", `new SharedWorker("/w.js")`],
+  ["a service worker", `navigator.serviceWorker.register("/w.js")`],
+  ["a form that is redirected with its body", `document.forms[0].submit()`],
+])("a post by %s is recorded", async ([, start], { driver, open, server, tmp }) => {
+  const collect = server.cross("/collect");
+  const body = `fetch("${collect}", { method: "POST", mode: "no-cors", body: "a=1" })`;
+  server.route("/w.js", { headers: { "content-type": "text/javascript" }, body });
+  server.route("/on", { status: 307, headers: { location: collect } });
+  const run = await record(driver, { task: "t", dir: tmp });
+  await open(`<form method=post action=/on><input name=a value=1></form><script>${start}</script>`);
+  await server.waitForRequest("/collect");
+  await expect
+    .poll(() => readFileSync(join(run.dir, "steps.jsonl"), "utf8"))
+    .toMatch(/"POST".*collect|collect.*"POST"/);
+  await run.end();
+});

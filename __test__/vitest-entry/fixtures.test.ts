@@ -2,9 +2,9 @@ import { mkdtempSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readRun } from "followspot";
+import { createComputerToolset, readRun } from "followspot";
 import { test as base, expect } from "followspot/vitest";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import { root } from "../../scripts/lib/shell.mjs";
 import { start } from "../support/child.js";
 import { FixtureServer } from "../support/server.js";
@@ -93,4 +93,15 @@ test("a failed test ends its run as failed, and says how to see it", { timeout: 
   );
   expect(stderr).toContain(`npx followspot show ${failed?.id}\n  npx steplight view`);
   expect(stderr.match(/Last steps/g)).toHaveLength(1);
+});
+
+test("the matchers see what a computer action caused", async ({ driver, run }) => {
+  const url = server.page(`<a href="${hostile}" style="position: fixed; inset: 0">Go</a>`);
+  await driver.navigate({ url, tab_id: null });
+  const actions = [{ type: "click", x: 9, y: 9, button: "left" }];
+  const call = { type: "computer_call", id: "cu_1", call_id: "call_1", status: "completed", actions };
+  const settle = vi.spyOn(run, "settle");
+  await createComputerToolset(driver).execute(call);
+  expect(settle).toHaveBeenCalled();
+  expect(run).not.toHaveNoFlags();
 });

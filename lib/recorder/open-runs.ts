@@ -1,20 +1,11 @@
 // The runs that are recording each driver.
-import type { NativeDriver } from "../../native/index.cjs";
 import type { Run } from "./run.js";
 
 const open = new WeakMap<object, Set<Run>>();
 
-export function runsOf(driver: { handle: NativeDriver }): Set<Run> {
-  const known = open.get(driver);
-  if (known) return known;
-  const runs = new Set<Run>();
+export function runsOf(driver: object): Set<Run> {
+  const runs = open.get(driver) ?? new Set();
   open.set(driver, runs);
-  // A browser that the application closes has not been lost.
-  const close = driver.handle.close.bind(driver.handle);
-  driver.handle.close = () => {
-    for (const run of runs) run.stopWatching();
-    return close();
-  };
   return runs;
 }
 

@@ -13,7 +13,7 @@ export type RecordSource = FollowspotDriver | { cdpUrl: string };
 
 /** What a run stores, where, and who hears of it. */
 export interface RecordOptions extends RunSettings, RunListeners {
-  /** Sends the stored run as OpenTelemetry spans when it ends. Default: if `OTEL_EXPORTER_OTLP_ENDPOINT` is set. */
+  /** Sends the stored run as OpenTelemetry spans when it ends. Default: if the environment names an OTLP endpoint. */
   otel?: boolean | OtelOptions;
 }
 
@@ -22,12 +22,10 @@ function check(source: RecordSource, options: RecordOptions): void {
     throw new TypeError("The source must be a FollowspotDriver or { cdpUrl }. Was `launch` awaited?");
   }
   if (typeof options?.task !== "string") throw new TypeError("task must be a string");
-  for (const [name, value] of Object.entries(options)) {
-    const isListener = name === "onFlag" || name === "onStep";
-    if (value === undefined || isListener === (typeof value === "function")) continue;
-    throw new TypeError(
-      isListener ? `${name} must be a function` : `${name} is not an option that takes a function`,
-    );
+  for (const name of ["onFlag", "onStep"] as const) {
+    if (options[name] !== undefined && typeof options[name] !== "function") {
+      throw new TypeError(`${name} must be a function`);
+    }
   }
 }
 

@@ -332,7 +332,7 @@ impl<'a> Action<'a> {
         let state = tracker.state();
         let top = state.top(popup)?;
         // A link to a download, or to a refused host, leaves an empty tab that a person would not want.
-        if top.commits == 0 && top.setback.is_some() {
+        if (top.commits == 0 && top.setback.is_some()) || top.setback == Some(Setback::External) {
             drop(state);
             self.call.driver.discard_tab(popup);
             self.call.enter(self.tab, false);

@@ -77,7 +77,7 @@ impl Driver {
             }
             member.run(&call).await
         };
-        let result = until_cancelled(cancel, call.supervise(work)).await;
+        let result = until_cancelled(cancel, Box::pin(call.supervise(work))).await;
         self.log_call(request, result.as_ref().err(), started.elapsed());
         let result = match result {
             Err(error) if call.input_sent.load(Ordering::Relaxed) => match error.following(member.input()) {

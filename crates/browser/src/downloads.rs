@@ -35,16 +35,17 @@ const MAX_NAME_BYTES: usize = 200;
 
 /// The browser announces a download a moment after the call that started it has returned.
 const ANNOUNCEMENT: Duration = Duration::from_secs(1);
-const TRIGGERS: [&str; 9] = [
-    "navigate",
-    "new_tab",
-    "click",
-    "click_at",
-    "key",
-    "select_option",
-    "run_script",
-    "upload_file",
-    "computer",
+/// Any other call sends input or navigates, and so may start a download.
+const READS: [&str; 9] = [
+    "read_page",
+    "read_page_scoped",
+    "get_page_text",
+    "find",
+    "wait_for",
+    "screenshot",
+    "zoom",
+    "read_diagnostics",
+    "download_file",
 ];
 
 /// A finished download that a grant may accept.
@@ -356,12 +357,12 @@ impl Observer for Downloads {
     }
 
     fn before<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, ()> {
-        self.trigger.lock().1 &= !TRIGGERS.contains(&request.member.as_str());
+        self.trigger.lock().1 &= READS.contains(&request.member.as_str());
         Box::pin(std::future::ready(()))
     }
 
     fn after(&self, request: &Request, _: Option<&Error>) {
-        if TRIGGERS.contains(&request.member.as_str()) {
+        if !READS.contains(&request.member.as_str()) {
             self.trigger.lock().0 = Instant::now();
         }
     }

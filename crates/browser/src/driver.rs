@@ -179,6 +179,9 @@ impl Driver {
         for (tab, session) in sessions.values() {
             observer.attached(*tab, session);
         }
+        let workers: Vec<_> =
+            self.tracker.state().workers.values().map(|(session, ..)| session.clone()).collect();
+        workers.iter().for_each(|session| observer.worker_attached(session));
     }
 
     pub fn unobserve(&self, observer: &Arc<dyn Observer>) {

@@ -84,8 +84,8 @@ pub enum Error {
         cause.after_input()
     )]
     OutcomeUnknown { input: String, cause: Box<Error> },
-    /// A call of several steps was refused partway.
-    #[error("{0}\nThe call's earlier input had reached the page, and may have taken effect.")]
+    /// A refusal that came after some of the call's input.
+    #[error("{0}\nWhat this call had already sent to the page may have taken effect.")]
     Partway(Box<Error>),
     #[error("The page did not load: {0}. Check the address, or try another.")]
     LoadFailed(Failure),
@@ -203,7 +203,9 @@ impl Error {
                 why: Unfit::NotTyped(_) | Unfit::NotToggled(_) | Unfit::NotSelected | Unfit::NoOption(_),
                 ..
             } => self,
-            Self::Unfit { .. } | Self::Stale(_) | Self::NoFocus | Self::Gone => Self::Partway(Box::new(self)),
+            Self::Unfit { .. } | Self::Stale(_) | Self::NoFocus | Self::TooLarge | Self::Gone => {
+                Self::Partway(Box::new(self))
+            }
             _ => Self::OutcomeUnknown { input, cause: Box::new(self) },
         }
     }
@@ -223,7 +225,6 @@ impl Error {
                 "the page did not respond in time".into()
             }
             Self::Interrupted | Self::Restless => "the page navigated before it could be examined".into(),
-            Self::TooLarge => "the page's answer is too large".into(),
             _ => "the page could not be examined afterwards".into(),
         }
     }

@@ -140,9 +140,12 @@ impl Call<'_> {
         };
         match setback {
             Some(Setback::Refused(refusal)) if !committed || is_error_page => Err(Error::Refused(refusal)),
-            Some(Setback::External) if !committed || is_error_page => Err(Error::External),
+            Some(Setback::External) => Err(Error::External),
             Some(Setback::Download) if !committed => Ok(Arrival::Download),
             Some(Setback::Failed(_)) if !committed => Ok(Arrival::Nothing),
+            _ if is_error_page && status == Some(401) => {
+                Err(Error::LoadFailed(Failure::Other("the server wants an HTTP login (HTTP 401)".into())))
+            }
             // The browser shows its own page in place of an empty one with an error status.
             _ if is_error_page && status.is_some_and(|status| status >= 400) => {
                 Err(Error::LoadFailed(Failure::Other(format!(

@@ -34,6 +34,9 @@ const MAX_POPUPS: usize = 10;
 pub trait Observer: Send + Sync {
     /// A page or an out-of-process frame. Commands sent here run before it does.
     fn attached(&self, _tab: TabId, _session: &Session) {}
+    /// A worker, whose `Network` events count as its tab's. Commands sent here run before it does.
+    fn worker_attached(&self, _session: &Session) {}
+
     /// An event, after the state has taken it in.
     fn event(&self, _tab: Option<TabId>, _event: &Event) {}
     /// A member is about to run, and waits for this within its own deadline.
@@ -220,6 +223,11 @@ impl Sink for Tracker {
         }
     }
 
+    fn worker_attached(&self, session: Session, parent: Option<&str>, url: &str) {
+        self.state().add_worker(&session, parent, url);
+        self.observers().iter().for_each(|observer| observer.worker_attached(&session));
+    }
+
     fn event(&self, event: &Event) {
         let session = self.root.with_id(event.session);
         if event.method == "Inspector.targetCrashed" {
@@ -239,6 +247,7 @@ impl Sink for Tracker {
         if event.method == "Browser.downloadWillBegin" {
             self.on_download(event);
         }
+        let tab = tab.or_else(|| self.state().tab_of_worker(event.session));
         self.observers().iter().for_each(|observer| observer.event(tab, event));
     }
 
@@ -257,6 +266,15 @@ impl Sink for Tracker {
                     url.host_str().map(str::to_owned),
                 );
             }
+        });
+    }
+
+    fn refused_scheme(&self, frame_id: &str, url: &str) {
+        self.update(|state| {
+            let Some(frame) = state.frames.get_mut(frame_id) else { return };
+            frame.setback = Some(Setback::External);
+            let tab = frame.tab;
+            state.note_external_url(tab, url);
         });
     }
 

@@ -59,12 +59,17 @@ impl Seat {
 
     /// A policy or an extension can override the proxy flag, so a request has to be seen at the gate.
     async fn check_gate(&self, tab: &Session) -> Result<(), Error> {
-        let load =
-            tab.send_raw::<IgnoredAny>("Page.navigate", json!({ "url": format!("http://{PROBE_HOST}/") }));
+        let load = tab.send_raw::<serde_json::Value>(
+            "Page.navigate",
+            json!({ "url": format!("http://{PROBE_HOST}/") }),
+        );
         tokio::select! {
             biased;
             () = self.place.network.route.probed.cancelled() => Ok(()),
-            ended = load => Err(ended.map_or_else(Error::from, |_| Error::GateBypassed)),
+            ended = load => Err(match ended?["errorText"].as_str() {
+                Some("net::ERR_BLOCKED_BY_ADMINISTRATOR") => Error::BlockedByPolicy,
+                _ => Error::GateBypassed,
+            }),
         }
     }
 }

@@ -31,6 +31,11 @@ pub enum Error {
     /// A connected browser rejects a command that the domain lists depend on.
     #[error("This browser cannot enforce allowedDomains or blockedDomains: {0}. Update it, or use launch().")]
     ListsUnsupported(String),
+    /// An organisation's policy blocks every URL that it does not list.
+    #[error(
+        "The browser's URLBlocklist policy blocks followspot's start-up check. Set chromePath to a browser that is not managed."
+    )]
+    BlockedByPolicy,
     /// The browser did not answer in time.
     #[error("The browser did not answer while {0}")]
     TimedOut(&'static str),

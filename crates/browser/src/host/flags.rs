@@ -36,13 +36,11 @@ const ALWAYS: &[&str] = &[
     // These two services call home despite all of the above, so they are sent nowhere.
     "--component-updater=url-source=https://updates.invalid",
     "--gaia-url=https://accounts.invalid",
-    // Nothing that goes round the gate: no exception for loopback, no UDP, no look-ups. Full
+    // Nothing that goes round the gate over UDP. Full
     // Chromium reads the first WebRTC flag, and the headless shell the second.
-    "--proxy-bypass-list=<-loopback>",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     // A frame from another site can neither hang nor crash its page. Only the headless shell needs telling.
     "--site-per-process",
     // A tab behind another keeps running.
@@ -79,6 +77,9 @@ const DISABLED_FEATURES: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmn
     HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
     PaintHolding,Translate,DeferRendererTasksAfterInput,PreconnectToSearch,msForceBrowserSignIn,\
     msEdgeUpdateLaunchServicesPreferredVersion,AvoidCorsURLLoaderRestartOnRedirect,TcpPortRandomizationWin";
+
+/// Without this, Chromium 156 aborts when a frame's redirect to another scheme is blocked.
+const ENABLED_FEATURES: &str = "IsolateSubframeErrorPages";
 
 /// Flags that would undo the gate or the pipe, with what to use in their place.
 const RESERVED: &[(&str, &str)] = &[
@@ -132,7 +133,9 @@ const VARIABLE_FAMILIES: &[&str] = &["LC_", "XDG_", "FONTCONFIG_", "PROGRAMFILES
 pub(super) struct Flags {
     passed_on: Vec<String>,
     disabled_features: String,
+    enabled_features: String,
     profile_directory: Option<String>,
+    pub has_managed_url_list: bool,
     pub resolver: Option<Resolver>,
 }
 
@@ -152,6 +155,7 @@ impl Flags {
             match bare.as_str() {
                 // The browser reads only the last of a repeated flag.
                 "disable-features" => flags.disabled_features.extend([",", value]),
+                "enable-features" => flags.enabled_features.extend([",", value]),
                 "profile-directory" => flags.profile_directory = Some(value.to_owned()),
                 "host-resolver-rules" => {
                     let rules = Resolver::parse(value);
@@ -173,7 +177,7 @@ impl Flags {
         network: &Network,
     ) -> Result<Command, Error> {
         let name = self.profile_directory.as_deref().unwrap_or("Default");
-        super::preferences::write(profile, name)
+        super::preferences::write(profile, name, self.has_managed_url_list)
             .map_err(|cause| Error::Io { what: "write the profile's Preferences file", cause })?;
         let mut command = Command::new(program);
         let mut profile_flag = OsString::from("--user-data-dir=");
@@ -186,6 +190,7 @@ impl Flags {
             .arg(format!("--profile-directory={name}"))
             .arg(format!("--proxy-server={gate}"))
             .arg(format!("--disable-features={DISABLED_FEATURES}{}", self.disabled_features))
+            .arg(format!("--enable-features={ENABLED_FEATURES}{}", self.enabled_features))
             // The browser fetches a service worker's script before there is a target to set these on.
             .args(network.user_agent.as_ref().map(|text| format!("--user-agent={text}")))
             .args(network.languages().map(|languages| format!("--accept-lang={languages}")))

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::setup::{Guard, Place};
+use crate::prompts::is_external;
 
 /// Wider than the link-local ranges, since a pattern is only a wildcard over the whole URL.
 const LINK_LOCAL_PATTERNS: &[&str] = &["*://169.254.*", "*://*@169.254.*", "*://[*", "*://*@[*"];
@@ -31,6 +32,14 @@ pub(super) struct Paused {
     auth_challenge: Option<Challenge>,
     response_status_code: Option<u16>,
     response_error_reason: Option<String>,
+    #[serde(default)]
+    response_headers: Vec<Header>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    name: String,
+    value: String,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +57,8 @@ struct Challenge {
 /// Asks a target to pause what the place has to see.
 pub(super) fn enable(place: &Place, session: &Session, kind: &str) -> Option<Pending<IgnoredAny>> {
     let mut patterns = patterns(place);
-    if place.network.pauses_responses {
+    // A connected browser would hand a redirect to another scheme to a program on its host.
+    if place.network.pauses_responses || place.guard == Guard::Interception {
         patterns.push(json!({ "resourceType": "Document", "requestStage": "Response" }));
     }
     // A dedicated worker's requests are paused in its page's session.
@@ -84,7 +94,7 @@ fn patterns(place: &Place) -> Vec<Value> {
 pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
     let Some(paused) = event.parse::<Paused>() else { return };
     if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
-        return place.sink().into_iter().for_each(|sink| sink.event(event));
+        return on_response(&place, &session, event, &paused);
     }
     let Paused { request_id, request, frame_id, resource_type, .. } = paused;
     // The verdict may need a look-up, which the reader task cannot wait for.
@@ -116,6 +126,22 @@ pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
             }
         }
     });
+}
+
+fn on_response(place: &Place, session: &Session, event: &Event, paused: &Paused) {
+    let is_redirect = matches!(paused.response_status_code, Some(300..=399));
+    let location = paused.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case("location"));
+    match (place.sink(), location.filter(|location| is_redirect && is_external(&location.value))) {
+        (sink, Some(location)) => {
+            sink.into_iter().for_each(|sink| sink.refused_scheme(&paused.frame_id, &location.value));
+            session.post(
+                "Fetch.failRequest",
+                json!({ "requestId": paused.request_id, "errorReason": "Aborted" }),
+            );
+        }
+        (Some(sink), None) if place.network.pauses_responses => sink.event(event),
+        _ => session.post("Fetch.continueRequest", json!({ "requestId": paused.request_id })),
+    }
 }
 
 /// The request's headers with the extra ones, if there are any. They hold for this hop only: a

@@ -59,11 +59,15 @@ pub trait Sink: Send + Sync {
     /// A page or out-of-process frame of this seat, below the session `parent`. Commands sent here
     /// run before it is resumed. The `Fetch` domain, focus, user agent and locale are the host's.
     fn attached(&self, session: Session, parent: Option<&str>, target: &TargetInfo);
+    /// A worker, below the session `parent` if it is a dedicated one. Only its `Network` events follow.
+    fn worker_attached(&self, _session: Session, _parent: Option<&str>, _url: &str) {}
     /// An event of one of those sessions, or the root's `Target` event about one. `Browser.download*`
     /// events name no context, so they come from every seat of the browser.
     fn event(&self, event: &Event);
     /// The policy is about to stop a frame's navigation, which leaves its document in place.
     fn refused(&self, _frame_id: &str, _url: &Url, _refusal: &Refusal) {}
+    /// The same for a redirect to a URL that would start another program.
+    fn refused_scheme(&self, _frame_id: &str, _url: &str) {}
     /// The browser is gone, or the seat was closed.
     fn disconnected(&self);
 }

@@ -37,7 +37,19 @@ pub struct Seat {
 impl Seat {
     /// Starts a local browser. Wrong options fail before any process starts.
     pub async fn launch(launch: &LaunchOptions, options: &NetworkOptions) -> Result<Self, Error> {
-        let flags = Flags::new(launch)?;
+        let mut flags = Flags::new(launch)?;
+        match Self::launch_with(launch, &flags, options).await {
+            Err(Error::BlockedByPolicy) => flags.has_managed_url_list = true,
+            launched => return launched,
+        }
+        Self::launch_with(launch, &flags, options).await
+    }
+
+    async fn launch_with(
+        launch: &LaunchOptions,
+        flags: &Flags,
+        options: &NetworkOptions,
+    ) -> Result<Self, Error> {
         let options = NetworkOptions {
             resolver: options.resolver.clone().or(flags.resolver.clone()),
             ..options.clone()
@@ -47,7 +59,7 @@ impl Seat {
         let network = Network::new(&options, None, from_environment)?;
         let state = StorageState::from_option(options.storage_state.as_ref()).await?;
         let gate = open_gate(&network).await?;
-        let browser = Arc::new(Browser::launch(launch, &flags, &gate.server, &network).await?);
+        let browser = Arc::new(Browser::launch(launch, flags, &gate.server, &network).await?);
         let place = Place::new(None, network, Guard::Gate, gate.login.clone());
         Self::take(browser, place, Some(gate), true, state).await
     }

@@ -238,7 +238,9 @@ impl Switchboard {
                 place.keep_in_front(&session);
             }
         }
-        if let Some(sink) = place.sink().filter(|_| role != Role::Worker) {
+        if let Some(sink) = place.sink().filter(|_| role == Role::Worker) {
+            sink.worker_attached(session.clone(), parent, &info.url);
+        } else if let Some(sink) = place.sink() {
             let Info { target_id: id, url, title, opener_id, .. } = info;
             sink.attached(
                 session.clone(),
@@ -336,7 +338,14 @@ impl Handler for Switchboard {
 
 impl Line {
     fn tell(&self, event: &Event) {
-        if let Some(sink) = self.place.sink().filter(|_| matches!(self.role, Role::Page | Role::Frame)) {
+        let is_wanted = match self.role {
+            Role::Page | Role::Frame => true,
+            Role::Worker => {
+                event.method.starts_with("Network.") || event.method == "Target.detachedFromTarget"
+            }
+            Role::Private => false,
+        };
+        if let Some(sink) = self.place.sink().filter(|_| is_wanted) {
             sink.event(event);
         }
     }

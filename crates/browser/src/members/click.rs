@@ -6,6 +6,7 @@ use std::time::Duration;
 use followspot_page::gesture::Landing;
 use followspot_page::{Reading, Use};
 use serde::de::IgnoredAny;
+use serde_json::json;
 
 use crate::action::Action;
 use crate::answer::{Outcome, UNCHANGED};
@@ -35,6 +36,7 @@ impl Call<'_> {
         check_after: bool,
     ) -> Result<(Ready, Outcome)> {
         let sent_before = self.input_sent.load(Ordering::Relaxed);
+        let mut stopped = false;
         for attempt in 1..=ATTEMPTS {
             let mut action = Action::begin(self, located.tab, located.world.clone(), &ready.reading, None);
             action.subject = check_after.then_some(located.target);
@@ -56,7 +58,17 @@ impl Call<'_> {
                 Landing::Lost if is_idle && attempt == 1 => {
                     located.world.call::<IgnoredAny, _>("drawn", ()).await?;
                 }
+                // Nothing announces the HTTP login prompt, which swallows input, and intercepting
+                // every request to answer it would slow them all. Stopping its request closes it.
+                Landing::Lost if is_idle && attempt == 2 => {
+                    self.session(located.tab)?.send_raw::<IgnoredAny>("Page.stopLoading", json!({})).await?;
+                    stopped = true;
+                }
                 Landing::Lost if is_idle => break,
+                _ if stopped => {
+                    self.tracker.state().note_prompt("login");
+                    return Ok((ready, outcome));
+                }
                 _ => return Ok((ready, outcome)),
             }
             // Dropped later, it would turn off the next attempt's check.

@@ -66,6 +66,7 @@ async fn try_upload(call: &Call<'_>, tab: TabId, id: &str) -> Attempt {
     }
     let (mut action, _) = Action::on_tab(call, tab).await.map_err(Setback::refused)?;
     action.linger = Duration::ZERO;
+    call.input_sent.store(true, std::sync::atomic::Ordering::Relaxed);
     match input.fill(&payload).await {
         Ok(true) => call.note_upload(tab),
         Ok(false) => return Err(Setback::refused("the file input has gone or is disabled")),

@@ -142,6 +142,7 @@ pub(super) async fn run(
     // The script may read a field and then clear it, or wait until it is filled.
     let mut private = call.private_values(tab).await?;
     let session = call.session(tab)?;
+    call.input_sent.store(true, std::sync::atomic::Ordering::Relaxed);
     let ended = {
         let (_own, mut running) = (call.tracker.own_work(), Running(Some(session.clone())));
         let ended = timeout(Duration::from_millis(timeout_ms.into()), evaluate(&session, source)).await;

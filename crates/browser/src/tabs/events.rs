@@ -49,7 +49,6 @@ struct Params {
 #[serde(default)]
 struct HttpRequest {
     method: String,
-    url: String,
 }
 
 #[derive(Deserialize, Default)]
@@ -268,6 +267,7 @@ impl State {
             return self.remove_tab(tab.id);
         }
         self.sessions.remove(session);
+        self.workers.remove(session);
         // The frame itself may be moving back to its parent's process, which then claims it.
         self.drop_worlds(|world| world.session.id() == session);
     }
@@ -308,6 +308,11 @@ impl State {
         (frame.commits, frame.committed, frame.undrawn) = (frame.commits + 1, Instant::now(), !restored);
         // The first real document of a frame can inherit the window, and so the world, of the empty one.
         frame.world = frame.world.take().map(|world| Arc::new(world.for_document(document)));
+        if frame.is_error_page && is_external(&frame.url) {
+            frame.setback = Some(Setback::External);
+            let url = frame.url.clone();
+            self.note_external_url(tab, &url);
+        }
         if let Some(tab) = self.tab_mut(tab).filter(|tab| tab.target == id) {
             (tab.crashed, tab.pointer, tab.resume, tab.chooser) = (false, None, None, None);
             (tab.script_stopped, tab.dialogs.in_a_row) = (false, 0);
@@ -341,10 +346,6 @@ impl State {
             self.on_start(&params.frame_id, params.loader_id);
             let Some(frame) = self.frames.get_mut(&params.frame_id) else { return };
             (frame.request_sent, frame.next_posted) = (true, params.request.method == "POST");
-            if is_external(&params.request.url) {
-                frame.setback = Some(Setback::External);
-                self.note_external_url(tab, &params.request.url);
-            }
         } else if let Some(tab) =
             self.tab_mut(tab).filter(|_| matches!(&*params.r#type, "XHR" | "Fetch" | "Script"))
         {

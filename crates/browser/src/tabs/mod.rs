@@ -178,6 +178,8 @@ pub struct State {
     pub tabs: Vec<Tab>,
     pub frames: HashMap<String, Frame>,
     sessions: HashMap<String, TabId>,
+    /// By session, with the tab that a dedicated worker runs in, and the URL of its script.
+    pub workers: HashMap<String, (Session, Option<TabId>, String)>,
     /// The listed tabs in the order of their last use; the last is active.
     recent: Vec<TabId>,
     /// The number of the change with which the active tab became so.
@@ -211,6 +213,16 @@ impl State {
 
     pub fn tab_of(&self, session: &str) -> Option<TabId> {
         self.sessions.get(session).copied()
+    }
+
+    pub fn add_worker(&mut self, session: &Session, parent: Option<&str>, url: &str) {
+        let tab = parent.and_then(|parent| self.tab_of(parent).or_else(|| self.tab_of_worker(parent)));
+        self.workers.insert(session.id().to_owned(), (session.clone(), tab, url.to_owned()));
+    }
+
+    /// A shared or service worker belongs to no tab, so it counts as the active one's.
+    pub fn tab_of_worker(&self, session: &str) -> Option<TabId> {
+        self.workers.get(session)?.1.or(self.active())
     }
 
     pub fn top(&self, id: TabId) -> Option<&Frame> {

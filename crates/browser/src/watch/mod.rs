@@ -249,10 +249,14 @@ impl Watch {
 }
 
 impl Observer for Watch {
-    fn attached(&self, _: TabId, session: &Session) {
+    fn worker_attached(&self, session: &Session) {
         // The browser hands over a large body or a blob only from these buffers.
         let buffers = json!({ "maxTotalBufferSize": 2 << 20, "maxResourceBufferSize": 1 << 20, "maxPostDataSize": 65_536 });
         session.post("Network.enable", buffers);
+    }
+
+    fn attached(&self, _: TabId, session: &Session) {
+        self.worker_attached(session);
         let world = &self.driver.tracker.world_name;
         session.post("Runtime.addBinding", json!({ "name": self.binding, "executionContextName": world }));
         let source =

@@ -137,10 +137,10 @@ impl Watch {
             "webSocketCreated" => {
                 let Params { request_id, url, .. } = params()?;
                 // The event names no frame, so policy has to permit every one that the socket could be in.
-                let mut place = self.place(tab, None);
+                let mut place = self.request_place(tab, event.session, None);
                 let state = self.driver.tracker.state();
                 let frames = state.frames.values().filter(|frame| frame.session.id() == event.session);
-                place.frames = frames.map(|frame| frame.url.clone()).collect();
+                place.frames.extend(frames.map(|frame| frame.url.clone()));
                 if traffic.sockets.len() >= MAX_SOCKETS {
                     traffic.sockets.clear();
                 }
@@ -159,6 +159,16 @@ impl Watch {
         }
     }
 
+    /// A worker counts as a frame, so that policy judges its site too.
+    fn request_place(&self, tab: TabId, session: &str, frame: Option<&str>) -> Place {
+        let mut place = self.place(tab, frame);
+        let state = self.driver.tracker.state();
+        place
+            .frames
+            .extend(state.workers.get(session).map(|(.., url)| url.trim_start_matches("blob:").to_owned()));
+        place
+    }
+
     fn on_socket(&self, ledger: &Ledger, place: Place, request: Request) -> Option<()> {
         let weight = request.url.len() + request.body.as_ref().map_or(0, String::len);
         let request = Request { resource_type: "websocket", ..request };
@@ -173,7 +183,7 @@ impl Watch {
             ledger.traffic.answer(&request_id, Ok(response));
         }
         let url = Url::parse(&sent.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        let place = self.place(tab, frame_id.as_deref());
+        let place = self.request_place(tab, session, frame_id.as_deref());
         let is_foreign = || Url::parse(&place.url).is_ok_and(|page| page.origin() != url.origin());
         let is_form = |(method, action): &mut (String, Url)| {
             // The fields of a GET form replace the query.
@@ -185,7 +195,12 @@ impl Watch {
             "Ping" => "ping",
             "Image" if is_foreign() => "image",
             // A script's `form.submit()` raises no submit event.
-            "Document" if is_redirect || ledger.traffic.submitted.take_if(is_form).is_some() => return None,
+            "Document"
+                if (is_redirect && !sent.has_post_data)
+                    || ledger.traffic.submitted.take_if(is_form).is_some() =>
+            {
+                return None;
+            }
             "Document" if place.frames.is_empty() && sent.has_post_data => "main_frame",
             "Document"
                 if !place.frames.is_empty()
