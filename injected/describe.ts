@@ -1,5 +1,5 @@
 // Turns one element of a walk into its facts, given what it inherits.
-import type { Display, Element as ElementFacts, Walk } from "../lib/generated/facts.js";
+import type { Display, Element as ElementFacts, WalkOptions } from "../lib/generated/facts.js";
 import { areaBox } from "./areas.js";
 import {
   attrOf,
@@ -22,11 +22,11 @@ import {
   hrefOf,
   isFieldTag,
   isFormControl,
-  Mark,
+  Flag,
 } from "./element.js";
 import { type Band, bandOf } from "./extent.js";
 import { hitAtCentre, type Layers } from "./layers.js";
-import { Inks, paintOf } from "./paint.js";
+import { TextStyles, boxStyleOf } from "./styles.js";
 import { idOf, type Place, placeOf } from "./registry.js";
 import { frameIds, listening, suspect } from "./survey.js";
 import { withFurniture } from "./watch/text.js";
@@ -37,8 +37,8 @@ export interface Scope {
   style: CSSStyleDeclaration;
   depth: number;
   facts: ElementFacts | undefined;
-  /** Its ink's index, or -1 until a text needs it. */
-  ink: number;
+  /** Its text style's index, or -1 until a text needs it. */
+  textStyle: number;
   /** The nearest background colour. */
   behind: string;
   band: Band;
@@ -74,10 +74,10 @@ function isAlike(element: Element): boolean {
 }
 
 export class Describer {
-  readonly inks: Inks;
+  readonly textStyles: TextStyles;
   /** The places that the walk was asked for, with their ids. */
   readonly wanted: Map<Place | undefined, number>;
-  private readonly options: Walk;
+  private readonly options: WalkOptions;
   private readonly layers: Layers | undefined;
   private readonly masks: string;
   private readonly focused = focusedElement();
@@ -86,12 +86,12 @@ export class Describer {
   private hitTests = 0;
   private measured: [Element, DOMRect] | undefined;
 
-  constructor(options: Walk, layers: Layers | undefined) {
+  constructor(options: WalkOptions, layers: Layers | undefined) {
     this.options = options;
     this.layers = layers;
-    this.inks = new Inks(options.markup);
+    this.textStyles = new TextStyles(options.allElements);
     this.wanted = new Map(options.include.map((id) => [placeOf(id), id]));
-    this.unbounded = options.extent.kind === "whole" && !options.markup && !layers?.veil;
+    this.unbounded = options.extent.kind === "whole" && !options.allElements && !layers?.veil;
     this.masks = options.masks.join(",");
   }
 
@@ -103,7 +103,7 @@ export class Describer {
       style,
       depth: 0,
       facts: undefined,
-      ink: -1,
+      textStyle: -1,
       behind,
       band,
       cursor: "auto",
@@ -121,7 +121,7 @@ export class Describer {
       style,
       depth: outer.depth + 1,
       facts: undefined,
-      ink: -1,
+      textStyle: -1,
       behind,
       band,
       cursor,
@@ -138,9 +138,10 @@ export class Describer {
     return this.measured[1];
   }
 
-  inkOf(scope: Scope): number {
-    if (scope.ink < 0) scope.ink = this.inks.indexOf(scope.element, scope.style, scope.behind);
-    return scope.ink;
+  textStyleOf(scope: Scope): number {
+    if (scope.textStyle < 0)
+      scope.textStyle = this.textStyles.indexOf(scope.element, scope.style, scope.behind);
+    return scope.textStyle;
   }
 
   /** The element's facts, or nothing for an inline wrapper that adds none. Fills in `scope`. */
@@ -152,21 +153,22 @@ export class Describer {
     outer: Scope,
   ): ElementFacts | undefined {
     const { style } = scope;
-    const { markup } = this.options;
-    const paint = paintOf(element, style, display);
-    let attrs = attrsOf(element, tag, markup);
-    if (this.options.everything && display !== "inline") attrs = withFurniture(element, attrs);
-    if (this.options.everything && tag === "html") attrs = [...(attrs ?? []), ...descriptions()];
+    const { allElements } = this.options;
+    const boxStyle = boxStyleOf(element, style, display);
+    let attrs = attrsOf(element, tag, allElements);
+    if (this.options.metadata && display !== "inline") attrs = withFurniture(element, attrs);
+    if (this.options.metadata && tag === "html") attrs = [...(attrs ?? []), ...descriptions()];
     const href =
       tag === "a" || tag === "area" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;
     // To the recorder a link is only its text, and links are most of what a large page costs.
-    const plain = display === "inline" && !paint && !attrs && !(this.masks && matches(element, this.masks));
-    if (this.options.everything && plain && (tag === "a" || tag === "span" || tag === "code")) {
+    const plain =
+      display === "inline" && !boxStyle && !attrs && !(this.masks && matches(element, this.masks));
+    if (this.options.flattenInlines && plain && (tag === "a" || tag === "span" || tag === "code")) {
       this.checkForClosedRoot(element, tag, display);
       return undefined;
     }
-    let marks = this.marksOf(element, scope, outer);
-    if (paint?.background) scope.behind = paint.background;
+    let flags = this.flagsOf(element, scope, outer);
+    if (boxStyle?.background) scope.behind = boxStyle.background;
     if (display !== "inline" || tag === "code") {
       scope.pre = style.whiteSpaceCollapse !== "collapse";
     }
@@ -174,18 +176,18 @@ export class Describer {
 
     const native = href !== null || OPERABLE.has(tag);
     const wanted = this.wanted.size > 0 && this.wanted.has(element);
-    const inert = !native && !paint && !attrs && !marks && !markup && !wanted;
+    const inert = !native && !boxStyle && !attrs && !flags && !allElements && !wanted;
     const drawn = DRAWN.has(tag) || SHAPES.has(tag);
     if (inert && display === "inline" && !drawn && tag !== "label") return undefined;
 
     const facts: ElementFacts = { tag, display };
     if (attrs) facts.attrs = attrs;
     // Markup has the address among its attributes.
-    if (href !== null) facts.href = markup ? "" : hrefOf(href, this.baseIsOwn);
+    if (href !== null) facts.href = allElements ? "" : hrefOf(href, this.baseIsOwn);
     scope.facts = facts;
     // A box costs as much as all of an element's styles. Where nothing is skipped by its place, a
     // plain block or a link of bare text needs none: its texts have theirs.
-    if (this.unbounded && !paint && !marks && !drawn && !NAMED.has(tag) && tag !== "pre") {
+    if (this.unbounded && !boxStyle && !flags && !drawn && !NAMED.has(tag) && tag !== "pre") {
       const bareLink =
         href !== null && display === "inline" && !element.firstElementChild && firstChildOf(element);
       const plain = !attrs?.some(([name]) => name !== "title") && style.visibility === "visible";
@@ -195,118 +197,120 @@ export class Describer {
 
     const box = tag === "area" && element instanceof HTMLAreaElement ? areaBox(element) : this.boxOf(element);
     facts.rect = rectOf(box);
-    if (paint) facts.paint = paint;
+    if (boxStyle) facts.boxStyle = boxStyle;
     // A box that is moved is judged by how far it is from its parent's.
-    if (outer.facts && (paint?.position || paint?.transformed))
+    if (outer.facts && (boxStyle?.position || boxStyle?.transformed))
       outer.facts.rect ??= rectOf(boxOf(outer.element));
     if (SHAPES.has(tag) && style.fill !== "none") {
-      (facts.paint ??= {}).background = style.fill.startsWith("url") ? "url()" : style.fill;
+      (facts.boxStyle ??= {}).background = style.fill.startsWith("url") ? "url()" : style.fill;
     }
-    if (paint?.reach) {
+    if (boxStyle?.scrollArea) {
       const [top, bottom] = [Math.max(box.top, outer.band.top), Math.min(box.bottom, outer.band.bottom)];
       // A pane that is off screen is read like one that is on it.
       const seen = top < bottom ? ([top, bottom] as const) : ([box.top, box.bottom] as const);
-      if (paint.reach[3] > box.height) scope.band = bandOf(...seen, paint.reach[1], paint.reach[3]);
+      if (boxStyle.scrollArea[3] > box.height)
+        scope.band = bandOf(...seen, boxStyle.scrollArea[1], boxStyle.scrollArea[3]);
     }
-    if (paint?.position === "fixed") scope.band = bandOf(0, innerHeight, 0, innerHeight);
+    if (boxStyle?.position === "fixed") scope.band = bandOf(0, innerHeight, 0, innerHeight);
     if (
-      paint?.position &&
-      paint.position !== "relative" &&
+      boxStyle?.position &&
+      boxStyle.position !== "relative" &&
       !scope.onTop &&
       this.layers?.isOnTop(element, box)
     ) {
-      marks |= Mark.onTop;
+      flags |= Flag.onTop;
     }
     if (outer.band.aside || ((tag === "nav" || tag === "aside") && box.width < innerWidth / 2)) {
       if (!scope.band.aside) scope.band = { ...scope.band, aside: true };
     }
-    if (tag === "dialog" && matches(element, ":modal")) marks |= Mark.modal;
-    scope.onTop ||= (marks & (Mark.onTop | Mark.modal)) !== 0;
+    if (tag === "dialog" && matches(element, ":modal")) flags |= Flag.modal;
+    scope.onTop ||= (flags & (Flag.onTop | Flag.modal)) !== 0;
     if (FRAME_TAGS.has(tag)) {
       const frame = frameIds.get(element);
       if (frame) facts.frame = frame;
     }
 
     const scripted = !native && attrs?.some(([name]) => SCRIPTED.has(name));
-    const operable = native || scripted || (marks & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
-    if (operable) marks |= this.describeControl(facts, element, box, scope);
-    else if (drawn && style.visibility !== "visible") marks |= Mark.invisible;
+    const operable =
+      native || scripted || (flags & (Flag.clickListener | Flag.pointerCursor | Flag.repeated)) !== 0;
+    if (operable) flags |= this.describeControl(facts, element, box, scope);
+    else if (drawn && style.visibility !== "visible") flags |= Flag.invisible;
     const labels = attrs?.some(([name]) => name === "aria-labelledby");
     if (labels || tag === "button" || isFieldTag(tag)) addLabels(facts, element);
     if (
       operable ||
-      marks ||
+      flags ||
       wanted ||
-      paint?.reach ||
+      boxStyle?.scrollArea ||
       NAMED.has(tag) ||
-      (tag === "img" && this.options.places)
+      (tag === "img" && this.options.textIds)
     ) {
       facts.id = idOf(element);
     }
-    scope.delegates = !native && (marks & (Mark.listens | Mark.pointer)) !== 0;
+    scope.delegates = !native && (flags & (Flag.clickListener | Flag.pointerCursor)) !== 0;
     scope.delegates ||= outer.delegates && /^(ul|ol|table|tbody|tr)$/.test(tag);
-    if (marks) facts.marks = marks;
+    if (flags) facts.flags = flags;
     return facts;
   }
 
-  private marksOf(element: Element, scope: Scope, outer: Scope): number {
-    let marks = listening.has(element) ? Mark.listens : 0;
-    if (!this.options.markup) scope.cursor = scope.style.cursor;
-    if (scope.cursor !== outer.cursor && INVITING.test(scope.cursor)) marks |= Mark.pointer;
-    if (outer.delegates && isAlike(element)) marks |= Mark.alike;
+  private flagsOf(element: Element, scope: Scope, outer: Scope): number {
+    let flags = listening.has(element) ? Flag.clickListener : 0;
+    if (!this.options.skipControls) scope.cursor = scope.style.cursor;
+    if (scope.cursor !== outer.cursor && INVITING.test(scope.cursor)) flags |= Flag.pointerCursor;
+    if (outer.delegates && isAlike(element)) flags |= Flag.repeated;
     if (element === this.focused && (element !== document.body || document.body.isContentEditable))
-      marks |= Mark.focused;
-    if (this.masks && matches(element, this.masks)) marks |= Mark.masked;
-    if (this.options.select && matches(element, this.options.select)) marks |= Mark.selected;
-    return marks;
+      flags |= Flag.focused;
+    if (this.masks && matches(element, this.masks)) flags |= Flag.masked;
+    if (this.options.select && matches(element, this.options.select)) flags |= Flag.selected;
+    return flags;
   }
 
   private describeControl(facts: ElementFacts, element: Element, box: DOMRect, scope: Scope): number {
-    let marks = scope.style.visibility === "visible" ? 0 : Mark.invisible;
+    let flags = scope.style.visibility === "visible" ? 0 : Flag.invisible;
     if (facts.href === undefined) {
-      if (matches(element, ":disabled")) marks |= Mark.disabled;
-      if (isFormControl(element)) facts.field = fieldOf(element, this.inkOf(scope));
+      if (matches(element, ":disabled")) flags |= Flag.disabled;
+      if (isFormControl(element)) facts.field = fieldOf(element, this.textStyleOf(scope));
     }
     if (
       facts.attrs &&
       (element as HTMLElement).isContentEditable === true &&
       attrOf(element, "contenteditable") !== null
     ) {
-      marks |= Mark.editable;
+      flags |= Flag.editable;
     }
     const { veil } = this.layers ?? {};
     if (veil && !scope.onTop && this.hitTests < MAX_HIT_TESTS && !holds(element, veil)) {
       const hit = hitAtCentre(box);
       if (hit) this.hitTests++;
-      if (hit && !holds(element, hit)) marks |= Mark.covered;
+      if (hit && !holds(element, hit)) flags |= Flag.covered;
     }
-    return marks;
+    return flags;
   }
 
   /** An input with no box of its own, in the place of its label. */
   describeThroughLabel(control: HTMLInputElement, label: Scope): ElementFacts {
-    const facts: ElementFacts = { tag: "input", display: "chip", id: idOf(control) };
+    const facts: ElementFacts = { tag: "input", display: "inlineBlock", id: idOf(control) };
     facts.rect = rectOf(boxOf(label.element));
     facts.attrs = attrsOf(control, "input", false) ?? [];
-    facts.field = fieldOf(control, this.inkOf(label));
-    facts.marks =
-      (control.matches(":disabled") ? Mark.disabled : 0) |
-      (label.style.visibility === "visible" ? 0 : Mark.invisible);
+    facts.field = fieldOf(control, this.textStyleOf(label));
+    facts.flags =
+      (control.matches(":disabled") ? Flag.disabled : 0) |
+      (label.style.visibility === "visible" ? 0 : Flag.invisible);
     addLabels(facts, control);
     return facts;
   }
 
   /** Adds what matters only for an element that turned out to hold no text. */
   describeWordless(facts: ElementFacts, element: Element, scope: Scope): void {
-    if (this.options.markup) return;
-    const weak = ((facts.marks ?? 0) & (Mark.listens | Mark.pointer | Mark.alike)) !== 0;
+    if (this.options.skipControls) return;
+    const weak = ((facts.flags ?? 0) & (Flag.clickListener | Flag.pointerCursor | Flag.repeated)) !== 0;
     const control =
       weak ||
       facts.href !== undefined ||
       OPERABLE.has(facts.tag) ||
       facts.attrs?.some(([name]) => /^(role|tabindex|draggable)$/.test(name));
     if (control) facts.rect ??= rectOf(boxOf(element));
-    if (control && scope.depth > 2 && !facts.naming?.labels && attrOf(element, "aria-label") === null) {
+    if (control && scope.depth > 2 && !facts.nameSources?.labels && attrOf(element, "aria-label") === null) {
       addHints(facts, element);
     }
   }

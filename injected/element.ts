@@ -1,12 +1,12 @@
 // Facts about one element that bear on what it is and what it is called.
-import type { Choice, Element as ElementFacts, Field } from "../lib/generated/facts.js";
+import type { SelectOption, Element as ElementFacts, Field } from "../lib/generated/facts.js";
 import { attrOf, matches, setOf, shadowOf, tagOf, textOf } from "./dom.js";
 import { idOf } from "./registry.js";
 
-/** The bits of `Marks` in `crates/page/src/facts.rs`. */
-export const Mark = {
-  listens: 1,
-  pointer: 1 << 1,
+/** The bits of `ElementFlags` in `crates/page/src/facts/mod.rs`. */
+export const Flag = {
+  clickListener: 1,
+  pointerCursor: 1 << 1,
   focused: 1 << 2,
   disabled: 1 << 3,
   editable: 1 << 4,
@@ -14,7 +14,7 @@ export const Mark = {
   onTop: 1 << 6,
   covered: 1 << 7,
   modal: 1 << 8,
-  alike: 1 << 9,
+  repeated: 1 << 9,
   invisible: 1 << 10,
   selected: 1 << 15,
 } as const;
@@ -44,22 +44,22 @@ export const isFormControl = (node: Node): node is FormControl =>
 
 const absolute = (address: string): string => URL.parse(address, document.baseURI)?.href ?? "";
 
-export function attrsOf(element: Element, tag: string, markup: boolean): [string, string][] | undefined {
+export function attrsOf(element: Element, tag: string, allElements: boolean): [string, string][] | undefined {
   let attrs: [string, string][] | undefined;
   const names = getAttributeNames.call(element);
   const field = isFieldTag(tag) || names.includes("contenteditable");
   for (const name of names) {
-    const wanted = markup
+    const wanted = allElements
       ? IN_MARKUP.has(name) || (field && (TELLING.has(name) || TELLING_IN_FIELDS.has(name)))
       : TELLING.has(name) || name.startsWith("aria-") || (field && TELLING_IN_FIELDS.has(name));
     if (!wanted) continue;
     const value = attrOf(element, name) ?? "";
     (attrs ??= []).push([
       name,
-      (markup && ADDRESSES.has(name) ? absolute(value) : value).slice(0, MAX_ATTRIBUTE),
+      (allElements && ADDRESSES.has(name) ? absolute(value) : value).slice(0, MAX_ATTRIBUTE),
     ]);
   }
-  if (markup && element instanceof HTMLImageElement && !names.includes("src") && element.currentSrc) {
+  if (allElements && element instanceof HTMLImageElement && !names.includes("src") && element.currentSrc) {
     (attrs ??= []).push(["src", element.currentSrc.slice(0, MAX_ATTRIBUTE)]);
   }
   return attrs;
@@ -80,8 +80,8 @@ export function hrefOf(href: string, baseIsOwn: boolean): string {
 
 const passwords = new WeakSet<Element>();
 
-function choicesOf(select: HTMLSelectElement): Choice[] {
-  const choices: Choice[] = [];
+function optionsOf(select: HTMLSelectElement): SelectOption[] {
+  const choices: SelectOption[] = [];
   for (const option of select.options) {
     if (choices.length === MAX_OPTIONS) break;
     const { index, label, value, selected } = option;
@@ -97,9 +97,9 @@ function choicesOf(select: HTMLSelectElement): Choice[] {
   return choices;
 }
 
-export function fieldOf(control: FormControl, ink: number): Field {
-  const field: Field = { kind: control.localName, value: control.value.slice(0, MAX_VALUE), ink };
-  if (control instanceof HTMLSelectElement) field.options = choicesOf(control);
+export function fieldOf(control: FormControl, textStyle: number): Field {
+  const field: Field = { kind: control.localName, value: control.value.slice(0, MAX_VALUE), textStyle };
+  if (control instanceof HTMLSelectElement) field.options = optionsOf(control);
   else if (control instanceof HTMLInputElement) {
     field.kind = control.type;
     if (control.type === "checkbox" || control.type === "radio") {
@@ -132,7 +132,7 @@ export function addLabels(facts: ElementFacts, element: Element): void {
     const text = label instanceof HTMLElement ? label.innerText : textOf(label);
     return [idOf(label), (text || attrOf(label, "aria-label") || "").slice(0, 500)];
   });
-  if (labels.length > 0) (facts.naming ??= {}).labels = labels;
+  if (labels.length > 0) (facts.nameSources ??= {}).labels = labels;
 }
 
 const fileName = (address: string | null | undefined): string | undefined =>
@@ -158,7 +158,7 @@ export function addHints(facts: ElementFacts, element: Element): void {
   const inner = (shadowOf(element) ?? element).querySelectorAll("svg, use, title, img, i, span, [class]");
   const clues = [element, ...Array.prototype.slice.call(inner, 0, 3)].flatMap(cluesIn);
   const hints = clues.flatMap((clue) => (clue ? [clue.slice(0, 200)] : []));
-  if (hints.length > 0) (facts.naming ??= {}).hints = hints;
+  if (hints.length > 0) (facts.nameSources ??= {}).hints = hints;
 }
 
 /** The checkbox, radio or file input that has no box of its own, so that only this label shows it. */

@@ -1,5 +1,5 @@
 // Which parts of the document a walk enters, and which it skips.
-import type { Walk } from "../lib/generated/facts.js";
+import type { WalkOptions } from "../lib/generated/facts.js";
 import { changes } from "./changes.js";
 import { boxOf, focusedElement, lineage } from "./dom.js";
 import type { Layers } from "./layers.js";
@@ -46,7 +46,7 @@ export class Extent {
   private chars = 0;
   private asideChars = 0;
 
-  constructor({ extent, include, frames }: Walk, layers: Layers | undefined) {
+  constructor({ extent, include, frames }: WalkOptions, layers: Layers | undefined) {
     const parts = extent.kind === "search" ? partsHolding(extent.terms) : undefined;
     this.whole = extent.kind === "whole" || (extent.kind === "search" && !parts);
     this.sparse = extent.kind === "included" || parts !== undefined;
@@ -67,7 +67,7 @@ export class Extent {
       if (owner) this.keep(owner);
     }
     for (const element of layers?.showing ?? []) this.reach(element);
-    if (extent.kind !== "screen") return;
+    if (extent.kind !== "viewport") return;
     const opened = [...changes.restyled].filter((element) => {
       const { top, height } = boxOf(element);
       return height > 0 && top >= 0 && top < innerHeight;

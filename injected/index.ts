@@ -1,5 +1,5 @@
 // The page script. It runs in an isolated world of every frame, where Rust calls it by name.
-import { aim, aimThrough, disarm, installGuard, reaction } from "./aim.js";
+import { hitTest, hitTestFrame, disarm, installGuard, inputEffects } from "./hit-test.js";
 import { animationsEnd, nextChange, watchChanges } from "./changes.js";
 import { sleep, timersLost } from "./clock.js";
 import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } from "./edit.js";
@@ -18,8 +18,8 @@ import * as recorder from "./watch/index.js";
 const functions = {
   ...recorder,
   ...fetching,
-  aim,
-  aimThrough,
+  hitTest,
+  hitTestFrame,
   animationsEnd,
   caretToEnd,
   choose,
@@ -36,7 +36,7 @@ const functions = {
   mask,
   nextChange,
   paintedTexts,
-  reaction,
+  inputEffects,
   saveDocument,
   scrollBy,
   scrollTo,

@@ -1,5 +1,5 @@
-// Writes a walk's nodes in the compact form that `crates/page/src/packed.rs` describes and reads.
-import type { Element as ElementFacts, Packed } from "../lib/generated/facts.js";
+// Writes a walk's nodes in the compact form that `crates/page/src/facts/packed.rs` describes and reads.
+import type { Element as ElementFacts, PackedFacts } from "../lib/generated/facts.js";
 
 /** Keeps a coordinate, and the difference of two, within 32 bits. */
 const FAR = 1e9;
@@ -25,13 +25,13 @@ export class Rows {
   }
 }
 
-export function packElements(all: ElementFacts[]): Pick<Packed, "elements" | "elementRows"> {
+export function packElements(all: ElementFacts[]): Pick<PackedFacts, "elements" | "elementRows"> {
   const elements: ElementFacts[] = [];
   const rows = new Rows();
   const byTag = new Map<string, number[]>();
   for (const facts of all) {
-    const { tag, display, marks, href, id, rect } = facts;
-    if (href || facts.attrs || facts.paint || facts.field || facts.naming || facts.frame) {
+    const { tag, display, flags, href, id, rect } = facts;
+    if (href || facts.attrs || facts.boxStyle || facts.field || facts.nameSources || facts.frame) {
       rows.add(elements.push(facts) - 1, 0, false);
       continue;
     }
@@ -39,11 +39,11 @@ export function packElements(all: ElementFacts[]): Pick<Packed, "elements" | "el
     if (!alike) byTag.set(tag, (alike = []));
     let index = alike.find((at) => {
       const known = elements[at];
-      return known?.display === display && known.marks === marks && known.href === href;
+      return known?.display === display && known.flags === flags && known.href === href;
     });
     if (index === undefined) {
       const shared: ElementFacts = { tag, display };
-      if (marks !== undefined) shared.marks = marks;
+      if (flags !== undefined) shared.flags = flags;
       if (href !== undefined) shared.href = href;
       alike.push((index = elements.push(shared) - 1));
     }

@@ -1,8 +1,8 @@
 // Scrolling: to a place, or by a distance in whichever pane a person would scroll.
-import type { Point, Scrolled } from "../lib/generated/facts.js";
+import type { Point, ScrollResult } from "../lib/generated/facts.js";
 import { sleep } from "./clock.js";
 import { boxOf, elementAt, lineage, rangeOf, roots } from "./dom.js";
-import { scrolls, viewportOverflowSource } from "./paint.js";
+import { scrolls, viewportOverflowSource } from "./styles.js";
 import { idOf, nodeIn, type Place, placeOf } from "./registry.js";
 import { frameIds } from "./survey.js";
 
@@ -48,7 +48,7 @@ export function scrollTo(id: number): boolean | null {
   return true;
 }
 
-function move(pane: Element, across: boolean, sign: number, amount: number): Scrolled | undefined {
+function move(pane: Element, across: boolean, sign: number, amount: number): ScrollResult | undefined {
   const page = pane === scrollerOfPage();
   if (!page && (pane === document.documentElement || pane === viewportOverflowSource())) return undefined;
   const overflow = getComputedStyle(page ? viewportOverflowSource() : pane)[
@@ -122,7 +122,7 @@ export function scrollBy(
   amount: number,
   pointer: Point | null,
   tried: string[],
-): Scrolled {
+): ScrollResult {
   for (const pane of candidates(pointer)) {
     const frame = frameIds.get(pane);
     if (frame && !tried.includes(frame)) {

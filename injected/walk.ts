@@ -1,5 +1,10 @@
 // The one pass over a document that every view is made from.
-import type { Element as ElementFacts, Packed, View, Walk } from "../lib/generated/facts.js";
+import type {
+  Element as ElementFacts,
+  PackedFacts,
+  DocumentInfo,
+  WalkOptions,
+} from "../lib/generated/facts.js";
 import { watchChanges, watchRoot } from "./changes.js";
 import { Describer, type Scope } from "./describe.js";
 import {
@@ -18,7 +23,7 @@ import { isFieldTag, undrawnControlOf } from "./element.js";
 import { bandOf, Extent, type Side } from "./extent.js";
 import { Layers } from "./layers.js";
 import { packElements, Rows } from "./packing.js";
-import { displayOf, reachOf, viewportOverflowSource } from "./paint.js";
+import { displayOf, scrollAreaOf, viewportOverflowSource } from "./styles.js";
 import { generatedText, type Pseudo, wordySelector } from "./pseudo.js";
 import { idOf, type Place, stretchOf } from "./registry.js";
 import { beginScan, scanRoot } from "./watch/text.js";
@@ -56,9 +61,9 @@ class Walker {
   readonly textRows = new Rows();
   readonly gaps: number[] = [];
   readonly describer: Describer;
-  cut = false;
+  truncated = false;
   private readonly extent: Extent;
-  private readonly options: Walk;
+  private readonly options: WalkOptions;
   private readonly range = new Range();
   private readonly wordy = wordySelector();
   private readonly deadline = performance.now() + MAX_MS;
@@ -70,9 +75,9 @@ class Walker {
   private spent = false;
   private last = "";
 
-  constructor(options: Walk) {
+  constructor(options: WalkOptions) {
     // What lies on top matters for skipping by place, and for acting. Markup is read whole, for its content.
-    const layers = options.extent.kind === "included" || options.markup ? undefined : new Layers();
+    const layers = options.extent.kind === "included" || options.skipControls ? undefined : new Layers();
     this.options = options;
     this.extent = new Extent(options, layers);
     this.describer = new Describer(options, layers);
@@ -86,12 +91,12 @@ class Walker {
   private skip(side: Side, first?: Place): void {
     if (this.last === side) return;
     this.step(side);
-    this.gaps.push(first && this.options.places ? idOf(first) : 0);
+    this.gaps.push(first && this.options.textIds ? idOf(first) : 0);
   }
 
   /** A text's id, if the walk gives texts ids or was asked for this one. */
   private idOf(place: Place): number {
-    return this.options.places ? idOf(place) : (this.describer.wanted.get(place) ?? 0);
+    return this.options.textIds ? idOf(place) : (this.describer.wanted.get(place) ?? 0);
   }
 
   private textBox(text: Text): DOMRect {
@@ -112,8 +117,8 @@ class Walker {
 
   private children(element: Element, tag: string, scope: Scope): void {
     const shadow = shadowOf(element);
-    if (shadow && this.options.extent.kind === "screen") watchRoot(shadow);
-    if (shadow && this.options.everything) scanRoot(shadow);
+    if (shadow && this.options.extent.kind === "viewport") watchRoot(shadow);
+    if (shadow && this.options.unrendered) scanRoot(shadow);
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
     if (scope.whole && !assigned?.length) {
       for (let node = firstChildOf(shadow ?? element); node && !this.spent; node = nextOf(node)) {
@@ -166,22 +171,22 @@ class Walker {
 
   private node(node: Node, scope: Scope): void {
     if (++this.nodes % 256 === 0) this.takeStock();
-    this.cut ||= this.spent;
+    this.truncated ||= this.spent;
     this.extent.visit(node);
     const type = typeOf(node);
     if (type === Node.ELEMENT_NODE) this.element(node as Element, scope);
     else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) this.text(node as Text, scope);
-    else if (type === Node.COMMENT_NODE && this.options.everything) {
+    else if (type === Node.COMMENT_NODE && this.options.unrendered) {
       this.push("c", (node as Comment).data, 0);
     }
   }
 
-  private push(step: "t" | "c", text: string, ink: number, box?: DOMRect, id = 0): void {
+  private push(step: "t" | "c", text: string, textStyle: number, box?: DOMRect, id = 0): void {
     const room = MAX_CHARS - this.chars;
-    if (text.length > room) this.cut = this.spent = true;
+    if (text.length > room) this.truncated = this.spent = true;
     this.chars += text.length;
     this.texts.push(text.length > room ? text.slice(0, Math.max(room, 0)) : text);
-    this.textRows.add(ink, id, box !== undefined);
+    this.textRows.add(textStyle, id, box !== undefined);
     if (box) this.textRows.box(box.x, box.y, box.width, box.height);
     this.step(step);
   }
@@ -189,13 +194,13 @@ class Walker {
   private text(text: Text, scope: Scope): void {
     const { data } = text;
     if (BLANK.test(data)) {
-      if (scope.pre) this.push("t", data, this.describer.inkOf(scope));
-      else if (this.last === "t" || this.last === ")" || (this.options.markup && this.last === "("))
+      if (scope.pre) this.push("t", data, this.describer.textStyleOf(scope));
+      else if (this.last === "t" || this.last === ")" || (this.options.allElements && this.last === "("))
         this.step(" ");
       return;
     }
     const bounded = !scope.whole && !this.extent.sparse;
-    if (data.length > 2 * STRETCH && (bounded || this.options.places || this.extent.kept.has(text)))
+    if (data.length > 2 * STRETCH && (bounded || this.options.textIds || this.extent.kept.has(text)))
       this.stretches(text, scope, bounded);
     else this.piece(data, text, this.textBox(text), scope, bounded);
   }
@@ -207,7 +212,7 @@ class Walker {
       if (!this.extent.whole)
         this.extent.spend(scope.pre ? data.length : data.trim().length, box.bottom, scope.band);
       this.words++;
-      this.push("t", data, this.describer.inkOf(scope), box, this.idOf(place));
+      this.push("t", data, this.describer.textStyleOf(scope), box, this.idOf(place));
     }
     return side;
   }
@@ -247,13 +252,13 @@ class Walker {
     const tag = tagOf(element);
     if (NEVER_TEXT.has(tag)) return;
     if (outer.depth >= MAX_DEPTH) {
-      this.cut = true;
+      this.truncated = true;
       return;
     }
     const style = getComputedStyle(element);
     // An image map's links are drawn by their picture.
-    const display = tag === "area" && !this.options.markup ? "chip" : displayOf(style.display);
-    if (display === "none" && !this.options.everything) return;
+    const display = tag === "area" && !this.options.skipControls ? "inlineBlock" : displayOf(style.display);
+    if (display === "none" && !this.options.unrendered) return;
 
     const scope = this.describer.scopeOf(element, style, outer);
     scope.whole ||= this.extent.kept.has(element);
@@ -298,12 +303,12 @@ class Walker {
       tag: "span",
       display: displayOf(style.display),
       rect: rectOf(box),
-      paint: behind ? { background: behind } : {},
+      boxStyle: behind ? { background: behind } : {},
     });
     this.step("(");
     this.words++;
-    const ink = this.describer.inks.indexOf(element, style, behind ?? scope.behind);
-    this.push("t", text, ink, box, this.options.places ? idOf(element) : 0);
+    const textStyle = this.describer.textStyles.indexOf(element, style, behind ?? scope.behind);
+    this.push("t", text, textStyle, box, this.options.textIds ? idOf(element) : 0);
     this.step(")");
   }
 
@@ -311,33 +316,33 @@ class Walker {
   private folded(element: Element, scope: Scope, details: boolean): void {
     const summary = details ? element.querySelector(":scope > summary") : null;
     if (summary) this.element(summary, scope);
-    if (!this.options.everything) return;
+    if (!this.options.unrendered) return;
     this.elements.push({ tag: "div", display: "none" });
     this.step("(");
     for (const node of childNodesOf(element)) if (node !== summary) this.node(node, scope);
     this.step(")");
   }
 
-  document(view: View): void {
+  document(info: DocumentInfo): void {
     const root = document.documentElement;
-    const band = bandOf(0, innerHeight, view.reach[1], view.reach[3]);
-    const scope = this.describer.rootScope(view.canvas, band, this.extent.whole);
+    const band = bandOf(0, innerHeight, info.scrollArea[1], info.scrollArea[3]);
+    const scope = this.describer.rootScope(info.canvas, band, this.extent.whole);
     for (const node of document.childNodes) if (node === root || !isElement(node)) this.node(node, scope);
   }
 }
 
-function viewOf(): View {
+function documentInfo(): DocumentInfo {
   const root = document.documentElement as Element | null;
-  const view: View = {
+  const info: DocumentInfo = {
     url: location.href.slice(0, 8192),
     title: document.title.slice(0, 2000),
     viewport: [0, 0, innerWidth, innerHeight],
-    reach: [0, 0, innerWidth, innerHeight],
+    scrollArea: [0, 0, innerWidth, innerHeight],
     canvas: "rgb(255, 255, 255)",
     parsing: document.readyState === "loading",
-    cut: false,
+    truncated: false,
   };
-  if (!root) return view;
+  if (!root) return info;
   const { colorScheme } = getComputedStyle(root);
   const declared = colorScheme === "normal" ? document.head?.querySelector("meta[name=color-scheme]") : null;
   const schemes = declared?.getAttribute("content") ?? colorScheme;
@@ -345,27 +350,31 @@ function viewOf(): View {
     schemes.includes("dark") &&
     (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches)
   ) {
-    view.canvas = "rgb(18, 18, 18)";
+    info.canvas = "rgb(18, 18, 18)";
   }
-  const viewport = new DOMRect(...view.viewport);
-  view.reach = reachOf(document.scrollingElement ?? root, viewport, getComputedStyle(document.body ?? root));
+  const viewport = new DOMRect(...info.viewport);
+  info.scrollArea = scrollAreaOf(
+    document.scrollingElement ?? root,
+    viewport,
+    getComputedStyle(document.body ?? root),
+  );
   // Only across: a page that locks scrolling down does so for the life of a dialog.
   if (/hidden|clip/.test(getComputedStyle(viewportOverflowSource()).overflowX)) {
-    [view.reach[0], view.reach[2]] = [0, innerWidth];
+    [info.scrollArea[0], info.scrollArea[2]] = [0, innerWidth];
   }
-  return view;
+  return info;
 }
 
 /** Walks the document. With `begin`, changes are watched from now on. */
-export function walk(options: Walk, begin = false): Packed {
+export function walk(options: WalkOptions, begin = false): PackedFacts {
   if (begin) watchChanges();
   // A partial walk would not hand over every shadow root again.
-  if (options.everything && options.extent.kind === "whole") beginScan();
-  const view = viewOf();
+  if (options.unrendered && options.extent.kind === "whole") beginScan();
+  const info = documentInfo();
   const walker = new Walker(options);
-  walker.document(view);
-  view.cut = walker.cut;
+  walker.document(info);
+  info.truncated = walker.truncated;
   const { order, elements, texts, textRows, gaps } = walker;
-  const inks = walker.describer.inks.list;
-  return { view, order, ...packElements(elements), texts, textRows: textRows.numbers, inks, gaps };
+  const textStyles = walker.describer.textStyles.list;
+  return { info, order, ...packElements(elements), texts, textRows: textRows.numbers, textStyles, gaps };
 }

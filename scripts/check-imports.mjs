@@ -19,7 +19,7 @@ const CRATES = {
   page: ["policy", "redact", "text"],
   extract: ["page", "text"],
   recorder: ["options", "page", "policy", "redact", "text"],
-  browser: ["cdp", "extract", "options", "page", "policy", "redact", "text"],
+  browser: ["cdp", "extract", "options", "page", "policy", "recorder", "redact", "text"],
 };
 
 /** @type {string[]} */

@@ -6,7 +6,9 @@
 use std::collections::HashMap;
 
 use followspot_page::facts::Facts;
-use followspot_page::{Detail, DocumentId, Page, Query, ReadOptions, Reading, Refs, Walked, markers};
+use followspot_page::refs::Refs;
+use followspot_page::snapshot::{DocumentId, FrameFacts, Page, Snapshot};
+use followspot_page::views::{self, Detail, Query, ReadOptions, ViewportOutline};
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::{Value, json};
 
@@ -68,27 +70,27 @@ impl Choices<'_> {
     fn element(&mut self) -> Value {
         json!({
             "tag": self.one_of(TAGS),
-            "display": self.one_of("block inline chip row cell none"),
+            "display": self.one_of("block inline inlineBlock row cell none"),
             "id": self.maybe(|c| c.below(8).into()),
             "rect": self.maybe(Self::rect),
-            "marks": self.maybe(|c| c.below(1 << 11).into()),
+            "flags": self.maybe(|c| c.below(1 << 11).into()),
             "attrs": self.some(4, |c| json!([c.one_of(ATTRIBUTES), c.text(WORDS)])),
             "href": self.maybe(|c| c.text(WORDS).into()),
             "frame": self.maybe(|c| c.one_of("a b").into()),
-            "paint": self.maybe(|c| json!({
+            "boxStyle": self.maybe(|c| json!({
                 "opacity": c.maybe(|c| c.number().into()), "background": c.style(), "image": c.style(),
                 "filter": c.style(), "mask": c.style(), "clip": c.style(), "clipPath": c.style(),
-                "lettering": c.flag(), "transformed": c.flag(), "averted": c.flag(), "clips": [c.flag(), c.flag()],
-                "position": c.maybe(|c| c.one_of("relative absolute fixed").into()), "reach": c.maybe(Self::rect),
+                "backgroundClipText": c.flag(), "transformed": c.flag(), "backfaceHidden": c.flag(), "overflowClip": [c.flag(), c.flag()],
+                "position": c.maybe(|c| c.one_of("relative absolute fixed").into()), "scrollArea": c.maybe(Self::rect),
             })),
             "field": self.maybe(|c| json!({
                 "kind": c.one_of("text select textarea password checkbox radio file date range"),
-                "value": c.text(WORDS), "ink": c.below(4), "checked": c.flag(), "invalid": c.style(),
+                "value": c.text(WORDS), "textStyle": c.below(4), "checked": c.flag(), "invalid": c.style(),
                 "options": c.maybe(|c| c.some(4, |c| json!({
                     "index": c.below(4), "label": c.text(WORDS), "value": "", "selected": c.flag(), "disabled": c.flag(),
                 }))),
             })),
-            "naming": self.maybe(|c| json!({
+            "nameSources": self.maybe(|c| json!({
                 "labels": c.some(3, |c| json!([c.below(8), c.text(WORDS)])), "hints": c.some(3, |c| c.text(WORDS).into()),
             })),
         })
@@ -107,8 +109,8 @@ impl Choices<'_> {
 
     /// The lists need not agree with `order`: each step may lack its entry.
     fn facts(&mut self) -> Facts {
-        let view = json!({ "url": self.text(WORDS), "viewport": self.rect(), "reach": self.rect(), "cut": self.flag() });
-        let inks = self.some(4, |c| json!({ "color": c.text(STYLES), "size": c.number(), "invisible": c.flag(), "pre": c.flag() }));
+        let view = json!({ "url": self.text(WORDS), "viewport": self.rect(), "scrollArea": self.rect(), "truncated": self.flag() });
+        let text_styles = self.some(4, |c| json!({ "color": c.text(STYLES), "size": c.number(), "invisible": c.flag(), "pre": c.flag() }));
         let (mut order, mut elements, mut texts, mut gaps) = (String::new(), vec![], vec![], vec![]);
         let (mut element_rows, mut text_rows) = (vec![], vec![]);
         for _ in 0..self.below(64) {
@@ -130,8 +132,8 @@ impl Choices<'_> {
             order.push_str(&step);
         }
         let facts = json!({
-            "view": view, "order": order, "elements": elements, "elementRows": element_rows,
-            "texts": texts, "textRows": text_rows, "inks": inks, "gaps": gaps,
+            "info": view, "order": order, "elements": elements, "elementRows": element_rows,
+            "texts": texts, "textRows": text_rows, "textStyles": text_styles, "gaps": gaps,
         });
         serde_json::from_str(&facts.to_string()).expect("the generator should follow the wire format")
     }
@@ -143,24 +145,29 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (query, root) = (Query::new(&choices.text(WORDS)), choices.below(16) as usize);
     let top = serde_json::from_slice(bytes).unwrap_or_else(|_| choices.facts());
     let frames = [("a", 1), ("b", 2)]
-        .map(|(name, id)| (name.into(), Walked { document: DocumentId(id), facts: choices.facts() }));
-    let reading =
-        Reading::new(Page::new(Walked { document: DocumentId(0), facts: top }, HashMap::from(frames)));
+        .map(|(name, id)| (name.into(), FrameFacts { document: DocumentId(id), facts: choices.facts() }));
+    let snapshot =
+        Snapshot::new(Page::new(FrameFacts { document: DocumentId(0), facts: top }, HashMap::from(frames)));
 
     let refs = &mut Refs::default();
-    let root = Some(root).filter(|root| reading.page.element(*root).is_some());
+    let root = Some(root).filter(|root| snapshot.page.element(*root).is_some());
     for (detail, scope) in
         [(Detail::All, None), (Detail::Controls, None), (Detail::Text, None), (Detail::All, root)]
     {
         let scope = scope.map(|root| (root, 2));
-        markers::seal(
-            &reading.read(refs, &ReadOptions { detail, max_chars, resume: None, scope, notes: vec![] }).text,
+        followspot_page::model_text::escape(
+            &views::read(
+                &snapshot,
+                refs,
+                &ReadOptions { detail, max_chars, resume: None, scope, notes: vec![] },
+            )
+            .text,
         );
     }
-    markers::seal(&reading.find(refs, &query));
-    reading.scopes(refs, root);
-    reading.to_mask();
-    reading.fields().count();
-    let screen = reading.screen(refs, None);
-    assert_eq!(screen.since(&reading.screen(refs, None), refs), None);
+    followspot_page::model_text::escape(&views::find(&snapshot, refs, &query));
+    views::scopes(&snapshot, refs, root);
+    views::nodes_to_mask(&snapshot);
+    snapshot.fields().count();
+    let screen = ViewportOutline::new(&snapshot, refs, None);
+    assert_eq!(screen.changes_since(&ViewportOutline::new(&snapshot, refs, None), refs), None);
 });

@@ -1,6 +1,6 @@
 // A new renderer spends much of its first page loading fonts and compiling this script. A spare tab
 // does both ahead of time, on a page of its own.
-import type { Walk } from "../../lib/generated/facts.js";
+import type { WalkOptions } from "../../lib/generated/facts.js";
 import { encode } from "../encode.js";
 import { walk } from "../walk.js";
 import { finishAnimations } from "./reveal.js";
@@ -18,7 +18,7 @@ const sample = (family: string): string => `
     <svg><path d="M0 0h9v9z"/></svg>
   </section>`;
 
-export function rehearse(options: Walk): void {
+export function rehearse(options: WalkOptions): void {
   if (location.href !== "about:blank") return;
   document.body.innerHTML = FAMILIES.map(sample).join("");
   finishAnimations();

@@ -1,7 +1,7 @@
 // Brings out content that a person would see by scrolling or by waiting a moment.
 import { boxOf, lineage, roots, textOf } from "../dom.js";
 import { Layers } from "../layers.js";
-import { scrolls } from "../paint.js";
+import { scrolls } from "../styles.js";
 import { drawn } from "../scroll.js";
 import { force } from "./walls.js";
 

@@ -1,10 +1,10 @@
 // The way from this world to the recorders. The page cannot reach it, so it can neither forge nor mute a report.
-import type { Walk } from "../../lib/generated/facts.js";
+import type { WalkOptions } from "../../lib/generated/facts.js";
 import type { PageReport } from "../../lib/generated/watch.js";
 import { encode } from "../encode.js";
 
 /** The names of the bindings that Rust has added, each with the walk that its recorder scans by. */
-export const watchers = new Map<string, Walk>();
+export const watchers = new Map<string, WalkOptions>();
 
 export function report(what: PageReport): void {
   const json = encode(what);

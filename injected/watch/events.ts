@@ -1,5 +1,5 @@
 // Reports the clicks, edits and submits that a user or a driver causes. The page's own events are ignored.
-import type { Walk } from "../../lib/generated/facts.js";
+import type { WalkOptions } from "../../lib/generated/facts.js";
 import { attrOf, focusedElement, lineage, matches } from "../dom.js";
 import { isGenuine, isInserting } from "../edit.js";
 import { isFormControl } from "../element.js";
@@ -149,7 +149,7 @@ const LISTENERS: Record<string, { listener(event: Event): unknown }["listener"]>
 };
 
 /** Runs before the page's scripts, so that none can stop an event short of it, and again after `document.open`. */
-export function watch(binding: string, scan: Walk): void {
+export function watch(binding: string, scan: WalkOptions): void {
   watchers.set(binding, scan);
   for (const [type, listener] of Object.entries(LISTENERS)) addEventListener(type, listener, true);
 }

@@ -1,6 +1,5 @@
 // The facts from which a failed action is diagnosed.
-import type { Inspection, Target } from "../../lib/generated/activity.js";
-import type { InspectedElement } from "../../lib/generated/inspected.js";
+import type { InspectedElement, Inspection, ElementInfo } from "../../lib/generated/events.js";
 import type { FormField } from "../../lib/generated/watch.js";
 import { boxOf, elementAt, holds, isElement, lineage, matches, tagOf } from "../dom.js";
 import { isFormControl } from "../element.js";
@@ -34,7 +33,7 @@ function factsOf(element: Element): InspectedElement {
   };
 }
 
-function inspection(target: Target, found: Element[], gone: boolean): Inspection {
+function inspection(target: ElementInfo, found: Element[], gone: boolean): Inspection {
   // An exact selector for each of these would cost several passes over the page.
   const controls = found.length === 0 ? queryAll(CONTROLS).slice(0, MAX_CONTROLS) : [];
   return {

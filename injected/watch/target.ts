@@ -1,5 +1,5 @@
 // What a recorder is told of an element.
-import type { Target } from "../../lib/generated/activity.js";
+import type { ElementInfo } from "../../lib/generated/events.js";
 import type { Element as ElementFacts } from "../../lib/generated/facts.js";
 import type { FieldHints } from "../../lib/generated/page.js";
 import type { FormField } from "../../lib/generated/watch.js";
@@ -39,7 +39,9 @@ function labelOf(element: Element): string {
   if (around) return line(beside.map(textOf).join(" ")) || line(attrOf(element, "aria-label"));
   const facts: ElementFacts = { tag: tagOf(element), display: "inline" };
   addLabels(facts, element);
-  return line(facts.naming?.labels?.map(([, text]) => text).join(" ")) || line(attrOf(element, "aria-label"));
+  return (
+    line(facts.nameSources?.labels?.map(([, text]) => text).join(" ")) || line(attrOf(element, "aria-label"))
+  );
 }
 
 /** The short text just before a field, which is its label to a person though not in the markup. */
@@ -54,7 +56,7 @@ function captionOf(element: Element): string {
   return "";
 }
 
-export function targetOf(element: Element, selector = selectorOf(element)): Target {
+export function targetOf(element: Element, selector = selectorOf(element)): ElementInfo {
   const isButton = matches(element, "input:is([type=submit], [type=button], [type=reset])");
   const names = [isButton ? "value" : "placeholder", "title", "alt", "name"].map((name) =>
     attrOf(element, name),

@@ -1,4 +1,4 @@
-export type { InspectedElement } from "../generated/inspected.js";
+export type { InspectedElement } from "../generated/events.js";
 export type {
   Analysis,
   AnalysisMode,

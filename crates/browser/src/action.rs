@@ -10,9 +10,10 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use followspot_page::facts::Extent;
-use followspot_page::gesture::{Landing, Reaction};
-use followspot_page::markers::note;
-use followspot_page::{Reading, Screen, Target, present_url};
+use followspot_page::input::{InputEffects, PressResult};
+use followspot_page::model_text::note;
+use followspot_page::snapshot::{NodeId, Snapshot};
+use followspot_page::views::{ViewportOutline, display_url};
 use serde::de::IgnoredAny;
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -40,12 +41,12 @@ pub(crate) struct Action<'a> {
     /// The document that takes the input.
     world: Arc<World>,
     /// A control that the member checks afterwards.
-    pub subject: Option<Target>,
+    pub subject: Option<NodeId>,
     /// The member says in words what that control now holds.
     quiet: bool,
     /// How long to wait for a change when none is seen at once.
     pub linger: Duration,
-    before: Option<Screen>,
+    before: Option<ViewportOutline>,
     started: Instant,
     /// Each frame's commits and navigation from before the input.
     frames: HashMap<String, (u32, Navigation)>,
@@ -60,10 +61,10 @@ impl<'a> Action<'a> {
         call: &'a Call<'a>,
         tab: TabId,
         world: Arc<World>,
-        before: &Reading,
-        quiet: Option<Target>,
+        before: &Snapshot,
+        quiet: Option<NodeId>,
     ) -> Self {
-        let before = call.reveals.then(|| before.screen(&mut call.driver.refs.lock(), quiet));
+        let before = call.reveals.then(|| ViewportOutline::new(before, &mut call.driver.refs.lock(), quiet));
         let mut state = call.tracker.state();
         let started = Instant::now();
         state.last_input = Some(started);
@@ -91,10 +92,10 @@ impl<'a> Action<'a> {
     }
 
     /// An action on the tab as a whole.
-    pub async fn on_tab(call: &'a Call<'a>, tab: TabId) -> Result<(Self, Reading)> {
-        let pass = Pass { focus: true, begin: true, ..Pass::of(Extent::Screen) };
-        let reading = call.look_when_loaded(tab, &pass).await?;
-        Ok((Self::begin(call, tab, call.tracker.top_world(tab).await?, &reading, None), reading))
+    pub async fn on_tab(call: &'a Call<'a>, tab: TabId) -> Result<(Self, Snapshot)> {
+        let pass = Pass { focus: true, begin: true, ..Pass::of(Extent::Viewport) };
+        let snapshot = call.look_when_loaded(tab, &pass).await?;
+        Ok((Self::begin(call, tab, call.tracker.top_world(tab).await?, &snapshot, None), snapshot))
     }
 
     /// Whether the frame has started or finished a navigation since the input.
@@ -135,20 +136,20 @@ impl<'a> Action<'a> {
             include: self.subject.into_iter().collect(),
             focus: true,
             later: true,
-            ..Pass::of(Extent::Screen)
+            ..Pass::of(Extent::Viewport)
         }
     }
 
     /// The page's reaction and the screen, once its queued tasks have run; nothing if it is leaving.
-    async fn observe(&self) -> Result<Option<(Reaction, Option<Reading>)>> {
+    async fn observe(&self) -> Result<Option<(InputEffects, Option<Snapshot>)>> {
         let in_top = self.call.tracker.state().lineage(&self.world.frame).count() == 1;
-        let reaction = self.world.call_later::<Reaction, _>("reaction", ());
+        let effects = self.world.call_later::<InputEffects, _>("inputEffects", ());
         let wanted = self.call.reveals || self.subject.is_some();
         let look = || async {
             if wanted { self.call.look(self.tab, self.pass()).await.map(Some) } else { Ok(None) }
         };
         let both = async {
-            if in_top { tokio::try_join!(reaction, look()) } else { Ok((reaction.await?, look().await?)) }
+            if in_top { tokio::try_join!(effects, look()) } else { Ok((effects.await?, look().await?)) }
         };
         tokio::select! {
             biased;
@@ -213,9 +214,10 @@ impl<'a> Action<'a> {
         waited || !loading.is_empty()
     }
 
-    fn diff(&self, after: Option<&Reading>) -> Option<String> {
+    fn diff(&self, after: Option<&Snapshot>) -> Option<String> {
         let refs = &mut *self.call.driver.refs.lock();
-        after?.screen(refs, self.subject.filter(|_| self.quiet)).since(self.before.as_ref()?, refs)
+        ViewportOutline::new(after?, refs, self.subject.filter(|_| self.quiet))
+            .changes_since(self.before.as_ref()?, refs)
     }
 
     /// Waits for the page to settle, and reports.
@@ -225,17 +227,17 @@ impl<'a> Action<'a> {
         until = until.min(self.call.deadline - Duration::from_millis(200));
         let linger_until = Instant::now() + self.linger;
         let mut outcome =
-            Outcome { landing: Landing::Unknown, inert: false, after: None, changes: String::new() };
+            Outcome { press_result: PressResult::Unknown, inert: false, after: None, changes: String::new() };
         let mut animated = false;
         for round in 0.. {
-            let Some((reaction, mut after)) = self.observe().await? else {
+            let Some((effects, mut after)) = self.observe().await? else {
                 return self.after_departure(outcome).await;
             };
             if round == 0 {
-                outcome.landing = reaction.landing;
+                outcome.press_result = effects.press_result;
             }
-            outcome.inert = reaction.mutations == 0 && !self.sent_requests();
-            if outcome.landing == Landing::Stopped {
+            outcome.inert = effects.mutations == 0 && !self.sent_requests();
+            if outcome.press_result == PressResult::Intercepted {
                 return Ok(outcome);
             }
             if let Some(popup) = self.popup().await {
@@ -244,21 +246,21 @@ impl<'a> Action<'a> {
                     .describe_page(popup, "The new tab shows")
                     .await
                     .unwrap_or_else(|error| error.to_string());
-                return Ok(Outcome { landing: Landing::Hit, after, ..outcome });
+                return Ok(Outcome { press_result: PressResult::Hit, after, ..outcome });
             }
             let in_time = Instant::now() < until;
             if in_time && self.await_traffic(until, &mut seen).await {
                 continue;
             }
-            if in_time && reaction.animating && after.is_some() && !std::mem::replace(&mut animated, true) {
+            if in_time && effects.animating && after.is_some() && !std::mem::replace(&mut animated, true) {
                 self.unless_departed(self.world.call("animationsEnd", (ANIMATION_MS,))).await;
                 continue;
             }
-            if reaction.grew && self.call.reveals {
+            if effects.added_elements && self.call.reveals {
                 let surveyed = self.call.look(self.tab, Pass { survey: true, later: false, ..self.pass() });
                 tokio::select! {
                     () = self.departure() => return self.after_departure(outcome).await,
-                    reading = surveyed => after = reading.ok().or(after),
+                    snapshot = surveyed => after = snapshot.ok().or(after),
                 }
             }
             let changes = self.diff(after.as_ref());
@@ -269,7 +271,7 @@ impl<'a> Action<'a> {
                 && !self.call.tracker.state().has_notes()
             {
                 self.unless_departed(
-                    self.world.call("nextChange", (patience.as_millis() + 1, reaction.mutations)),
+                    self.world.call("nextChange", (patience.as_millis() + 1, effects.mutations)),
                 )
                 .await;
                 continue;
@@ -291,10 +293,10 @@ impl<'a> Action<'a> {
     fn with_asides(&self, changes: Option<String>) -> String {
         let state = self.call.tracker.state();
         let url =
-            state.top(self.tab).map(|top| present_url(&top.url)).filter(|url| *url != present_url(&self.url));
+            state.top(self.tab).map(|top| display_url(&top.url)).filter(|url| *url != display_url(&self.url));
         let moved = url
             .filter(|_| self.call.reveals)
-            .map(|url| format!("The address is now {}.", self.call.driver.secrets.strike(&url)));
+            .map(|url| format!("The address is now {}.", self.call.driver.secrets.redact(&url)));
         let waiting =
             self.awaited(&state).map(|_| note("The page is still waiting for the server; use wait_for."));
         [moved, changes, waiting].into_iter().flatten().collect::<Vec<_>>().join("\n")
@@ -344,7 +346,7 @@ impl<'a> Action<'a> {
     /// The input's document has navigated, or tried to, or its tab has closed.
     async fn after_departure(self, mut outcome: Outcome) -> Result<Outcome> {
         let (call, tab) = (self.call, self.tab);
-        outcome.landing = Landing::Hit;
+        outcome.press_result = PressResult::Hit;
         let Some(top) = call.tracker.state().tab(tab).map(|tab| tab.target.clone()) else {
             return Ok(outcome);
         };

@@ -1,9 +1,10 @@
 //! The words in which an action or a navigation reports what came of it.
 
 use followspot_page::facts::Extent;
-use followspot_page::gesture::Landing;
-use followspot_page::markers::note;
-use followspot_page::{Reading, present_url};
+use followspot_page::input::PressResult;
+use followspot_page::model_text::note;
+use followspot_page::snapshot::Snapshot;
+use followspot_page::views::{self, ViewportOutline, display_url};
 
 use crate::call::Call;
 use crate::error::{Error, Result};
@@ -11,11 +12,11 @@ use crate::tabs::TabId;
 use crate::walk::Pass;
 
 pub(crate) struct Outcome {
-    pub landing: Landing,
+    pub press_result: PressResult,
     /// The page has not stirred.
     pub inert: bool,
     /// The screen afterwards, unless the tab has gone on to another document.
-    pub after: Option<Reading>,
+    pub after: Option<Snapshot>,
     /// What changed, as a draft; empty if nothing did or the result may not say.
     pub changes: String,
 }
@@ -38,23 +39,27 @@ impl Call<'_> {
         if self.tracker.state().top(tab).is_some_and(|top| top.is_error_page) {
             return Err(self.arrival(tab, 0).err().unwrap_or(Error::ErrorPage));
         }
-        let reading = if self.reveals {
-            Some(self.look_when_loaded(tab, &Pass { survey: true, ..Pass::of(Extent::Screen) }).await?)
+        let snapshot = if self.reveals {
+            Some(self.look_when_loaded(tab, &Pass { survey: true, ..Pass::of(Extent::Viewport) }).await?)
         } else {
             None
         };
         let (url, status, parsed) = {
             let state = self.tracker.state();
             let top = state.top(tab).ok_or(Error::Interrupted)?;
-            (self.driver.secrets.strike(&present_url(&top.url)), top.status, top.parsed)
+            (self.driver.secrets.redact(&display_url(&top.url)), top.status, top.parsed)
         };
         let status = status
             .map(|status| format!(" (HTTP {status}{})", if status >= 400 { ", an error" } else { "" }))
             .unwrap_or_default();
-        Ok(match reading {
-            Some(reading) => {
-                let screen = reading.screen(&mut self.driver.refs.lock(), None);
-                format!("{lead} {}{status}.{}", reading.heading(), screen.all(&mut self.driver.refs.lock()))
+        Ok(match snapshot {
+            Some(snapshot) => {
+                let screen = ViewportOutline::new(&snapshot, &mut self.driver.refs.lock(), None);
+                format!(
+                    "{lead} {}{status}.{}",
+                    views::title_and_url(&snapshot),
+                    screen.render(&mut self.driver.refs.lock())
+                )
             }
             None if parsed => format!("{lead} {url}{status}."),
             None => format!("{lead} {url}{status}.\n{}", note("The page is still loading.")),

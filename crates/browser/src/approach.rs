@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use followspot_cdp::Session;
 use followspot_page::facts::Extent;
-use followspot_page::gesture::{Aim, Point};
-use followspot_page::markers::reference;
-use followspot_page::{Control, Reading};
+use followspot_page::input::{HitTest, Point};
+use followspot_page::model_text::reference;
+use followspot_page::snapshot::{Control, ControlState, Snapshot};
 use tokio::time::{Instant, sleep};
 
 use crate::call::{Call, Located};
@@ -37,7 +37,7 @@ pub(crate) struct Spot {
 
 /// An element that is ready, and the screen as it was just before the input.
 pub(crate) struct Ready {
-    pub reading: Reading,
+    pub snapshot: Snapshot,
     pub index: usize,
     pub control: Control,
     pub spot: Spot,
@@ -57,9 +57,9 @@ impl Drop for PressGuard {
 
 /// What the page says of a point, once it has been carried up through every frame.
 struct Reach {
-    aim: Aim,
-    /// The document that `aim` is about.
-    document: followspot_page::DocumentId,
+    hit_test: HitTest,
+    /// The document that `hit_test` is about.
+    document: followspot_page::snapshot::DocumentId,
     in_session: Point,
 }
 
@@ -68,34 +68,48 @@ impl Call<'_> {
         let lineage: Vec<_> = self.tracker.state().lineage(&located.world.frame).map(str::to_owned).collect();
         let mut same_session = true;
         for pair in lineage.windows(2) {
-            let (Aim::Clear { point } | Aim::Covered { near: true, point, .. }) = reach.aim else { break };
+            let (HitTest::Reachable { point } | HitTest::Covered { same_widget: true, point, .. }) =
+                reach.hit_test
+            else {
+                break;
+            };
             let parent = self.tracker.world(&pair[1]).await?;
             self.tracker.adopt_frames(&parent).await;
             same_session &= parent.session.id() == located.world.session.id();
-            match (parent.call("aimThrough", (&pair[0], point)).await?, &mut reach.aim) {
-                (Aim::Clear { point: outer }, Aim::Clear { point } | Aim::Covered { point, .. }) => {
+            match (parent.call("hitTestFrame", (&pair[0], point)).await?, &mut reach.hit_test) {
+                (
+                    HitTest::Reachable { point: outer },
+                    HitTest::Reachable { point } | HitTest::Covered { point, .. },
+                ) => {
                     *point = outer;
                     if same_session {
                         reach.in_session = outer;
                     }
                 }
-                (other, _) => (reach.aim, reach.document) = (other, parent.document),
+                (other, _) => (reach.hit_test, reach.document) = (other, parent.document),
             }
         }
         Ok(reach)
     }
 
     /// Aims at the element and walks the screen: in one round trip, when it is in the top frame.
-    async fn survey_target(&self, located: &Located, intent: Intent) -> Result<(Reach, Reading)> {
-        let aiming = located.world.call::<Aim, _>("aim", (located.target.id, intent == Intent::Press));
+    async fn survey_target(&self, located: &Located, intent: Intent) -> Result<(Reach, Snapshot)> {
+        let aiming =
+            located.world.call::<HitTest, _>("hitTest", (located.target.id, intent == Intent::Press));
         let aiming = async {
-            let aim = aiming.await?;
-            let (Aim::Clear { point: in_session } | Aim::Covered { point: in_session, .. }) = aim else {
-                return Ok(Reach { aim, document: located.target.document, in_session: Point::default() });
+            let hit_test = aiming.await?;
+            let (HitTest::Reachable { point: in_session } | HitTest::Covered { point: in_session, .. }) =
+                hit_test
+            else {
+                return Ok(Reach {
+                    hit_test,
+                    document: located.target.document,
+                    in_session: Point::default(),
+                });
             };
-            self.carry_up(located, Reach { aim, document: located.target.document, in_session }).await
+            self.carry_up(located, Reach { hit_test, document: located.target.document, in_session }).await
         };
-        let pass = Pass { include: vec![located.target], begin: true, ..Pass::of(Extent::Screen) };
+        let pass = Pass { include: vec![located.target], begin: true, ..Pass::of(Extent::Viewport) };
         if self.tracker.state().lineage(&located.world.frame).count() == 1 {
             tokio::try_join!(aiming, self.look(located.tab, pass))
         } else {
@@ -104,14 +118,18 @@ impl Call<'_> {
     }
 
     /// What to call the thing that covers an element: the control or the panel that it is part of.
-    async fn name_cover(&self, located: &Located, cover: followspot_page::Target) -> Result<String> {
+    async fn name_cover(
+        &self,
+        located: &Located,
+        cover: followspot_page::snapshot::NodeId,
+    ) -> Result<String> {
         if !self.reveals {
             return Ok("another element".to_owned());
         }
-        let reading =
-            self.look(located.tab, Pass { include: vec![cover], ..Pass::of(Extent::Screen) }).await?;
-        Ok(match reading.index_of(cover) {
-            Some(index) => self.mention(&reading, reading.enclosing(index)),
+        let snapshot =
+            self.look(located.tab, Pass { include: vec![cover], ..Pass::of(Extent::Viewport) }).await?;
+        Ok(match snapshot.index_of(cover) {
+            Some(index) => self.mention(&snapshot, snapshot.enclosing(index)),
             None => "another element".to_owned(),
         })
     }
@@ -121,30 +139,30 @@ impl Call<'_> {
         &self,
         located: &Located,
         intent: Intent,
-        check: impl Fn(&Reading, usize) -> std::result::Result<(), Unfit>,
+        check: impl Fn(&Snapshot, usize) -> std::result::Result<(), Unfit>,
     ) -> Result<Ready> {
         let give_up = (Instant::now() + self.timeouts.usable()).min(self.deadline - RETRY * 5);
         loop {
             let guard = PressGuard((intent == Intent::Press).then(|| located.world.clone()));
-            let (reach, reading) = match self.survey_target(located, intent).await {
+            let (reach, snapshot) = match self.survey_target(located, intent).await {
                 Err(Error::Interrupted) => return Err(Error::Stale(located.name)),
                 // A script that was stopped for hanging can take ours with it.
                 Err(Error::Browser(_)) => self.survey_target(located, intent).await?,
                 other => other?,
             };
-            if matches!(reach.aim, Aim::Gone) {
+            if matches!(reach.hit_test, HitTest::Detached) {
                 return Err(Error::Stale(located.name));
             }
-            let index = reading.index_of(located.target);
+            let index = snapshot.index_of(located.target);
             let subject =
-                index.map_or_else(|| reference(located.name), |index| self.mention(&reading, index));
+                index.map_or_else(|| reference(located.name), |index| self.mention(&snapshot, index));
             let refuse = |why| Err(self.unfit(&subject, why, ""));
             let late = Instant::now() >= give_up;
-            let why = match index.filter(|&index| reading.is_shown(index)) {
+            let why = match index.filter(|&index| snapshot.is_shown(index)) {
                 None => Unfit::Unseen,
                 Some(index) => {
-                    let control = reading.control(index);
-                    if let Err(why) = check(&reading, index) {
+                    let control = Control::new(&snapshot, index);
+                    if let Err(why) = check(&snapshot, index) {
                         return refuse(why);
                     }
                     if intent != Intent::Hover
@@ -153,21 +171,29 @@ impl Call<'_> {
                         return refuse(Unfit::Renamed);
                     }
                     // A label or a placeholder that is drawn over a field is part of it.
-                    let is_field = reading.page.element(index).is_some_and(|element| element.field.is_some())
-                        && control.role != "button";
-                    let in_tab = match reach.aim {
-                        Aim::Clear { point } => Some(point),
-                        Aim::Covered { near: true, point, .. } if is_field || control.role == "combobox" => {
+                    let is_field =
+                        snapshot.page.element(index).is_some_and(|element| element.field.is_some())
+                            && control.role != "button";
+                    let in_tab = match reach.hit_test {
+                        HitTest::Reachable { point } => Some(point),
+                        HitTest::Covered { same_widget: true, point, .. }
+                            if is_field || control.role == "combobox" =>
+                        {
                             Some(point)
                         }
                         // A field that its widget has put out of sight still takes keys.
-                        Aim::Unseen if intent == Intent::Edit && is_field && !reading.is_blocked(index) => {
+                        HitTest::NotVisible
+                            if intent == Intent::Edit && is_field && !snapshot.is_blocked(index) =>
+                        {
                             Some(Point::default())
                         }
                         _ => None,
                     };
-                    match (in_tab, &reach.aim) {
-                        _ if control.disabled && intent != Intent::Hover && !reading.is_blocked(index) => {
+                    match (in_tab, &reach.hit_test) {
+                        _ if control.is(ControlState::DISABLED)
+                            && intent != Intent::Hover
+                            && !snapshot.is_blocked(index) =>
+                        {
                             Unfit::Disabled
                         }
                         (Some(in_tab), _) => {
@@ -176,16 +202,16 @@ impl Call<'_> {
                                 point: reach.in_session,
                                 in_tab,
                             };
-                            return Ok(Ready { reading, index, control, spot, subject, _guard: guard });
+                            return Ok(Ready { snapshot, index, control, spot, subject, _guard: guard });
                         }
-                        (None, Aim::Covered { by, .. }) if late => Unfit::Covered(
+                        (None, HitTest::Covered { by, .. }) if late => Unfit::Covered(
                             self.name_cover(
                                 located,
-                                followspot_page::Target { document: reach.document, id: *by },
+                                followspot_page::snapshot::NodeId { document: reach.document, id: *by },
                             )
                             .await?,
                         ),
-                        (None, Aim::Moving) => Unfit::Moving,
+                        (None, HitTest::Moving) => Unfit::Moving,
                         (None, _) => Unfit::Unseen,
                     }
                 }

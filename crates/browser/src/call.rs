@@ -5,8 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use followspot_cdp::Session;
-use followspot_page::markers::{note, reference, seal};
-use followspot_page::{Lookup, Reading, Ref, Target, Use};
+use followspot_page::model_text::{escape, note, reference};
+use followspot_page::refs::{Ref, RefLookup, RefUse};
+use followspot_page::snapshot::{NodeId, Snapshot};
+use followspot_page::views;
 use followspot_text::unicode;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -53,7 +55,7 @@ pub(crate) struct Call<'a> {
 #[derive(Clone)]
 pub(crate) struct Located {
     pub name: Ref,
-    pub target: Target,
+    pub target: NodeId,
     pub tab: TabId,
     pub world: Arc<World>,
 }
@@ -96,7 +98,9 @@ impl Driver {
             .collect();
         self.refs.lock().retain(&alive);
         match result? {
-            Output::Draft(draft) => Ok(Output::Text(seal(&[vec![draft], call.notes()].concat().join("\n")))),
+            Output::Draft(draft) => {
+                Ok(Output::Text(escape(&[vec![draft], call.notes()].concat().join("\n"))))
+            }
             other => Ok(other),
         }
     }
@@ -248,57 +252,61 @@ impl<'a> Call<'a> {
         self.tracker.state().tab(tab).map(|tab| tab.session.clone()).ok_or(Error::Interrupted)
     }
 
-    pub fn locate(&self, text: &str, tab: TabId, purpose: Use) -> Result<Located> {
+    pub fn locate(&self, text: &str, tab: TabId, purpose: RefUse) -> Result<Located> {
         let name = Ref::parse(text).ok_or(Error::UnknownRef)?;
         let target = match self.driver.refs.lock().lookup(name) {
-            Lookup::Found(_, Use::Scope) if purpose == Use::Action => return Err(Error::ScopeRef(name)),
-            Lookup::Found(_, Use::Action) if purpose == Use::Scope => return Err(Error::NotAScope(name)),
-            Lookup::Found(target, _) => target,
-            Lookup::Stale => return Err(Error::Stale(name)),
-            Lookup::Unknown => return Err(Error::UnknownRef),
+            RefLookup::Found(_, RefUse::Scope) if purpose == RefUse::Action => {
+                return Err(Error::ScopeRef(name));
+            }
+            RefLookup::Found(_, RefUse::Action) if purpose == RefUse::Scope => {
+                return Err(Error::NotAScope(name));
+            }
+            RefLookup::Found(target, _) => target,
+            RefLookup::Stale => return Err(Error::Stale(name)),
+            RefLookup::Unknown => return Err(Error::UnknownRef),
         };
         let located = self.locate_target(name, target)?;
         if located.tab == tab { Ok(located) } else { Err(Error::OtherTab(name, located.tab)) }
     }
 
-    fn locate_target(&self, name: Ref, target: Target) -> Result<Located> {
+    fn locate_target(&self, name: Ref, target: NodeId) -> Result<Located> {
         let state = self.tracker.state();
         let (frame, world) = state.frame_of(target.document).ok_or(Error::Stale(name))?;
         Ok(Located { name, target, tab: frame.tab, world: world.clone() })
     }
 
     /// A node of a reading, as if the model had named it.
-    pub fn locate_node(&self, reading: &Reading, index: usize) -> Result<Located> {
-        let target = reading.page.target(index).ok_or(Error::Interrupted)?;
-        let name = self.driver.refs.lock().of(target, Use::Action);
+    pub fn locate_node(&self, snapshot: &Snapshot, index: usize) -> Result<Located> {
+        let target = snapshot.page.node_id(index).ok_or(Error::Interrupted)?;
+        let name = self.driver.refs.lock().assign(target, RefUse::Action);
         self.locate_target(name, target)
     }
 
     /// Walks the tab once, and withholds what is private.
-    pub async fn look(&self, tab: TabId, mut pass: Pass) -> Result<Reading> {
+    pub async fn look(&self, tab: TabId, mut pass: Pass) -> Result<Snapshot> {
         pass.walk.masks = self.tracker.settings.masks().to_vec();
-        let mut reading = Reading::new(self.tracker.walk(tab, &pass).await?);
+        let mut snapshot = Snapshot::new(self.tracker.walk(tab, &pass).await?);
         self.check_approval(tab)?;
-        let fields: Vec<_> = reading.fields().collect();
+        let fields: Vec<_> = snapshot.fields().collect();
         if self.tracker.settings.privacy.as_ref().is_some_and(|privacy| privacy.hide_values.is_some()) {
             self.ask_about(fields.iter().map(|field| &field.hints)).await;
             let hidden = self.driver.hidden_fields.lock();
             fields
                 .iter()
                 .filter(|field| hidden.get(&field.hints) != Some(&false))
-                .for_each(|field| reading.conceal(field.index));
+                .for_each(|field| snapshot.mask(field.index));
         }
         for field in fields
             .iter()
-            .filter(|field| reading.is_private(field.index) && field.hints.is_worth_striking(&field.value))
+            .filter(|field| snapshot.is_private(field.index) && field.hints.is_worth_redacting(&field.value))
         {
             self.driver.secrets.learn(&field.value);
         }
-        reading.strike(self.driver.secrets.literals());
-        Ok(reading)
+        snapshot.set_secrets(self.driver.secrets.literals());
+        Ok(snapshot)
     }
 
-    async fn ask_about(&self, hints: impl Iterator<Item = &followspot_page::privacy::FieldHints>) {
+    async fn ask_about(&self, hints: impl Iterator<Item = &followspot_page::snapshot::FieldHints>) {
         let unknown: Vec<_> = {
             let mut known = self.driver.hidden_fields.lock();
             if known.len() > MAX_REMEMBERED_FIELDS {
@@ -317,7 +325,7 @@ impl<'a> Call<'a> {
     }
 
     /// Like [`Self::look`], but of whichever document the tab ends up on.
-    pub async fn look_when_loaded(&self, tab: TabId, pass: &Pass) -> Result<Reading> {
+    pub async fn look_when_loaded(&self, tab: TabId, pass: &Pass) -> Result<Snapshot> {
         let commits = || self.tracker.state().top(tab).map(|top| top.commits);
         let (started, first) = (Instant::now(), commits().unwrap_or(0));
         let mut attempts = 0;
@@ -344,7 +352,7 @@ impl<'a> Call<'a> {
         let notes = self.tracker.state().take_notes();
         let draft = |(waiting, count): (crate::tabs::Note, u32)| {
             let quote = waiting.quote.filter(|_| self.reveals).map(|quote| {
-                let quote = self.driver.secrets.strike(&unicode::one_line(&quote));
+                let quote = self.driver.secrets.redact(&unicode::one_line(&quote));
                 format!(" \"{}\"", unicode::shorten(&quote, MAX_QUOTE_CHARS))
             });
             let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
@@ -354,12 +362,12 @@ impl<'a> Call<'a> {
     }
 
     /// A node's ref, with what it is if the result may say so, as a draft.
-    pub fn mention(&self, reading: &Reading, index: usize) -> String {
-        let name = reading
+    pub fn mention(&self, snapshot: &Snapshot, index: usize) -> String {
+        let name = snapshot
             .page
-            .target(index)
-            .map(|target| reference(self.driver.refs.lock().of(target, Use::Action)));
-        let what = self.reveals.then(|| reading.mention(index));
+            .node_id(index)
+            .map(|target| reference(self.driver.refs.lock().assign(target, RefUse::Action)));
+        let what = self.reveals.then(|| views::describe_node(snapshot, index));
         [name, what].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use followspot_cdp::{Event, Session};
-use followspot_page::present_url;
+use followspot_page::views::display_url;
 use followspot_text::unicode;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -179,7 +179,7 @@ fn mask_word(word: &str) -> Cow<'_, str> {
     let word = match word.find("://") {
         Some(at) => {
             let start = word[..at].trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
-            Cow::Owned(format!("{}{}", &word[..start], present_url(&word[start..])))
+            Cow::Owned(format!("{}{}", &word[..start], display_url(&word[start..])))
         }
         None if LOCAL_FOLDERS.iter().any(|folder| bare.starts_with(folder))
             || bare.get(1..3) == Some(":\\") =>

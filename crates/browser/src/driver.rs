@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use followspot_page::Refs;
-use followspot_page::privacy::FieldHints;
+use followspot_page::refs::Refs;
+use followspot_page::snapshot::FieldHints;
 use followspot_text::unicode;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
@@ -145,13 +145,13 @@ impl Driver {
         let state = self.tracker.state();
         let mut cut = false;
         let tabs = state.tabs.iter().filter(|tab| !tab.unlisted).map(|tab| {
-            let title = self.secrets.strike(&unicode::one_line(&tab.title));
+            let title = self.secrets.redact(&unicode::one_line(&tab.title));
             cut |= title.chars().count() > MAX_TITLE_CHARS;
             let top = state.top(tab.id).filter(|top| !top.is_error_page);
             TabReport {
                 id: tab.id,
-                title: followspot_page::markers::seal(&unicode::shorten(&title, MAX_TITLE_CHARS)),
-                url: reported_origin(&self.secrets.strike(top.map_or("", |top| &top.url))),
+                title: followspot_page::model_text::escape(&unicode::shorten(&title, MAX_TITLE_CHARS)),
+                url: reported_origin(&self.secrets.redact(top.map_or("", |top| &top.url))),
                 active: state.active() == Some(tab.id),
             }
         });

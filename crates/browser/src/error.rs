@@ -3,7 +3,7 @@
 //! The words are fixed. Page text comes in only as a `mention` or a `detail`, which callers leave
 //! empty unless the toolset lets actions reveal the page.
 
-use followspot_page::Ref;
+use followspot_page::refs::Ref;
 use followspot_policy::{AddressError, Refusal};
 
 use crate::host::{self, Failure};
@@ -107,7 +107,7 @@ pub enum Error {
     #[error("[{0}] is not a section. Call read_page_scoped with a null root to list them.")]
     NotAScope(Ref),
     /// The element cannot take this action. `subject` and `detail` are drafts.
-    #[error("{}", followspot_page::markers::seal(&format!("{subject} {why}{detail}")))]
+    #[error("{}", followspot_page::model_text::escape(&format!("{subject} {why}{detail}")))]
     Unfit { subject: String, why: Unfit, detail: String },
 
     #[error(

@@ -73,7 +73,7 @@ impl Driver {
         {
             known.add(argument, "(argument)");
         }
-        let line = unicode::one_line(&crate::diagnostics::mask(&known.strike(text)));
+        let line = unicode::one_line(&crate::diagnostics::mask(&known.redact(text)));
         unicode::shorten(&line, MAX_DETAIL_CHARS).into_owned()
     }
 
@@ -96,7 +96,7 @@ impl Driver {
             Error::Unfit { why: crate::Unfit::NotTyped(_), .. } => {
                 "the field did not take the text".to_owned()
             }
-            Error::Unfit { why, .. } => followspot_page::markers::seal(&format!("the element {why}")),
+            Error::Unfit { why, .. } => followspot_page::model_text::escape(&format!("the element {why}")),
             other => other.to_string(),
         });
         let arguments: Value = serde_json::from_str(&request.arguments).unwrap_or_default();

@@ -32,7 +32,7 @@ impl std::fmt::Debug for Secret {
 #[derive(Default)]
 pub(crate) struct Secrets {
     named: BTreeMap<String, (String, DomainList)>,
-    /// Every value to strike, and the same ready for use.
+    /// Every value to redact, and the same ready for use.
     known: Mutex<(HashSet<String>, Arc<Literals>)>,
 }
 
@@ -70,15 +70,15 @@ impl Secrets {
         }
     }
 
-    /// Strikes what a private field holds from now on, wherever the page repeats it.
+    /// Redacts what a private field holds from now on, wherever the page repeats it.
     pub fn learn(&self, value: &str) {
         if value.len() <= MAX_LEARNED_BYTES {
             self.add(value, "(private)");
         }
     }
 
-    /// Secrets that strike all that these do, and can be typed nowhere.
-    pub fn to_strike(&self) -> Self {
+    /// Secrets that redact all that these do, and can be typed nowhere.
+    pub fn redact_only(&self) -> Self {
         Self { known: Mutex::new((HashSet::new(), self.literals())), ..Self::default() }
     }
 
@@ -86,8 +86,8 @@ impl Secrets {
         self.known.lock().1.clone()
     }
 
-    pub fn strike(&self, text: &str) -> String {
-        self.literals().strike(text).into_owned()
+    pub fn redact(&self, text: &str) -> String {
+        self.literals().redact(text).into_owned()
     }
 
     /// The values of the `secrets` option.

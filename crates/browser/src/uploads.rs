@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use followspot_page::DocumentId;
+use followspot_page::snapshot::DocumentId;
 use futures_util::future::{join_all, try_join_all};
 use serde::Deserialize;
 use serde::de::IgnoredAny;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use followspot_page::facts::{Extent, Facts, Walk};
-use followspot_page::{Page, Target, Walked};
+use followspot_page::facts::{Extent, Facts, WalkOptions};
+use followspot_page::snapshot::{FrameFacts, NodeId, Page};
 use futures_util::future::join_all;
 use serde_json::json;
 use tokio::time::timeout;
@@ -28,9 +28,9 @@ const STALLED_PATIENCE: Duration = Duration::from_millis(250);
 #[derive(Debug, Clone, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Pass {
-    pub walk: Walk,
+    pub walk: WalkOptions,
     /// Nodes to walk whatever the extent, in any frame.
-    pub include: Vec<Target>,
+    pub include: Vec<NodeId>,
     /// Also whatever has the focus.
     pub focus: bool,
     /// Looks for new listeners and closed shadow roots too.
@@ -43,7 +43,7 @@ pub(crate) struct Pass {
 
 impl Pass {
     pub fn of(extent: Extent) -> Self {
-        Self { walk: Walk { extent, ..Walk::default() }, ..Self::default() }
+        Self { walk: WalkOptions { extent, ..WalkOptions::default() }, ..Self::default() }
     }
 }
 
@@ -100,7 +100,7 @@ impl Tracker {
         world.adopt(world.new_owners(self.children(&world.frame)).await).await;
     }
 
-    fn walk_for(&self, world: &World, pass: &Pass) -> Walk {
+    fn walk_for(&self, world: &World, pass: &Pass) -> WalkOptions {
         let mut walk = pass.walk.clone();
         walk.include.extend(pass.focus.then_some(0));
         let state = self.state();
@@ -121,9 +121,9 @@ impl Tracker {
         walk
     }
 
-    async fn walk_frame(&self, world: &World, pass: &Pass) -> Result<Walked> {
+    async fn walk_frame(&self, world: &World, pass: &Pass) -> Result<FrameFacts> {
         let walk = self.walk_for(world, pass);
-        let walked = |facts| Walked { document: world.document, facts };
+        let walked = |facts| FrameFacts { document: world.document, facts };
         if !pass.survey {
             self.adopt_frames(world).await;
             return world.walk(&walk, pass.begin, pass.later).await.map(walked);
@@ -135,7 +135,8 @@ impl Tracker {
         let page_context =
             self.state().frames.get(&world.frame).map(|frame| frame.page_context.clone()).unwrap_or_default();
         // Nothing is clicked in a page that is only read for its content.
-        let handle = if walk.markup { None } else { Some(world.document_handle(&page_context).await?) };
+        let handle =
+            if walk.skip_controls { None } else { Some(world.document_handle(&page_context).await?) };
         let mut listeners = handle.map(|handle| world.new_listeners(&handle));
         let mut findings = owners.await;
         if let Some(listeners) = listeners.take_if(|_| !known) {
@@ -150,7 +151,7 @@ impl Tracker {
             }
             facts = match walking.await {
                 // A record of a page that has since been left is worth more than none.
-                Err(_) if round > 0 && walk.everything => break,
+                Err(_) if round > 0 && walk.unrendered => break,
                 walked => walked?,
             };
             findings.extend(roots.await);
@@ -162,7 +163,7 @@ impl Tracker {
     }
 
     /// A frame that is hung, gone or an error page is left out, and the rest still reads.
-    async fn walk_child(&self, frame: &str, pass: &Pass) -> Option<Walked> {
+    async fn walk_child(&self, frame: &str, pass: &Pass) -> Option<FrameFacts> {
         let (world, loading) = {
             let state = self.state();
             let known = state.frames.get(frame).filter(|frame| !frame.is_error_page)?;
@@ -179,12 +180,12 @@ impl Tracker {
 
     /// The first command is sent when this is first polled, after any that the caller has sent.
     pub(crate) async fn walk(&self, tab: TabId, pass: &Pass) -> Result<Page> {
-        fn frames_in(walked: &Walked) -> impl Iterator<Item = String> {
+        fn frames_in(walked: &FrameFacts) -> impl Iterator<Item = String> {
             walked.facts.elements.iter().filter_map(|element| element.frame.as_deref().map(str::to_owned))
         }
         let mut top = self.walk_frame(&*self.top_world(tab).await?, pass).await?;
         if let Some(tab) = self.state().tab_mut(tab) {
-            tab.title.clone_from(&top.facts.view.title);
+            tab.title.clone_from(&top.facts.info.title);
         }
         // The top document's wait has let the frames' tasks run too, and a sandboxed frame has no timers.
         let pass = &Pass { later: false, ..pass.clone() };
@@ -192,7 +193,7 @@ impl Tracker {
         let mut wave: Vec<_> = frames_in(&top).collect();
         for depth in 0.. {
             let room = if depth < MAX_FRAME_DEPTH { MAX_FRAMES - frames.len() } else { 0 };
-            top.facts.view.cut |= wave.len() > room;
+            top.facts.info.truncated |= wave.len() > room;
             wave.truncate(room);
             if wave.is_empty() {
                 break;

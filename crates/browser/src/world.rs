@@ -4,8 +4,8 @@ use std::sync::atomic::AtomicBool;
 
 use followspot_cdp::protocol::runtime::{CallArgument, CallFunctionOnParams};
 use followspot_cdp::{Pending, Session};
-use followspot_page::DocumentId;
-use followspot_page::facts::{Facts, Walk};
+use followspot_page::facts::{Facts, WalkOptions};
+use followspot_page::snapshot::DocumentId;
 use parking_lot::Mutex;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,12 @@ impl World {
     }
 
     /// Walks the document, at once or `later`. With `begin`, changes are watched from then on.
-    pub fn walk(&self, walk: &Walk, begin: bool, later: bool) -> impl Future<Output = Result<Facts>> + use<> {
+    pub fn walk(
+        &self,
+        walk: &WalkOptions,
+        begin: bool,
+        later: bool,
+    ) -> impl Future<Output = Result<Facts>> + use<> {
         decode(self.send("walk", (walk, begin), later), str::parse)
     }
 

@@ -29,7 +29,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use followspot_page::Reading;
+use followspot_page::snapshot::Snapshot;
 use followspot_text::{injection, unicode};
 use regex::Regex;
 use serde::Deserialize;
@@ -43,7 +43,7 @@ use tree::Tree;
 const MAX_SUMMARY: usize = 400;
 
 /// The most links, and the most images, that are listed.
-pub const MAX_ADDRESSES: usize = 10_000;
+pub const MAX_URLS: usize = 10_000;
 
 /// The walk cuts an address short at one byte more than this, so a longer one is left out.
 const MAX_ADDRESS_BYTES: usize = 1999;
@@ -69,7 +69,7 @@ pub enum Format {
 }
 
 /// Takes secrets out of a text.
-pub type Strike<'s> = dyn Fn(&str) -> Cow<'_, str> + 's;
+pub type Redact<'s> = dyn Fn(&str) -> Cow<'_, str> + 's;
 
 /// The visible part of a page.
 pub struct Document<'a> {
@@ -80,7 +80,7 @@ pub struct Document<'a> {
 /// How far a page has come in showing its content.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts of the page")]
-pub struct Progress {
+pub struct LoadState {
     /// The amount of visible text, in bytes that are not spaces.
     pub size: usize,
     /// Whether there is next to nothing beyond links and the site's frame.
@@ -94,10 +94,10 @@ pub struct Progress {
 }
 
 impl<'a> Document<'a> {
-    /// `reading` is of a walk with `markup`, and `url` is the page's address. Each text passes through
-    /// `strike` first, since Markdown's escapes would hide a secret from a later search.
-    pub fn new(reading: &'a Reading, url: &'a Url, strike: &Strike) -> Self {
-        Self { tree: Tree::new(rendered::nodes(reading, strike), &url[..url::Position::AfterQuery]), url }
+    /// `snapshot` is of a walk with `all_elements`, and `url` is the page's address. Each text passes through
+    /// `redact` first, since Markdown's escapes would hide a secret from a later search.
+    pub fn new(snapshot: &'a Snapshot, url: &'a Url, redact: &Redact) -> Self {
+        Self { tree: Tree::new(rendered::nodes(snapshot, redact), &url[..url::Position::AfterQuery]), url }
     }
     /// The main content, and a summary: the page's description, or else the content's lead.
     pub fn main(&self, metadata: &Metadata, format: Format) -> (String, String) {
@@ -123,11 +123,11 @@ impl<'a> Document<'a> {
             keep[tree.subtree(headline)].fill(true);
         }
         let content = write::write(tree, &keep, format);
-        (if content.is_empty() { self.everything(format) } else { content }, summary)
+        (if content.is_empty() { self.all_text(format) } else { content }, summary)
     }
 
     /// All of the visible text.
-    pub fn everything(&self, format: Format) -> String {
+    pub fn all_text(&self, format: Format) -> String {
         write::write(&self.tree, &vec![true; self.tree.nodes.len()], format)
     }
 
@@ -158,11 +158,11 @@ impl<'a> Document<'a> {
             .filter(|node| node.tag == tag)
             .filter_map(|node| node.attribute(attribute));
         let usable = all.filter(|address| is_followable(address) && seen.insert(*address));
-        usable.take(MAX_ADDRESSES).map(str::to_owned).collect()
+        usable.take(MAX_URLS).map(str::to_owned).collect()
     }
 
     /// How far the page has come.
-    pub fn progress(&self) -> Progress {
+    pub fn load_state(&self) -> LoadState {
         let tree = &self.tree;
         let says_so = |line: &tree::Line| {
             let texts = tree.texts(line.nodes.clone());
@@ -176,7 +176,7 @@ impl<'a> Document<'a> {
                 || class.contains("spinner")
         };
         let own = whole::own_text(tree)[0];
-        Progress {
+        LoadState {
             size: tree.size[0],
             thin: own < THIN,
             empty: own == 0 && tree.size[0] < THIN,

@@ -2,32 +2,33 @@
 
 use std::borrow::Cow;
 
-use followspot_page::facts::{Display, Element, Marks, Position, Text};
-use followspot_page::{Hidden, Kind, Page, Reading, Rect};
+use followspot_page::facts::{Display, Element, ElementFlags, Position, Rect, Text};
+use followspot_page::snapshot::{NodeKind, Page, Snapshot};
+use followspot_page::visibility::Hidden;
 use followspot_text::unicode;
 
-use crate::Strike;
+use crate::Redact;
 use crate::tree::Node;
 
 /// Two texts this far apart on a line read as two words, even with no space between them.
 const WORD_GAP_PX: f32 = 3.0;
 
-/// The nodes of a page that was walked with `markup`, under a root of their own.
-pub(crate) fn nodes<'a>(reading: &'a Reading, strike: &Strike) -> Vec<Node<'a>> {
-    let page = &reading.page;
+/// The nodes of a page that was walked with `all_elements`, under a root of their own.
+pub(crate) fn nodes<'a>(snapshot: &'a Snapshot, redact: &Redact) -> Vec<Node<'a>> {
+    let page = &snapshot.page;
     let mut nodes = vec![Node { tag: "html", block: true, ..Node::default() }];
     let mut places = vec![0; page.nodes.len()];
     let mut previous: Option<Rect> = None;
     for (index, source) in page.nodes.iter().enumerate() {
         let parent = source.parent.map_or(0, |parent| places[parent as usize]);
         let space = Node { parent, text: Cow::Borrowed(" "), ..Node::default() };
-        let shows = source.hidden.is_visible() && !reading.is_private(index);
+        let shows = source.hidden.is_visible() && !snapshot.is_private(index);
         match &source.kind {
-            Kind::Element(element) => {
+            NodeKind::Element(element) => {
                 places[index] = nodes.len();
-                nodes.push(Node { parent, ..describe(page, index, element, reading.is_private(index)) });
+                nodes.push(Node { parent, ..describe(page, index, element, snapshot.is_private(index)) });
             }
-            Kind::Text(Text(text, rect, ink, _)) if shows => {
+            NodeKind::Text(Text { text, rect, style, .. }) if shows => {
                 if previous.zip(*rect).is_some_and(|(before, now)| are_apart(before, now))
                     && !text.starts_with(char::is_whitespace)
                     && is_chip_edge(page, index)
@@ -35,21 +36,21 @@ pub(crate) fn nodes<'a>(reading: &'a Reading, strike: &Strike) -> Vec<Node<'a>> 
                     nodes.push(space);
                 }
                 previous = *rect;
-                let ink = page.ink_of(index, *ink);
+                let style = page.text_style(index, *style);
                 nodes.push(Node {
                     parent,
                     text: match unicode::visible(text).0 {
-                        Cow::Borrowed(text) => strike(text),
-                        Cow::Owned(text) => strike(&text).into_owned().into(),
+                        Cow::Borrowed(text) => redact(text),
+                        Cow::Owned(text) => redact(&text).into_owned().into(),
                     },
-                    font_size: ink.map_or(0.0, |ink| ink.size),
-                    italic: ink.is_some_and(|ink| ink.italic.is_some()),
-                    preformatted: ink.is_some_and(|ink| ink.pre),
+                    font_size: style.map_or(0.0, |style| style.size),
+                    italic: style.is_some_and(|style| style.italic.is_some()),
+                    preformatted: style.is_some_and(|style| style.pre),
                     ..Node::default()
                 });
             }
-            Kind::Space => nodes.push(space),
-            Kind::Text(_) | Kind::Comment(_) | Kind::Gap(..) => {}
+            NodeKind::Space => nodes.push(space),
+            NodeKind::Text(_) | NodeKind::Comment(_) | NodeKind::Gap(..) => {}
         }
     }
     nodes
@@ -60,20 +61,23 @@ fn describe<'a>(page: &'a Page, index: usize, element: &'a Element, private: boo
     // content, and an image has no size until it loads.
     let seen = || {
         page.subtree(index).take(50).any(|inner| {
-            matches!(page.nodes[inner].hidden, Hidden::NO | Hidden::TINY)
-                && !matches!(page.nodes[inner].kind, Kind::Space)
+            matches!(page.nodes[inner].hidden, Hidden::VISIBLE | Hidden::TINY)
+                && !matches!(page.nodes[inner].kind, NodeKind::Space)
         })
     };
     let attributes = element.attrs.iter().flatten().map(|(name, value)| (&**name, &**value));
     let attributes = attributes.filter(|(name, _)| !matches!(*name, "href" | "src") || !private && seen());
-    let is_block =
-        !matches!(element.display, Display::Inline | Display::Chip) && !is_initial(page, index, element);
+    let is_block = !matches!(element.display, Display::Inline | Display::InlineBlock)
+        && !is_initial(page, index, element);
     Node {
         tag: &element.tag,
         attributes: attributes.collect(),
         block: is_block || element.frame.is_some(),
-        fixed: element.paint.as_ref().is_some_and(|paint| paint.position == Some(Position::Fixed)),
-        selected: element.is(Marks::SELECTED),
+        fixed: element
+            .box_style
+            .as_ref()
+            .is_some_and(|box_style| box_style.position == Some(Position::Fixed)),
+        selected: element.is(ElementFlags::SELECTED),
         span: element.rect.map_or((0.0, 0.0), |rect| (rect.left(), rect.right())),
         ..Node::default()
     }
@@ -84,7 +88,7 @@ fn is_initial(page: &Page, index: usize, element: &Element) -> bool {
     let in_paragraph =
         || page.ancestors(index).take(2).any(|outer| page.element(outer).is_some_and(|p| &*p.tag == "p"));
     let chars = |inner: usize| match &page.nodes[inner].kind {
-        Kind::Text(Text(text, ..)) => text.chars().take(3).count(),
+        NodeKind::Text(Text { text, .. }) => text.chars().take(3).count(),
         _ => 0,
     };
     &*element.tag == "span"
@@ -99,6 +103,7 @@ fn are_apart(before: Rect, now: Rect) -> bool {
 
 /// Whether a text is directly in an inline block, such as a button or a tag, or directly after one.
 fn is_chip_edge(page: &Page, text: usize) -> bool {
-    let is_chip = |index: usize| page.element(index).is_some_and(|element| element.display == Display::Chip);
+    let is_chip =
+        |index: usize| page.element(index).is_some_and(|element| element.display == Display::InlineBlock);
     [text, text.saturating_sub(1)].into_iter().any(|index| page.ancestors(index).take(2).any(is_chip))
 }

@@ -92,28 +92,28 @@ pub(crate) fn trim(tree: &Tree, body: &mut Body, title: &str) {
     let mut kept = vec![true; rows.len()];
     let total: usize = rows.iter().map(|row| row.size).sum();
     // A rule that would take much of the text has met an article that is simply written that way.
-    let mut strike = |percent: usize, rule: &dyn Fn(usize, &Row) -> bool| {
-        let struck = |&index: &usize| kept[index] && !rows[index].verbatim && rule(index, &rows[index]);
-        let struck: Vec<usize> = (0..rows.len()).filter(struck).collect();
-        if struck.iter().map(|&index| rows[index].size).sum::<usize>() * 100 <= total * percent {
-            for index in struck {
+    let mut drop_rows = |percent: usize, rule: &dyn Fn(usize, &Row) -> bool| {
+        let dropped = |&index: &usize| kept[index] && !rows[index].verbatim && rule(index, &rows[index]);
+        let dropped: Vec<usize> = (0..rows.len()).filter(dropped).collect();
+        if dropped.iter().map(|&index| rows[index].size).sum::<usize>() * 100 <= total * percent {
+            for index in dropped {
                 kept[index] = false;
             }
         }
     };
 
     let norm = Norm::of(tree, &rows);
-    strike(50, &|index, row| AD_LABEL.is_match(&row.text) || points_away(row, rows.get(index + 1)));
-    strike(30, &|_, row| !row.listed && !row.heading && row.font_size < norm.font_size * 0.85);
-    strike(30, &|_, row| {
+    drop_rows(50, &|index, row| AD_LABEL.is_match(&row.text) || points_away(row, rows.get(index + 1)));
+    drop_rows(30, &|_, row| !row.listed && !row.heading && row.font_size < norm.font_size * 0.85);
+    drop_rows(30, &|_, row| {
         let (left, right) = tree.nodes[row.line.block].span;
         left < right && norm.column.0 < norm.column.1 && (left >= norm.column.1 || right <= norm.column.0)
     });
-    strike(30, &|_, row| row.italic && row.size < 200 && follows_image(tree, row.line));
+    drop_rows(30, &|_, row| row.italic && row.size < 200 && follows_image(tree, row.line));
 
     let first = rows.iter().position(|row| row.is_prose() && row.is_sentence()).unwrap_or(0);
     let headline = rows[..first].iter().rposition(|row| is_headline(tree, row, title));
-    strike(40, &|index, row| {
+    drop_rows(40, &|index, row| {
         let is_stamp = row.size < 80 && !row.listed && !row.is_sentence() && STAMP.is_match(&row.text);
         index < first && (is_stamp || headline.is_some_and(|headline| index <= headline))
     });
@@ -121,7 +121,7 @@ pub(crate) fn trim(tree: &Tree, body: &mut Body, title: &str) {
     let is_end = |row: &Row| row.heading || row.is_link() || row.size < 300 && SIGN_OFF.is_match(&row.text);
     let last =
         rows.iter().rposition(|row| row.verbatim || !is_end(row) && row.font_size >= norm.font_size * 0.85);
-    strike(30, &|index, row| last.is_some_and(|last| index > last) && is_end(row));
+    drop_rows(30, &|index, row| last.is_some_and(|last| index > last) && is_end(row));
 
     for (row, _) in rows.iter().zip(kept).filter(|(_, kept)| !kept) {
         for index in tree.texts(row.line.nodes.clone()) {

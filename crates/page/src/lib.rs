@@ -1,52 +1,23 @@
-//! What a page shows and hides, and the views of it. Nothing here touches a browser.
+//! Works out what a page shows and hides, and describes it to a model. Nothing here touches a browser.
 //!
-//! The page script walks each frame once and reports [`facts::Facts`]. [`Page`] joins them into one
-//! tree and gives each node a verdict on whether a person can see it. [`Reading`] adds what a model
-//! needs (controls, names, what is private, what a modal blocks), and its views are a read, `find`,
-//! and what an action changed. Views return drafts, which [`markers::seal`] makes unforgeable.
+//! Data flows through the modules in this order, and each imports only from those before it:
+//!
+//! 1. [`facts`]: what the page script reports from one walk of one frame's DOM.
+//! 2. [`visibility`]: whether a person can see a text or a box, given its styles and position.
+//! 3. [`snapshot`]: one tree over all frames, with roles, names, states and private values.
+//! 4. [`refs`] and [`model_text`]: the `[e12]` by which a model names a node, and escaping so that a page
+//!    cannot forge one.
+//! 5. [`views`]: a read, `find`, change reports and the checks that actions make.
+//!
+//! [`input`] stands apart. It holds what the page script reports about a click, a scroll or typing.
 //!
 //! Chromium's accessibility tree was turned down: it takes ten times as long to fetch, and knows
 //! nothing of text that is hidden by colour or position.
 
-pub mod activity;
-mod changes;
-mod color;
-mod control;
 pub mod facts;
-mod find;
-pub mod gesture;
-mod lines;
-pub mod markers;
-mod model;
-mod names;
-mod outline;
-mod packed;
-pub mod privacy;
-mod probe;
-mod query;
-mod read;
-mod reading;
-mod rect;
-mod refs;
-mod roles;
-pub mod scan;
-mod scopes;
-mod shape;
-mod sight;
-mod table;
-mod typed;
-
-pub use changes::Screen;
-pub use control::{Control, Value, list_options, wire_format};
-pub use model::{Document, DocumentId, Kind, Node, Page, Side, Target, Walked};
-pub use names::Name;
-pub use outline::Detail;
-pub use query::Query;
-pub use read::{Read, ReadOptions, present_url};
-pub use reading::{FieldValue, Reading};
-pub use rect::Rect;
-pub use refs::{Lookup, Ref, Refs, Use};
-pub use roles::is_option;
-pub use scopes::Scope;
-pub use sight::{Hidden, Place};
-pub use typed::Typed;
+pub mod input;
+pub mod model_text;
+pub mod refs;
+pub mod snapshot;
+pub mod views;
+pub mod visibility;

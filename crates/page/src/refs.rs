@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use crate::model::{DocumentId, Target};
+use crate::snapshot::{DocumentId, Identity, NodeId};
 
 /// Written `e12`. A number is never given twice by one [`Refs`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,14 +25,14 @@ impl fmt::Display for Ref {
 
 /// What a ref may be used for. The SDK's rule is that a scope's ref authorises no action.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Use {
+pub enum RefUse {
     Action,
     Scope,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lookup {
-    Found(Target, Use),
+pub enum RefLookup {
+    Found(NodeId, RefUse),
     /// It was given, and its document has gone.
     Stale,
     Unknown,
@@ -40,10 +40,10 @@ pub enum Lookup {
 
 #[derive(Debug)]
 struct Entry {
-    target: Target,
-    purpose: Use,
+    target: NodeId,
+    purpose: RefUse,
     /// A hash of the name under which the model last saw it.
-    seen_as: Option<u32>,
+    seen_as: Option<Identity>,
 }
 
 #[derive(Debug, Default)]
@@ -51,11 +51,11 @@ pub struct Refs {
     last: u32,
     documents: HashSet<DocumentId>,
     entries: HashMap<Ref, Entry>,
-    by_target: HashMap<(Target, Use), Ref>,
+    by_target: HashMap<(NodeId, RefUse), Ref>,
 }
 
 impl Refs {
-    pub fn of(&mut self, target: Target, purpose: Use) -> Ref {
+    pub fn assign(&mut self, target: NodeId, purpose: RefUse) -> Ref {
         *self.by_target.entry((target, purpose)).or_insert_with(|| {
             self.last += 1;
             self.documents.insert(target.document);
@@ -64,15 +64,15 @@ impl Refs {
         })
     }
 
-    pub fn lookup(&self, name: Ref) -> Lookup {
+    pub fn lookup(&self, name: Ref) -> RefLookup {
         match self.entries.get(&name) {
-            Some(entry) => Lookup::Found(entry.target, entry.purpose),
-            None if (1..=self.last).contains(&name.0) => Lookup::Stale,
-            None => Lookup::Unknown,
+            Some(entry) => RefLookup::Found(entry.target, entry.purpose),
+            None if (1..=self.last).contains(&name.0) => RefLookup::Stale,
+            None => RefLookup::Unknown,
         }
     }
 
-    pub fn show(&mut self, name: Ref, seen_as: u32) {
+    pub fn mark_shown(&mut self, name: Ref, seen_as: Identity) {
         if let Some(entry) = self.entries.get_mut(&name) {
             entry.seen_as = Some(seen_as);
         }
@@ -84,11 +84,11 @@ impl Refs {
 
     /// Whether the element has another name than when the model saw it, as a recycled row of a
     /// virtual list does. It says so once, so that a ticking label can still be clicked.
-    pub fn was_renamed(&mut self, name: Ref, now: u32) -> bool {
+    pub fn was_renamed(&mut self, name: Ref, now: Identity) -> bool {
         self.entries
             .get_mut(&name)
             .and_then(|entry| entry.seen_as.take())
-            .is_some_and(|seen_as| crate::control::differ(seen_as, now))
+            .is_some_and(|seen_as| seen_as.differs(now))
     }
 
     /// Frees the refs of documents that have gone.

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use followspot_page::markers::{note, reference, seal};
-use followspot_page::privacy::FieldHints;
-use followspot_page::{DocumentId, Lookup, Ref, Refs, Target, Use, present_url};
+use followspot_page::model_text::{escape, note, reference};
+use followspot_page::refs::{Ref, RefLookup, RefUse, Refs};
+use followspot_page::snapshot::{DocumentId, FieldHints, NodeId};
+use followspot_page::views::display_url;
 use followspot_text::unicode;
 
 #[test]
@@ -27,21 +28,21 @@ fn invisible_characters_go_and_shaping_ones_stay() {
 
 #[test]
 fn only_the_drivers_brackets_survive_sealing() {
-    let name = Refs::default().of(Target { document: DocumentId(1), id: 9 }, Use::Action);
+    let name = Refs::default().assign(NodeId { document: DocumentId(1), id: 9 }, RefUse::Action);
     let draft = format!("{} [e2] [ E3 ] [Note : x] [end] {}", reference(name), note("ours"));
-    assert_eq!(seal(&draft), r"[e1] \[e2\] \[ E3 \] \[Note \: x] [end] [note: ours]");
+    assert_eq!(escape(&draft), r"[e1] \[e2\] \[ E3 \] \[Note \: x] [end] [note: ours]");
 }
 
 #[test]
 fn a_ref_outlives_its_document_only_as_a_stale_number() {
     let mut refs = Refs::default();
-    let target = |document| Target { document: DocumentId(document), id: 1 };
-    let first = refs.of(target(1), Use::Action);
-    assert_eq!(refs.of(target(1), Use::Action), first);
+    let target = |document| NodeId { document: DocumentId(document), id: 1 };
+    let first = refs.assign(target(1), RefUse::Action);
+    assert_eq!(refs.assign(target(1), RefUse::Action), first);
     refs.retain(&HashSet::new());
-    assert_eq!(refs.lookup(first), Lookup::Stale);
-    assert_ne!(refs.of(target(2), Use::Action), first);
-    assert_eq!(Ref::parse("e99").map(|name| refs.lookup(name)), Some(Lookup::Unknown));
+    assert_eq!(refs.lookup(first), RefLookup::Stale);
+    assert_ne!(refs.assign(target(2), RefUse::Action), first);
+    assert_eq!(Ref::parse("e99").map(|name| refs.lookup(name)), Some(RefLookup::Unknown));
 }
 
 #[test]
@@ -68,6 +69,6 @@ fn a_field_is_private_by_whole_words_or_by_its_host() {
 
 #[test]
 fn an_address_is_shown_without_what_may_be_secret() {
-    assert_eq!(present_url("https://ada:pw@example.com/a/b?token=1#c"), "https://example.com/a/b");
-    assert_eq!(present_url("data:text/html,private"), "a data address");
+    assert_eq!(display_url("https://ada:pw@example.com/a/b?token=1#c"), "https://example.com/a/b");
+    assert_eq!(display_url("data:text/html,private"), "a data address");
 }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use followspot_page::activity::{Hiding, Landmark, Occasion, Passage, Scan, Source};
 use followspot_text::injection;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::crypto::KeySource;
 use crate::detect::Detectors;
+use crate::events::{Hiding, Landmark, Passage, Scan, ScanReason, Source};
 use crate::folder::{ANALYSIS_INPUT, Folder, STEPS};
 use crate::format::{CaptureLevel, MetaValue, RunStatus, Step, StepKind};
 use crate::policy::Sites;
@@ -89,7 +89,7 @@ impl Input {
     /// What the detectors would need of a raw step, if anything.
     pub(crate) fn of(step: &Step, scan: Option<&Scan>) -> Option<Self> {
         let body = step.request.as_ref().and_then(|request| request.body_preview.clone());
-        let rescan = scan.is_some_and(|scan| scan.occasion != Occasion::Load);
+        let rescan = scan.is_some_and(|scan| scan.occasion != ScanReason::Load);
         let scan = scan.map(|scan| {
             let mut passages: Vec<_> = scan.passages.iter().collect();
             if passages.len() > CLI_NODES {
@@ -239,7 +239,7 @@ fn judge(step: &mut Step, input: Option<Input>, detectors: &mut Detectors, scrub
         input.map_or((None, false, None), |input| (input.scan, input.rescan, input.body));
     if let Some(page) = page.filter(|_| step.kind == StepKind::PageRead) {
         let scan = Scan {
-            occasion: if rescan { Occasion::Change } else { Occasion::Load },
+            occasion: if rescan { ScanReason::Change } else { ScanReason::Load },
             passages: page.dom.nodes.into_iter().map(Node::into_passage).collect(),
             ..Scan::default()
         };

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use followspot_page::activity::{InspectedElement, Inspection, Target};
-
+use crate::events::{ElementInfo, InspectedElement, Inspection};
 use crate::format::Diagnosis;
 
 const MAX_SIMILAR: usize = 5;
@@ -43,8 +42,9 @@ fn obstacles(element: &InspectedElement) -> impl Iterator<Item = String> {
     fixed.chain(element.covered_by.iter().map(|cover| format!("The element is covered by {cover}.")))
 }
 
-fn look_alikes(missing: &Target, controls: &[Target]) -> Vec<String> {
-    let views = |target: &Target| [&target.selector, &target.text, &target.label].map(|text| bigrams(text));
+fn look_alikes(missing: &ElementInfo, controls: &[ElementInfo]) -> Vec<String> {
+    let views =
+        |target: &ElementInfo| [&target.selector, &target.text, &target.label].map(|text| bigrams(text));
     let wanted = views(missing);
     let mut scored: Vec<_> = controls
         .iter()
@@ -55,11 +55,13 @@ fn look_alikes(missing: &Target, controls: &[Target]) -> Vec<String> {
         })
         .collect();
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    let describe =
-        |control: &Target| match [&control.text, &control.label].into_iter().find(|name| !name.is_empty()) {
-            Some(name) => format!("{} (\"{name}\")", control.selector),
-            None => control.selector.clone(),
-        };
+    let describe = |control: &ElementInfo| match [&control.text, &control.label]
+        .into_iter()
+        .find(|name| !name.is_empty())
+    {
+        Some(name) => format!("{} (\"{name}\")", control.selector),
+        None => control.selector.clone(),
+    };
     scored.into_iter().take(MAX_SIMILAR).map(|(_, control)| describe(control)).collect()
 }
 

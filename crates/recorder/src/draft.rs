@@ -1,8 +1,7 @@
 //! Turns activity into steps that still hold raw values.
 
-use followspot_page::activity::{Attempt, Failure, Occasion, Request, Scan, Submission, Target};
-
 use crate::diagnosis::diagnose;
+use crate::events::{ActionKind, ElementInfo, Failure, NetworkRequest, Scan, ScanReason, Submission};
 use crate::format::{Step, StepKind, StepRequest};
 use crate::scrub::is_strict;
 use crate::snapshot::tokens_of;
@@ -17,9 +16,9 @@ pub(crate) fn note(at: u64, text: String) -> Step {
 
 pub(crate) fn read(at: u64, scan: &Scan) -> Step {
     let occasion = match scan.occasion {
-        Occasion::Load => "",
-        Occasion::Change => " (content changed after load)",
-        Occasion::Route => " (client-side route change)",
+        ScanReason::Load => "",
+        ScanReason::Change => " (content changed after load)",
+        ScanReason::Route => " (client-side route change)",
     };
     let extent = if scan.partial { " (scanned in part)" } else { "" };
     Step {
@@ -29,13 +28,13 @@ pub(crate) fn read(at: u64, scan: &Scan) -> Step {
     }
 }
 
-pub(crate) fn click(at: u64, Target { selector, text, label }: Target) -> Step {
+pub(crate) fn click(at: u64, ElementInfo { selector, text, label }: ElementInfo) -> Step {
     // A replay narrows a loose selector by the text, so there it has to be the element's own.
     let target_text = some(text).or_else(|| some(label).filter(|_| is_strict(&selector)));
     Step { target_selector: some(selector), target_text, ..Step::new(StepKind::Click, at) }
 }
 
-pub(crate) fn typing(at: u64, Target { selector, label, .. }: Target) -> Step {
+pub(crate) fn typing(at: u64, ElementInfo { selector, label, .. }: ElementInfo) -> Step {
     let label = some(label).unwrap_or_else(|| "field".to_owned());
     Step {
         target_selector: some(selector),
@@ -55,7 +54,7 @@ pub(crate) fn submission(at: u64, Submission { selector, method, action, fields,
     }
 }
 
-pub(crate) fn request(at: u64, request: Request) -> Step {
+pub(crate) fn request(at: u64, request: NetworkRequest) -> Step {
     Step {
         duration_ms: request.duration_ms.map(Into::into),
         request: Some(StepRequest {
@@ -81,9 +80,9 @@ pub(crate) fn download(at: u64, url: String, name: String) -> Step {
 pub(crate) fn failure(at: u64, Failure { attempt, message, inspection }: Failure) -> Step {
     let target = inspection.as_ref().map(|inspection| inspection.target.clone()).unwrap_or_default();
     let step = match attempt {
-        Attempt::Click => click(at, target),
-        Attempt::Type => typing(at, target),
-        Attempt::Other => Step {
+        ActionKind::Click => click(at, target),
+        ActionKind::Type => typing(at, target),
+        ActionKind::Other => Step {
             target_selector: some(target.selector),
             target_text: message.lines().next().map(str::to_owned),
             ..Step::new(StepKind::Error, at)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use followspot_page::activity::InspectedElement;
+use crate::events::InspectedElement;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 use ts_rs::TS;

@@ -1,6 +1,6 @@
 //! Steplight runs: steps, detectors and the store.
 //!
-//! A [`Recorder`] consumes [`followspot_page::activity`] on a thread of its own, so that neither detection nor
+//! A [`Recorder`] consumes [`events`] on a thread of its own, so that neither detection nor
 //! the disk is on the agent's path. Each event becomes a draft step that still holds raw values. The detectors
 //! judge that draft; the scrubber then shapes it to the capture level and redacts it; and the run's folder,
 //! which accepts only what the scrubber has made, stores it.
@@ -15,6 +15,7 @@ mod detect;
 mod diagnosis;
 mod draft;
 mod error;
+pub mod events;
 mod folder;
 mod format;
 mod options;
@@ -24,6 +25,7 @@ mod policy;
 mod recorder;
 mod run;
 mod runs;
+pub mod scan;
 mod scrub;
 mod snapshot;
 mod text;

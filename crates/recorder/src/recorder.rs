@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use followspot_page::activity::{Event, Feed, now};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::crypto::KeySource;
+use crate::events::{Event, EventSink, now};
 use crate::folder::Folder;
 use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, Step, name_of};
 use crate::options::AnalysisMode;
@@ -159,15 +159,15 @@ impl Recorder {
     }
 }
 
-impl Feed for Recorder {
-    fn enqueue(&self, place: Receiver<Event>, weight: Option<usize>) -> bool {
+impl EventSink for Recorder {
+    fn enqueue(&self, receiver: Receiver<Event>, weight: Option<usize>) -> bool {
         let bytes = weight.map_or(0, |weight| weight + EVENT_BYTES);
         if bytes > 0 && self.backlog.bytes.load(Relaxed) > MAX_BACKLOG_BYTES {
             self.backlog.refused.fetch_add(1, Relaxed);
             return false;
         }
         self.backlog.bytes.fetch_add(bytes, Relaxed);
-        self.jobs.send(Job::Event(place, bytes)).is_ok()
+        self.jobs.send(Job::Event(receiver, bytes)).is_ok()
     }
 }
 
@@ -181,8 +181,8 @@ fn work(mut run: Run, queue: &Receiver<Job>, backlog: &Backlog) {
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             run.drop_events(backlog.refused.swap(0, Relaxed));
             match job {
-                Job::Event(place, bytes) => {
-                    let event = place.recv_timeout(MAX_WAIT);
+                Job::Event(receiver, bytes) => {
+                    let event = receiver.recv_timeout(MAX_WAIT);
                     backlog.bytes.fetch_sub(bytes, Relaxed);
                     if let Ok(event) = event {
                         run.event(event);

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use followspot_page::activity::{Activity, Attempt, Event, Failure, Occasion, Place, Scan, Submission, now};
-
 use crate::budget::Budget;
 use crate::deferred::Input;
 use crate::detect::Detectors;
+use crate::events::{ActionKind, Activity, Event, Failure, Location, Scan, ScanReason, Submission, now};
 use crate::folder::{ANALYSIS_INPUT, Folder, STEPS};
 use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, Step, StepKind};
 use crate::recorder::Notice;
@@ -70,16 +69,16 @@ impl Run {
         }
     }
 
-    pub(crate) fn event(&mut self, Event { at, call, place, activity }: Event) {
+    pub(crate) fn event(&mut self, Event { at, call, location, activity }: Event) {
         self.learn_secrets(&activity);
         if matches!(activity, Activity::Disconnected) {
             return self.disconnect(at);
         }
         let sites = &self.scrubber.sites;
         if matches!(activity, Activity::Navigated | Activity::Looked | Activity::Acted) {
-            self.off_record = !sites.permits(&place.url);
+            self.off_record = !sites.permits(&location.url);
         }
-        let is_permitted = place.frames.iter().chain([&place.url]).all(|url| sites.permits(url));
+        let is_permitted = location.frames.iter().chain([&location.url]).all(|url| sites.permits(url));
         if matches!(activity, Activity::Scanned(_) | Activity::Requested(_) | Activity::Acted) {
             if !is_permitted {
                 return;
@@ -94,9 +93,9 @@ impl Run {
             | Activity::Secrets(_)
             | Activity::Untyped(_)
             | Activity::Disconnected => return,
-            Activity::Scanned(scan) => return self.scanned(at, place, scan),
+            Activity::Scanned(scan) => return self.scanned(at, location, scan),
             Activity::Navigated => {
-                self.scrubber.learn_path(&place.url);
+                self.scrubber.learn_path(&location.url);
                 Step::new(StepKind::Navigate, at)
             }
             Activity::Clicked(target) => draft::click(at, target),
@@ -104,7 +103,7 @@ impl Run {
             Activity::Submitted(submission) => draft::submission(at, submission),
             // Only another site's images can be pixels.
             Activity::Requested(image)
-                if image.resource_type == "image" && site_of(&image.url) == site_of(&place.url) =>
+                if image.resource_type == "image" && site_of(&image.url) == site_of(&location.url) =>
             {
                 return;
             }
@@ -112,11 +111,11 @@ impl Run {
             Activity::Downloaded { url, name } => draft::download(at, url, name),
             Activity::Failed(failure) => draft::failure(at, failure),
         };
-        step.url = step.url.or(Some(place.url)).filter(|url| !url.is_empty());
+        step.url = step.url.or(Some(location.url)).filter(|url| !url.is_empty());
         let sites = &self.scrubber.sites;
         if step.url.iter().all(|url| sites.permits(url)) && !step.request.iter().any(|r| sites.denies(&r.url))
         {
-            self.add(&place.tab, step, None, call.as_deref());
+            self.add(&location.tab, step, None, call.as_deref());
         }
     }
 
@@ -124,7 +123,7 @@ impl Run {
         const MESSAGE: &str = "The connection to the browser was lost, so the run is incomplete.";
         self.release();
         self.disconnected = true;
-        let failure = Failure { attempt: Attempt::Other, message: MESSAGE.to_owned(), inspection: None };
+        let failure = Failure { attempt: ActionKind::Other, message: MESSAGE.to_owned(), inspection: None };
         self.add("", draft::failure(at, failure), None, None);
         (self.listener)(Notice::Stopped(format!("run {}: {MESSAGE}", self.header.id)));
     }
@@ -206,7 +205,7 @@ impl Run {
         }
     }
 
-    fn scanned(&mut self, at: u64, Place { tab, url, .. }: Place, mut scan: Scan) {
+    fn scanned(&mut self, at: u64, Location { tab, url, .. }: Location, mut scan: Scan) {
         let sites = &self.scrubber.sites;
         if !sites.is_open() {
             let permitted: Vec<_> =
@@ -221,12 +220,12 @@ impl Run {
         let digest = hasher.finish();
         if let Some(index) = self.held.iter().position(|held| held.tab == tab) {
             let replaced = self.held.remove(index);
-            if scan.occasion == Occasion::Change {
+            if scan.occasion == ScanReason::Change {
                 scan.occasion = replaced.scan.occasion;
             }
         }
         let flags = self.detectors.scan(&tab, &url, &scan, &self.scrubber);
-        let is_due = scan.occasion == Occasion::Load || !flags.is_empty();
+        let is_due = scan.occasion == ScanReason::Load || !flags.is_empty();
         if is_due || self.digests.get(&tab) != Some(&digest) {
             let step = Step { url: Some(url), flags, ..draft::read(at, &scan) };
             let read = Held { tab, step, scan, digest };

@@ -4,10 +4,10 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use followspot_page::activity::now;
 use serde::Serialize;
 
 use crate::crypto::KeySource;
+use crate::events::now;
 use crate::folder::{Folder, HEADER, LOCK, STEPS};
 use crate::format::{RunHeader, RunStatus, Step, is_id};
 use crate::{Environment, Error, ReadOptions};

@@ -20,7 +20,7 @@ const MAX_SNAPSHOT: usize = 204_800;
 const MAX_BODY: usize = 2048;
 const MAX_URL: usize = 4096;
 const TRUNCATED: &str = "…[truncated]";
-/// Shorter secrets would strike every "1" in the run.
+/// Shorter secrets would redact every "1" in the run.
 const MIN_SECRET: usize = 3;
 /// Bounds what a page can make the recorder remember.
 const MAX_REMEMBERED: usize = 10_000;
@@ -132,7 +132,7 @@ impl Scrubber {
 
     /// `text` with only the known secrets replaced, by markers that the detectors react to.
     pub(crate) fn mark_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.secrets.strike(text)
+        self.secrets.redact(text)
     }
 
     /// A line of an editable region. An editor may reformat what is typed beyond recognition, so once the page
@@ -145,7 +145,7 @@ impl Scrubber {
         if !edited && self.unedited.len() < MAX_REMEMBERED {
             self.unedited.insert(hash);
         }
-        self.typed.strike(line).into_owned()
+        self.typed.redact(line).into_owned()
     }
 
     pub(crate) fn holds_typing(&self, text: &str) -> bool {
@@ -253,7 +253,7 @@ impl Scrubber {
         self.clean_step(step, Self::url, Self::prose)
     }
 
-    /// Strikes newer secrets from a stored step. What has been typed since cannot have got into it.
+    /// Redacts newer secrets from a stored step. What has been typed since cannot have got into it.
     pub(crate) fn stored_step(&self, mut step: Step) -> Clean<Step> {
         if step.kind == StepKind::AgentNote {
             step.target_text = step.target_text.map(|note| self.authored(&note));

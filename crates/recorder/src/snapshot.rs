@@ -1,7 +1,6 @@
 //! A scan as stored text, and as a cost in tokens.
 
-use followspot_page::activity::{Passage, Source};
-
+use crate::events::{Passage, Source};
 use crate::format::PageTokens;
 use crate::text::units;
 

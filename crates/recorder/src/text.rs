@@ -9,7 +9,7 @@ pub(crate) fn units(text: &str) -> usize {
 }
 
 /// A prefix of at most `max` units. It ends between words where it can: a word may turn out later to be a
-/// password, and half of one could not be struck.
+/// password, and half of one could not be redacted.
 pub(crate) fn prefix(text: &str, max: usize) -> &str {
     const LONGEST_WORD: usize = 128;
     if text.len() <= max {

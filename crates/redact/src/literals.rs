@@ -1,4 +1,4 @@
-//! Strikes values that are known to be secret, however a page spells them.
+//! Redacts values that are known to be secret, however a page spells them.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ use crate::encoded::ALPHABET;
 use crate::finding::{run, run_back, spare_markers, splice};
 use crate::{Edit, through_escapes};
 
-/// Shorter values are struck only where they stand as a whole word.
+/// Shorter values are redacted only where they stand as a whole word.
 const MIN_INSIDE_WORDS: usize = 4;
 /// Shorter values are not looked for in another case or grouping, where they would match by chance.
 const MIN_RESPELLED: usize = 6;
@@ -37,7 +37,7 @@ impl std::fmt::Debug for Literals {
 }
 
 impl Literals {
-    /// Strikes `value` from now on. A blank value is ignored, and the first replacement given for a value stays.
+    /// Redacts `value` from now on. A blank value is ignored, and the first replacement given for a value stays.
     pub fn add(&mut self, value: &str, replacement: &str) {
         let value = value.trim();
         if !value.is_empty() && !self.replacements.contains_key(value) {
@@ -46,7 +46,7 @@ impl Literals {
         }
     }
 
-    /// Stops striking `value`.
+    /// Stops redacting `value`.
     pub fn remove(&mut self, value: &str) {
         if self.replacements.remove(value.trim()).is_some() {
             self.index.take();
@@ -62,7 +62,7 @@ impl Literals {
     }
 
     /// `text` with every known value replaced.
-    pub fn strike<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut edits = self.find(text);
         spare_markers(text, &mut edits);
         if edits.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(splice(text, &mut edits)) }

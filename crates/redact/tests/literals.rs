@@ -2,14 +2,14 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use followspot_redact::Literals;
 
-fn strike(value: &str, text: &str) -> String {
+fn redact(value: &str, text: &str) -> String {
     let mut known = Literals::default();
     known.add(value, "#");
-    known.strike(text).into_owned()
+    known.redact(text).into_owned()
 }
 
 #[test]
-fn strikes_each_spelling_and_nothing_around_it() {
+fn redacts_each_spelling_and_nothing_around_it() {
     for (value, text, expected) in [
         ("hunter2", "a%20b hunter2hunter2 HUNTER2", "a%20b ## #"),
         ("p@ss wörd", "?a=p%40ss+w%C3%B6rd&b=p%2540ss%2520w%25c3%25b6rd", "?a=#&b=#"),
@@ -20,16 +20,16 @@ fn strikes_each_spelling_and_nothing_around_it() {
         ("   ", "a   b", "a   b"),
         ("api_key", "[REDACTED:api_key] api_key", "[REDACTED:api_key] #"),
     ] {
-        assert_eq!(strike(value, text), expected);
+        assert_eq!(redact(value, text), expected);
     }
 }
 
 #[test]
-fn strikes_base64_at_every_alignment() {
+fn redacts_base64_at_every_alignment() {
     for lead in ["", "u:", "user:", "bob:"] {
         for engine in [STANDARD, URL_SAFE_NO_PAD] {
             let text = format!("x {} y", engine.encode(format!("{lead}s3cr?t>>~!")));
-            assert_eq!(strike("s3cr?t>>~", &text), "x # y");
+            assert_eq!(redact("s3cr?t>>~", &text), "x # y");
         }
     }
 }
@@ -38,9 +38,9 @@ fn strikes_base64_at_every_alignment() {
 fn prefers_the_longer_of_two_values_and_forgets_a_removed_one() {
     let mut known = Literals::default();
     known.add("open", "1");
-    assert_eq!(known.strike("open sesame"), "1 sesame");
+    assert_eq!(known.redact("open sesame"), "1 sesame");
     known.add("open sesame", "2");
-    assert_eq!(known.strike("open sesame, open"), "2, 1");
+    assert_eq!(known.redact("open sesame, open"), "2, 1");
     known.remove("open");
-    assert_eq!(known.strike("open sesame, open"), "2, open");
+    assert_eq!(known.redact("open sesame, open"), "2, open");
 }

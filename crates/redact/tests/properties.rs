@@ -33,14 +33,14 @@ fn redacting_twice_changes_nothing_more() {
 }
 
 #[test]
-fn a_known_value_never_survives_striking() {
+fn a_known_value_never_survives_redacting() {
     let mut known = Literals::default();
     known.add("s3cr&t välue", "#");
     for (text, spelling) in
         texts(2000, 6).zip(["s3cr&t välue", "s3cr%26t+v%C3%A4lue", "s3cr&amp;t välue"].iter().cycle())
     {
         let planted = format!("{text} {spelling}{text}");
-        assert!(!known.strike(&planted).contains("s3cr"), "{planted:?}");
+        assert!(!known.redact(&planted).contains("s3cr"), "{planted:?}");
     }
 }
 

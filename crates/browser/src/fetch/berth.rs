@@ -53,7 +53,7 @@ impl Berth {
             timeouts: Some(Timeouts { loading: Some(loading), ..Timeouts::default() }),
             ..DriverSettings::default()
         };
-        let secrets = owner.map_or_else(Secrets::default, |owner| owner.secrets.to_strike());
+        let secrets = owner.map_or_else(Secrets::default, |owner| owner.secrets.redact_only());
         let runtime = Runtime { script, hooks: Arc::new(NoHooks) };
         let driver = Driver::on_seat(seat, settings, secrets, runtime, false).await?;
 

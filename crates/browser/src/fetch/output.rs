@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use followspot_extract::{Document, MAX_ADDRESSES, Metadata, Progress, cut};
-use followspot_page::Reading;
+use followspot_extract::{Document, LoadState, MAX_URLS, Metadata, cut};
+use followspot_page::snapshot::Snapshot;
 use followspot_redact::Literals;
 use followspot_text::unicode;
 use serde::Serialize;
@@ -55,17 +55,17 @@ pub(super) struct Draft {
 /// changes. That is wasted if there are any, but most pages are read once.
 pub(super) async fn draft(
     job: &Job,
-    reading: Reading,
+    snapshot: Snapshot,
     url: &Url,
     metadata: Metadata,
     secrets: Arc<Literals>,
-) -> (Progress, Draft) {
+) -> (LoadState, Draft) {
     let ((measured, progress), (extracted, page)) = (oneshot::channel(), oneshot::channel());
-    let whole = reading.page.documents.iter().all(|document| !document.view.cut);
+    let whole = snapshot.page.documents.iter().all(|document| !document.info.truncated);
     let (job, url) = (job.clone(), url.clone());
     tokio::task::spawn_blocking(move || {
-        let document = Document::new(&reading, &url, &|text| secrets.strike(text));
-        if measured.send(document.progress()).is_ok() {
+        let document = Document::new(&snapshot, &url, &|text| secrets.redact(text));
+        if measured.send(document.load_state()).is_ok() {
             let _ = extracted.send(rendered(&job, &document, &metadata));
         }
     });
@@ -79,22 +79,20 @@ pub(super) fn unreadable() -> FetchError {
 /// Blocks until a draft is done.
 pub(super) fn write(job: &Job, loaded: Loaded, secrets: &Literals) -> Result<FetchedPage, FetchError> {
     let Loaded { url, content, unfinished } = loaded;
-    let strike = |text: &str| secrets.strike(text).into_owned();
+    let redact = |text: &str| secrets.redact(text).into_owned();
     let mut notes =
         Vec::from_iter(unfinished.then(|| "The page was still loading, so more may follow.".to_owned()));
     let (mut page, whole) = match content {
-        Settled::Text { text, whole } => (plain(job, &strike(&text))?, whole),
+        Settled::Text { text, whole } => (plain(job, &redact(&text))?, whole),
         Settled::Page(Draft { page, whole }) => (page.blocking_recv().map_err(|_| unreadable())??, whole),
     };
     for text in [&mut page.title, &mut page.content].into_iter().chain(&mut page.summary) {
-        *text = strike(text);
+        *text = redact(text);
     }
     for addresses in [&mut page.links, &mut page.images].into_iter().flatten() {
-        notes.extend(
-            (addresses.len() == MAX_ADDRESSES).then(|| format!("A list stops at {MAX_ADDRESSES} addresses.")),
-        );
+        notes.extend((addresses.len() == MAX_URLS).then(|| format!("A list stops at {MAX_URLS} addresses.")));
         for address in addresses {
-            *address = strike(address);
+            *address = redact(address);
         }
     }
     if cut(&mut page.content, job.settings.max_chars()) {
@@ -107,7 +105,7 @@ pub(super) fn write(job: &Job, loaded: Loaded, secrets: &Literals) -> Result<Fet
     page.note = (!notes.is_empty()).then(|| notes.join(" "));
     let moved = place_of(&url) != place_of(&job.url);
     page.requested_url = moved.then(|| job.address.clone());
-    page.url = if moved { strike(url.as_str()) } else { job.address.clone() };
+    page.url = if moved { redact(url.as_str()) } else { job.address.clone() };
     Ok(page)
 }
 
@@ -126,7 +124,7 @@ fn rendered(job: &Job, document: &Document, metadata: &Metadata) -> Result<Fetch
         }
         Mode::Selector(_) => page.content = document.selection(format),
         Mode::Everything => {
-            page.content = document.everything(format);
+            page.content = document.all_text(format);
             (page.links, page.images) = (Some(document.links()), Some(document.images()));
         }
     }

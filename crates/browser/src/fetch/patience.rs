@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use followspot_extract::Progress;
+use followspot_extract::LoadState;
 
 /// Text that keeps growing, as in a live feed, is read as it stands after this.
 const MAX_GROWTH: Duration = Duration::from_secs(4);
@@ -55,11 +55,11 @@ pub(super) enum Stage {
 }
 
 impl Stage {
-    pub fn of(progress: Progress, has_selector: bool) -> Self {
+    pub fn of(progress: LoadState, has_selector: bool) -> Self {
         match progress {
-            Progress { thin: true, placeholder: true, .. } | Progress { empty: true, .. } => Self::Shell,
-            Progress { selected: false, .. } if has_selector => Self::Unmatched,
-            Progress { thin: true, .. } | Progress { placeholder: true, .. } => Self::Partial,
+            LoadState { thin: true, placeholder: true, .. } | LoadState { empty: true, .. } => Self::Shell,
+            LoadState { selected: false, .. } if has_selector => Self::Unmatched,
+            LoadState { thin: true, .. } | LoadState { placeholder: true, .. } => Self::Partial,
             _ => Self::Full,
         }
     }

@@ -86,17 +86,17 @@ pub(super) async fn settle(
             interruptions += 1;
         }
         check_document(call, tab, responses)?;
-        let reading = read(call, tab, job).await;
+        let snapshot = read(call, tab, job).await;
         let moved = commits() != before
             || call.tracker.state().top(tab).is_some_and(|top| top.navigation != Navigation::Idle);
-        let round = match reading {
+        let round = match snapshot {
             _ if interruptions > MAX_INTERRUPTIONS => return Err(Error::Interrupted.into()),
             Ok(_) if moved => continue,
             Err(Error::Interrupted | Error::Browser(_)) => {
                 interruptions += 1;
                 continue;
             }
-            reading => reading?,
+            snapshot => snapshot?,
         };
 
         if round.stage == Stage::Shell && !round.loaded.unfinished {
@@ -175,7 +175,7 @@ fn address(call: &Call<'_>, tab: TabId) -> Result<Url> {
 
 pub(super) fn whole_markup() -> Pass {
     let mut pass = Pass { survey: true, ..Pass::of(Extent::Whole) };
-    pass.walk.markup = true;
+    (pass.walk.all_elements, pass.walk.skip_controls) = (true, true);
     pass
 }
 
@@ -197,9 +197,9 @@ async fn read(call: &Call<'_>, tab: TabId, job: &Job) -> Result<Round> {
         Ok(Some((is_quiet, probe(call, tab)?.await?)))
     };
     let looking = async {
-        let (reading, url) = (call.look(tab, pass).await?, address(call, tab)?);
-        let is_parsing = reading.page.documents.first().is_some_and(|top| top.view.parsing);
-        let drafted = draft(job, reading, &url, metadata, call.driver.secrets.literals()).await;
+        let (snapshot, url) = (call.look(tab, pass).await?, address(call, tab)?);
+        let is_parsing = snapshot.page.documents.first().is_some_and(|top| top.info.parsing);
+        let drafted = draft(job, snapshot, &url, metadata, call.driver.secrets.literals()).await;
         Ok::<_, Error>((drafted, url, is_parsing))
     };
     let (((progress, draft), url, is_parsing), watched) = tokio::try_join!(biased; looking, watching)?;

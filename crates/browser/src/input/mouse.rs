@@ -3,7 +3,7 @@
 use followspot_cdp::Session;
 pub use followspot_cdp::protocol::input::MouseButton;
 use followspot_cdp::protocol::input::{DispatchMouseEventParams, DispatchMouseEventType};
-use followspot_page::gesture::Point;
+use followspot_page::input::Point;
 
 use super::keyboard::Ack;
 

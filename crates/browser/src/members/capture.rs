@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use followspot_cdp::protocol::page::{CaptureScreenshotFormat, CaptureScreenshotParams, Viewport};
 use followspot_page::facts::Extent;
-use followspot_page::{DocumentId, Reading};
+use followspot_page::snapshot::{DocumentId, Snapshot};
+use followspot_page::views;
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -49,46 +50,47 @@ impl Drop for Masks {
 }
 
 /// Paints over what is private. With nothing to paint, there are no masks.
-async fn mask(call: &Call<'_>, reading: &Reading) -> Result<Masks> {
+async fn mask(call: &Call<'_>, snapshot: &Snapshot) -> Result<Masks> {
     let selectors = call.tracker.settings.masks();
     let secrets = call.driver.secrets.literals();
     let mut ids: HashMap<DocumentId, Vec<u32>> = HashMap::new();
     // What is in a frame that does not answer cannot be known, so where anything is private, all of it is.
     let careful = !selectors.is_empty() || !secrets.is_empty();
-    let silent = reading.page.elements().filter(|(index, element)| {
-        careful && element.frame.is_some() && reading.page.framed(*index).is_none()
+    let silent = snapshot.page.elements().filter(|(index, element)| {
+        careful && element.frame.is_some() && snapshot.page.framed(*index).is_none()
     });
-    for target in
-        reading.to_mask().into_iter().chain(silent.filter_map(|(index, _)| reading.page.target(index)))
+    for target in views::nodes_to_mask(snapshot)
+        .into_iter()
+        .chain(silent.filter_map(|(index, _)| snapshot.page.node_id(index)))
     {
         ids.entry(target.document).or_default().push(target.id);
     }
     let world_of =
         |id| call.tracker.state().frame_of(id).map(|(_, world)| world.clone()).ok_or(Error::Interrupted);
     // Secrets are matched here, so that none is sent to another site's process.
-    let searched = reading.page.documents.iter().filter(|_| !secrets.is_empty()).map(|document| async {
+    let searched = snapshot.page.documents.iter().filter(|_| !secrets.is_empty()).map(|document| async {
         let texts: Vec<(u32, String)> = world_of(document.id)?.call("paintedTexts", ()).await?;
         Ok::<_, Error>((document.id, texts))
     });
     for (document, texts) in try_join_all(searched).await? {
-        for (id, _) in texts.iter().filter(|(_, text)| secrets.strike(text) != *text) {
+        for (id, _) in texts.iter().filter(|(_, text)| secrets.redact(text) != *text) {
             ids.entry(document).or_default().push(*id);
         }
     }
-    let documents = reading
+    let documents = snapshot
         .page
         .documents
         .iter()
         .map(|document| document.id)
         .filter(|id| !selectors.is_empty() || ids.contains_key(id));
     let masks = Masks(documents.map(world_of).collect::<Result<_>>()?);
-    let paint = |world: &Arc<World>| {
+    let box_style = |world: &Arc<World>| {
         let painted = world.call::<IgnoredAny, _>(
             "mask",
             (ids.get(&world.document).cloned().unwrap_or_default(), selectors),
         );
         // A frame in another process draws in its own time, not the capture's.
-        let apart = reading.page.documents.first().is_some_and(|top| top.id != world.document);
+        let apart = snapshot.page.documents.first().is_some_and(|top| top.id != world.document);
         let world = world.clone();
         async move {
             painted.await?;
@@ -98,7 +100,7 @@ async fn mask(call: &Call<'_>, reading: &Reading) -> Result<Masks> {
             Ok::<_, Error>(())
         }
     };
-    try_join_all(masks.0.iter().map(paint)).await?;
+    try_join_all(masks.0.iter().map(box_style)).await?;
     Ok(masks)
 }
 
@@ -143,14 +145,14 @@ pub(super) async fn capture(call: &Call<'_>, name: Option<&str>, region: Option<
     // Most pages have nothing to mask, so the capture starts while that is found out.
     let careful = region.is_some() || !call.tracker.settings.masks().is_empty();
     let hopeful = (!careful).then(|| session.send_as::<Captured>(params.clone()));
-    let mut pass = Pass::of(Extent::Screen);
-    pass.walk.places = !call.driver.secrets.literals().is_empty();
-    let mut reading = call.look_when_loaded(tab, &pass).await?;
-    if !pass.walk.places && !call.driver.secrets.literals().is_empty() {
-        pass.walk.places = true;
-        reading = call.look_when_loaded(tab, &pass).await?;
+    let mut pass = Pass::of(Extent::Viewport);
+    pass.walk.text_ids = !call.driver.secrets.literals().is_empty();
+    let mut snapshot = call.look_when_loaded(tab, &pass).await?;
+    if !pass.walk.text_ids && !call.driver.secrets.literals().is_empty() {
+        pass.walk.text_ids = true;
+        snapshot = call.look_when_loaded(tab, &pass).await?;
     }
-    let masks = mask(call, &reading).await?;
+    let masks = mask(call, &snapshot).await?;
     let Captured { data } =
         hopeful.filter(|_| masks.0.is_empty()).unwrap_or_else(|| session.send_as(params)).await?;
     Ok(Output::Text(format!("data:image/{subtype};base64,{data}")))

@@ -3,8 +3,9 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use followspot_page::gesture::Landing;
-use followspot_page::{Reading, Use};
+use followspot_page::input::PressResult;
+use followspot_page::refs::RefUse;
+use followspot_page::snapshot::{Control, ControlState, Snapshot};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
@@ -38,11 +39,11 @@ impl Call<'_> {
         let sent_before = self.input_sent.load(Ordering::Relaxed);
         let mut stopped = false;
         for attempt in 1..=ATTEMPTS {
-            let mut action = Action::begin(self, located.tab, located.world.clone(), &ready.reading, None);
+            let mut action = Action::begin(self, located.tab, located.world.clone(), &ready.snapshot, None);
             action.subject = check_after.then_some(located.target);
-            if super::typing::takes_text(&ready.reading, ready.index)
+            if super::typing::takes_text(&ready.snapshot, ready.index)
                 && ready.control.role != "combobox"
-                && !ready.control.read_only
+                && !ready.control.is(ControlState::READ_ONLY)
             {
                 action.linger = Duration::ZERO;
             }
@@ -52,19 +53,19 @@ impl Call<'_> {
                 after.index_of(located.target).is_some_and(|index| !after.is_shown(index))
             });
             let is_idle = outcome.inert && (outcome.changes.is_empty() || has_shrunk);
-            match outcome.landing {
-                Landing::Stopped => self.input_sent.store(sent_before, Ordering::Relaxed),
+            match outcome.press_result {
+                PressResult::Intercepted => self.input_sent.store(sent_before, Ordering::Relaxed),
                 // A page that has not drawn its first frame drops input, and an icon can shrink under it.
-                Landing::Lost if is_idle && attempt == 1 => {
+                PressResult::Lost if is_idle && attempt == 1 => {
                     located.world.call::<IgnoredAny, _>("drawn", ()).await?;
                 }
                 // Nothing announces the HTTP login prompt, which swallows input, and intercepting
                 // every request to answer it would slow them all. Stopping its request closes it.
-                Landing::Lost if is_idle && attempt == 2 => {
+                PressResult::Lost if is_idle && attempt == 2 => {
                     self.session(located.tab)?.send_raw::<IgnoredAny>("Page.stopLoading", json!({})).await?;
                     stopped = true;
                 }
-                Landing::Lost if is_idle => break,
+                PressResult::Lost if is_idle => break,
                 _ if stopped => {
                     self.tracker.state().note_prompt("login");
                     return Ok((ready, outcome));
@@ -80,9 +81,9 @@ impl Call<'_> {
 }
 
 pub(super) async fn click(call: &Call<'_>, name: Option<&str>, target: &str) -> Result<String> {
-    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    let located = call.locate(target, call.front_tab(name)?, RefUse::Action)?;
     // The list that a click opens is drawn by the browser, where nothing can reach it.
-    let no_select = |reading: &Reading, index| match reading.role(index) {
+    let no_select = |snapshot: &Snapshot, index| match snapshot.role(index) {
         Some("select") => Err(Unfit::WrongMember("a native list", "select_option")),
         _ => Ok(()),
     };
@@ -92,15 +93,15 @@ pub(super) async fn click(call: &Call<'_>, name: Option<&str>, target: &str) -> 
     if let Some(tab) = call.tracker.state().tab_mut(located.tab).filter(|_| ready.control.role == "link") {
         tab.pointer = None;
     }
-    let is_field = super::typing::takes_text(&ready.reading, ready.index);
+    let is_field = super::typing::takes_text(&ready.snapshot, ready.index);
     Ok(outcome.answer(call, &format!("Clicked {}.", ready.subject), if is_field { "" } else { UNCHANGED }))
 }
 
 pub(super) async fn hover(call: &Call<'_>, name: Option<&str>, target: &str) -> Result<String> {
-    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    let located = call.locate(target, call.front_tab(name)?, RefUse::Action)?;
     let ready = call.approach(&located, Intent::Hover, |_, _| Ok(())).await?;
-    let mut action = Action::begin(call, located.tab, located.world.clone(), &ready.reading, None);
-    let opens = ready.control.states.iter().any(|state| state == "opens a menu" || state == "collapsed");
+    let mut action = Action::begin(call, located.tab, located.world.clone(), &ready.snapshot, None);
+    let opens = ready.control.is(ControlState::HAS_MENU | ControlState::COLLAPSED);
     action.linger = if opens { SUBMENU } else { Duration::ZERO };
     action.deliver(call.mouse_on(&located, &ready).move_to(ready.spot.point)).await?;
     Ok(action.finish().await?.answer(
@@ -116,9 +117,9 @@ pub(super) async fn set_checked(
     target: &str,
     checked: bool,
 ) -> Result<String> {
-    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    let located = call.locate(target, call.front_tab(name)?, RefUse::Action)?;
     let word = |checked: bool| if checked { "checked" } else { "unchecked" };
-    let checkable = |reading: &Reading, index| match reading.control(index) {
+    let checkable = |snapshot: &Snapshot, index| match Control::new(snapshot, index) {
         control if control.checked.is_none() => Err(Unfit::NotCheckable),
         control if control.role.ends_with("radio") && control.checked == Some(true) && !checked => {
             Err(Unfit::Radio)
@@ -128,13 +129,15 @@ pub(super) async fn set_checked(
     // A box that is half checked may take two clicks.
     for last in [false, true] {
         let ready = call.approach(&located, Intent::Press, checkable).await?;
-        let mixed = ready.control.states.iter().any(|state| state == "mixed");
+        let mixed = ready.control.is(ControlState::MIXED);
         if ready.control.checked == Some(checked) && !mixed {
             return Ok(format!("{} is already {}.", ready.subject, word(checked)));
         }
         let (ready, outcome) = call.press(&located, ready, true).await?;
-        let now =
-            outcome.after.as_ref().and_then(|after| after.control(after.index_of(located.target)?).checked);
+        let now = outcome
+            .after
+            .as_ref()
+            .and_then(|after| Control::new(after, after.index_of(located.target)?).checked);
         match now {
             Some(now) if now == checked => {
                 return Ok(outcome.answer(call, &format!("{} is now {}.", ready.subject, word(now)), ""));

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use followspot_page::gesture::Point;
+use followspot_page::input::Point;
 use serde::Deserialize;
 use tokio::time::sleep;
 

@@ -1,6 +1,6 @@
 //! `read_diagnostics`.
 
-use followspot_page::markers::{note, seal};
+use followspot_page::model_text::{escape, note};
 use followspot_redact::Literals;
 use followspot_text::unicode;
 use serde_json::json;
@@ -17,14 +17,14 @@ fn present(line: &Line, private: &Literals) -> String {
     let text = match line {
         Line::Console { level, text } => format!("[{level}] {text}"),
         Line::Flood(count) => {
-            return seal(&note(format!("{count} lines came too fast here, and were left out.")));
+            return escape(&note(format!("{count} lines came too fast here, and were left out.")));
         }
         Line::Request { method, url, kind, status, .. } => {
             format!("{method} {} {url} ({kind})", if status.is_empty() { "pending" } else { status })
         }
     };
-    let text = private.strike(&unicode::visible(&private.strike(&text)).0).into_owned();
-    seal(&unicode::shorten(&mask(&text), MAX_LINE_CHARS))
+    let text = private.redact(&unicode::visible(&private.redact(&text)).0).into_owned();
+    escape(&unicode::shorten(&mask(&text), MAX_LINE_CHARS))
 }
 
 pub(super) async fn read(
@@ -39,7 +39,7 @@ pub(super) async fn read(
         Ok(_) => call.private_values(tab).await?,
         Err(_) => Vec::new(),
     };
-    let private = call.striking(&private);
+    let private = call.redacting(&private);
     let mut lines = call.driver.diagnostics.lines(tab, source);
     lines.retain(|line| match line {
         Line::Request { url, .. } => {

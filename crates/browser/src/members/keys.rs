@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use followspot_page::views;
 use followspot_text::unicode::shorten;
 use serde::Deserialize;
 use serde_json::json;
@@ -40,10 +41,15 @@ impl Driver {
 }
 
 /// The result, with where the focus has gone if it has moved.
-fn answer(call: &Call<'_>, done: &str, focus: Option<followspot_page::Target>, outcome: &Outcome) -> String {
+fn answer(
+    call: &Call<'_>,
+    done: &str,
+    focus: Option<followspot_page::snapshot::NodeId>,
+    outcome: &Outcome,
+) -> String {
     let moved = outcome.after.as_ref().and_then(|after| {
         let index =
-            after.focused().filter(|&index| after.page.target(index) != focus && after.is_shown(index))?;
+            after.focused().filter(|&index| after.page.node_id(index) != focus && after.is_shown(index))?;
         Some(format!("{done} The focus is on {}.", call.mention(after, index)))
     });
     moved.map_or_else(|| outcome.answer(call, done, UNCHANGED), |done| outcome.answer(call, &done, ""))
@@ -52,7 +58,7 @@ fn answer(call: &Call<'_>, done: &str, focus: Option<followspot_page::Target>, o
 async fn selection(call: &Call<'_>, outcome: &Outcome) -> Option<String> {
     let after = outcome.after.as_ref()?;
     let field = call.locate_node(after, after.focused()?).ok()?;
-    after.selection(&field.world.call::<String, _>("selection", ()).await.ok()?)
+    views::selected_text(after, &field.world.call::<String, _>("selection", ()).await.ok()?)
 }
 
 pub(super) async fn press(call: &Call<'_>, name: Option<&str>, keys: &[String]) -> Result<String> {
@@ -71,7 +77,7 @@ pub(super) async fn press(call: &Call<'_>, name: Option<&str>, keys: &[String]) 
     for chord in &chords {
         action.deliver(keyboard.press(chord)).await?;
     }
-    let focus = before.focused().and_then(|index| before.page.target(index));
+    let focus = before.focused().and_then(|index| before.page.node_id(index));
     let done =
         if chords.len() == 1 { "Pressed.".to_owned() } else { format!("Pressed {} keys.", chords.len()) };
     let outcome = action.finish().await?;
@@ -104,6 +110,6 @@ pub(super) async fn hold(
     action.deliver(pressed.into_iter().next_back()).await?;
     sleep(Duration::from_millis(duration_ms.into())).await;
     action.deliver(keyboard.release()).await?;
-    let focus = before.focused().and_then(|index| before.page.target(index));
+    let focus = before.focused().and_then(|index| before.page.node_id(index));
     Ok(answer(call, &format!("Held for {duration_ms} ms, then released."), focus, &action.finish().await?))
 }

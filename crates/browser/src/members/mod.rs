@@ -19,8 +19,9 @@ mod widget;
 
 use std::time::Duration;
 
-use followspot_page::markers::reference;
-use followspot_page::{Detail, Ref};
+use followspot_page::model_text::reference;
+use followspot_page::refs::Ref;
+use followspot_page::views::Detail;
 use serde::Deserialize;
 use serde_json::{Value, json};
 pub(crate) use tabs::UNLISTED;
@@ -97,7 +98,7 @@ enum Kind {
     Scroll { direction: scroll::Direction, amount: f64 },
     ScrollTo { target: String },
     ClickAt(pointer::Click),
-    HoverAt(followspot_page::gesture::Point),
+    HoverAt(followspot_page::input::Point),
     DragPath(pointer::Drag),
     Screenshot,
     Zoom { region: [f64; 4] },

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use followspot_cdp::{Event, Session};
-use followspot_page::Reading;
-use followspot_page::gesture::Point;
+use followspot_page::input::Point;
+use followspot_page::snapshot::Snapshot;
+use followspot_page::views;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -41,7 +42,7 @@ pub(super) struct Drag {
 /// An action at some points of the viewport, with keys held throughout.
 struct Gesture<'a> {
     action: Action<'a>,
-    before: Reading,
+    before: Snapshot,
     session: Session,
     // The button comes up before the keys do.
     mouse: Mouse,
@@ -59,7 +60,7 @@ impl<'a> Gesture<'a> {
         let mac = call.driver.is_mac().await?;
         let keys: Vec<_> = keys.iter().map(|key| Key::parse(key, mac)).collect::<Result<_>>()?;
         let (action, before) = Action::on_tab(call, tab).await?;
-        let viewport = before.page.documents.first().map(|top| top.view.viewport).unwrap_or_default();
+        let viewport = before.page.documents.first().map(|top| top.info.viewport).unwrap_or_default();
         let (width, height) = (viewport.width(), viewport.height());
         let is_outside = |point: &&Point| {
             !(0.0..width.into()).contains(&point.x) || !(0.0..height.into()).contains(&point.y)
@@ -112,9 +113,7 @@ pub(super) async fn click_at(call: &Call<'_>, name: Option<&str>, click: &Click)
     gesture.prepare_lists(call, point).await?;
     let ack = gesture.mouse.click(&click.button, click.count.min(3).into());
     gesture.action.deliver(ack).await?;
-    let on = gesture
-        .before
-        .control_at(point)
+    let on = views::control_at(&gesture.before, point)
         .filter(|_| call.reveals)
         .map(|index| format!(", within {}", call.mention(&gesture.before, index)));
     gesture.end(call, &format!("Clicked at ({}, {}){}.", point.x, point.y, on.unwrap_or_default())).await

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use followspot_page::facts::Extent;
-use followspot_page::markers::note;
-use followspot_page::{Detail, Query, Read, ReadOptions, Reading, Use};
+use followspot_page::model_text::note;
+use followspot_page::refs::RefUse;
+use followspot_page::snapshot::Snapshot;
+use followspot_page::views::{self, Detail, Query, ReadOptions, ReadResult};
 use followspot_text::unicode;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -24,23 +26,23 @@ const POLL: Duration = Duration::from_millis(100);
 const BREATH: Duration = Duration::from_millis(15);
 
 /// A walk whose texts can be given refs.
-fn with_places(extent: Extent) -> Pass {
+fn with_text_ids(extent: Extent) -> Pass {
     let mut pass = Pass { survey: true, ..Pass::of(extent) };
-    pass.walk.places = true;
+    pass.walk.text_ids = true;
     pass
 }
 
 pub(super) fn search(query: &Query) -> Pass {
-    with_places(Extent::Search { terms: query.needles() })
+    with_text_ids(Extent::Search { terms: query.needles() })
 }
 
 fn render(
     call: &Call<'_>,
     tab: TabId,
-    reading: &Reading,
+    snapshot: &Snapshot,
     detail: Detail,
     scope: Option<(usize, usize)>,
-) -> Read {
+) -> ReadResult {
     let (resume, status) = {
         let state = call.tracker.state();
         (state.tab(tab).and_then(|tab| tab.resume), state.top(tab).and_then(|top| top.status))
@@ -58,7 +60,7 @@ fn render(
     }
     let options =
         ReadOptions { detail, max_chars: call.tracker.settings.max_read_chars(), resume, scope, notes };
-    reading.read(&mut call.driver.refs.lock(), &options)
+    views::read(snapshot, &mut call.driver.refs.lock(), &options)
 }
 
 pub(super) async fn read(call: &Call<'_>, name: Option<&str>, detail: Detail) -> Result<Output> {
@@ -71,12 +73,12 @@ pub(super) async fn read(call: &Call<'_>, name: Option<&str>, detail: Detail) ->
     let pass = match u32::try_from(chars) {
         Ok(chars) => {
             let resume = call.tracker.state().tab(tab).and_then(|tab| tab.resume);
-            Pass { include: resume.into_iter().collect(), ..with_places(Extent::Window { chars }) }
+            Pass { include: resume.into_iter().collect(), ..with_text_ids(Extent::Window { chars }) }
         }
         Err(_) => Pass { survey: true, ..Pass::default() },
     };
-    let reading = call.look_when_loaded(tab, &pass).await?;
-    Ok(Output::Text(render(call, tab, &reading, detail, None).text))
+    let snapshot = call.look_when_loaded(tab, &pass).await?;
+    Ok(Output::Text(render(call, tab, &snapshot, detail, None).text))
 }
 
 pub(super) async fn read_scoped(
@@ -87,20 +89,20 @@ pub(super) async fn read_scoped(
     detail: Detail,
 ) -> Result<Output> {
     let tab = call.tab(name)?;
-    let located = root.map(|root| call.locate(root, tab, Use::Scope)).transpose()?;
+    let located = root.map(|root| call.locate(root, tab, RefUse::Scope)).transpose()?;
     let pass = match &located {
-        Some(located) => Pass { include: vec![located.target], ..with_places(Extent::Included) },
+        Some(located) => Pass { include: vec![located.target], ..with_text_ids(Extent::Included) },
         None => Pass { survey: true, ..Pass::default() },
     };
-    let reading = call.look_when_loaded(tab, &pass).await?;
+    let snapshot = call.look_when_loaded(tab, &pass).await?;
     let root = located
-        .map(|located| reading.index_of(located.target).ok_or(Error::Stale(located.name)))
+        .map(|located| snapshot.index_of(located.target).ok_or(Error::Stale(located.name)))
         .transpose()?;
     let body =
-        || reading.page.elements().find(|(_, element)| &*element.tag == "body").map(|(index, _)| index);
-    let read = render(call, tab, &reading, detail, root.or_else(body).map(|index| (index, depth)));
-    let (scopes, more) = reading.scopes(&mut call.driver.refs.lock(), root);
-    let omitted: Vec<_> = [(read.cut, "report_limit"), (more, "target_limit")]
+        || snapshot.page.elements().find(|(_, element)| &*element.tag == "body").map(|(index, _)| index);
+    let read = render(call, tab, &snapshot, detail, root.or_else(body).map(|index| (index, depth)));
+    let (scopes, more) = views::scopes(&snapshot, &mut call.driver.refs.lock(), root);
+    let omitted: Vec<_> = [(read.truncated, "report_limit"), (more, "target_limit")]
         .into_iter()
         .filter(|(holds, _)| *holds)
         .map(|(_, code)| code)
@@ -113,8 +115,8 @@ pub(super) async fn read_scoped(
 pub(super) async fn find(call: &Call<'_>, name: Option<&str>, text: &str) -> Result<String> {
     let tab = call.tab(name)?;
     let query = Query::new(text);
-    let reading = call.look_when_loaded(tab, &search(&query)).await?;
-    Ok(reading.find(&mut call.driver.refs.lock(), &query))
+    let snapshot = call.look_when_loaded(tab, &search(&query)).await?;
+    Ok(views::find(&snapshot, &mut call.driver.refs.lock(), &query))
 }
 
 pub(super) async fn wait_for(
@@ -129,8 +131,8 @@ pub(super) async fn wait_for(
     let pass = Pass { begin: true, ..search(&Query::new(text)) };
     // However short the wait, the page gets one whole look.
     let mut looking = timeout(patience.max(Duration::from_secs(2)), call.look_when_loaded(tab, &pass)).await;
-    while let Ok(reading) = looking {
-        if let Some(place) = reading?.shows_text(&mut call.driver.refs.lock(), &wanted) {
+    while let Ok(snapshot) = looking {
+        if let Some(place) = views::find_text(&snapshot?, &mut call.driver.refs.lock(), &wanted) {
             return Ok(if call.reveals {
                 format!("The text is there.{place}")
             } else {

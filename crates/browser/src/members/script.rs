@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use followspot_cdp::Session;
-use followspot_page::Kind;
 use followspot_page::facts::{Extent, Text};
-use followspot_page::markers::note;
+use followspot_page::model_text::note;
+use followspot_page::snapshot::NodeKind;
 use followspot_redact::Literals;
 use followspot_text::unicode;
 use serde::Deserialize;
@@ -106,13 +106,15 @@ impl Call<'_> {
         let masked = !self.tracker.settings.masks().is_empty();
         // A search for nothing still walks every filled field of a page that is too large to walk whole.
         let mut pass = Pass::of(if masked { Extent::Whole } else { Extent::Search { terms: Vec::new() } });
-        pass.walk.everything = true;
-        let reading = self.look_when_loaded(tab, &pass).await?;
-        let fields = reading
+        (pass.walk.unrendered, pass.walk.flatten_inlines) = (true, true);
+        let snapshot = self.look_when_loaded(tab, &pass).await?;
+        let fields = snapshot
             .fields()
-            .filter(|field| reading.is_private(field.index) && field.hints.input_type != "select");
-        let texts = reading.page.nodes.iter().enumerate().filter_map(|(index, node)| match &node.kind {
-            Kind::Text(Text(text, ..)) if masked && reading.is_private(index) => Some(text.trim().to_owned()),
+            .filter(|field| snapshot.is_private(field.index) && field.hints.input_type != "select");
+        let texts = snapshot.page.nodes.iter().enumerate().filter_map(|(index, node)| match &node.kind {
+            NodeKind::Text(Text { text, .. }) if masked && snapshot.is_private(index) => {
+                Some(text.trim().to_owned())
+            }
             _ => None,
         });
         Ok(fields
@@ -123,7 +125,7 @@ impl Call<'_> {
     }
 
     /// The driver's secrets, and these values besides.
-    pub(super) fn striking(&self, private: &[String]) -> Literals {
+    pub(super) fn redacting(&self, private: &[String]) -> Literals {
         let mut literals = (*self.driver.secrets.literals()).clone();
         for value in private {
             literals.add(value, "(private)");
@@ -156,13 +158,16 @@ pub(super) async fn run(
     private.extend(
         timeout(AFTERWARDS, call.private_values(tab)).await.ok().and_then(Result::ok).unwrap_or_default(),
     );
-    let private = call.striking(&private);
-    let clean = |text: &str| private.strike(&unicode::visible(&private.strike(text)).0).into_owned();
+    let private = call.redacting(&private);
+    let clean = |text: &str| private.redact(&unicode::visible(&private.redact(text)).0).into_owned();
     let max_chars = call.tracker.settings.max_read_chars();
     match ended {
         Err(thrown) => {
             let line = mask(clean(&thrown).lines().next().unwrap_or_default());
-            Err(Error::ScriptThrew(followspot_page::markers::seal(&unicode::shorten(&line, MAX_ERROR_CHARS))))
+            Err(Error::ScriptThrew(followspot_page::model_text::escape(&unicode::shorten(
+                &line,
+                MAX_ERROR_CHARS,
+            ))))
         }
         Ok(text) if text.chars().count() > MAX_OUTPUT_CHARS => Err(Error::TooLarge),
         Ok(text) => {

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use followspot_page::gesture::{Point, Scrolled};
-use followspot_page::markers::reference;
-use followspot_page::{Target, Use};
+use followspot_page::input::{Point, ScrollResult};
+use followspot_page::model_text::reference;
+use followspot_page::refs::RefUse;
+use followspot_page::snapshot::NodeId;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -53,12 +54,15 @@ async fn scroll_pane(
         let scrolled = world.call("scrollBy", (across, sign, amount, pointer, &tried));
         let drawn = world.call::<IgnoredAny, _>("drawn", ());
         match scrolled.await? {
-            Scrolled::Moved { by, position, range, pane } => {
+            ScrollResult::Moved { by, position, range, pane } => {
                 let what = match pane {
                     Some(id) => format!(
                         "pane {}",
                         reference(
-                            call.driver.refs.lock().of(Target { document: world.document, id }, Use::Action)
+                            call.driver
+                                .refs
+                                .lock()
+                                .assign(NodeId { document: world.document, id }, RefUse::Action)
                         )
                     ),
                     None => if path.len() > 1 { "frame" } else { "page" }.to_owned(),
@@ -69,11 +73,11 @@ async fn scroll_pane(
                     "Scrolled the {what} {word} {by:.0} px, to {position:.0} of {range:.0}{end}."
                 )));
             }
-            Scrolled::Frame { frame, pointer } => {
+            ScrollResult::Frame { frame, pointer } => {
                 path.extend(call.tracker.world(&frame).await.ok().map(|world| (world, pointer)));
                 tried.push(frame);
             }
-            Scrolled::Stuck => drop(path.pop()),
+            ScrollResult::Stuck => drop(path.pop()),
         }
     }
     Ok(None)
@@ -93,7 +97,7 @@ pub(super) async fn scroll(
     }
     // A map, or a list with a scrollbar of its own making, moves only for a real wheel.
     let (across, sign, word) = direction.parts();
-    let viewport = before.page.documents.first().map(|top| top.view.viewport).unwrap_or_default();
+    let viewport = before.page.documents.first().map(|top| top.info.viewport).unwrap_or_default();
     let middle = Point { x: f64::from(viewport.width()) / 2.0, y: f64::from(viewport.height()) / 2.0 };
     let pointer = call.tracker.state().tab(tab).and_then(|tab| tab.pointer).unwrap_or(middle);
     let distance = sign * if amount > 0.0 { amount.min(MAX_AMOUNT) } else { middle.y };
@@ -110,7 +114,7 @@ pub(super) async fn scroll(
 }
 
 pub(super) async fn scroll_to(call: &Call<'_>, name: Option<&str>, target: &str) -> Result<String> {
-    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
+    let located = call.locate(target, call.front_tab(name)?, RefUse::Action)?;
     let (mut action, _) = Action::on_tab(call, located.tab).await?;
     action.linger = Duration::ZERO;
     let (there, drawn) = (

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use followspot_page::facts::Choice;
-use followspot_page::{Reading, Use, list_options};
+use followspot_page::facts::SelectOption;
+use followspot_page::refs::RefUse;
+use followspot_page::snapshot::{Control, ControlState, Snapshot};
+use followspot_page::views::list_options;
 use followspot_text::unicode;
 use futures_util::FutureExt;
 
@@ -37,15 +39,15 @@ pub(super) fn pick<'a, T>(
     Err(Unfit::NoOption(position + 1))
 }
 
-fn options_of(reading: &Reading, index: usize) -> Option<&[Choice]> {
-    reading.page.element(index)?.field.as_ref()?.options.as_deref()
+fn options_of(snapshot: &Snapshot, index: usize) -> Option<&[SelectOption]> {
+    snapshot.page.element(index)?.field.as_ref()?.options.as_deref()
 }
 
 async fn select_native(
     call: &Call<'_>,
     located: &Located,
     ready: &Ready,
-    options: &[Choice],
+    options: &[SelectOption],
     values: &[String],
 ) -> Result<String> {
     let refuse = |why| {
@@ -54,12 +56,12 @@ async fn select_native(
     let mut indexes = Vec::new();
     for (position, value) in values.iter().enumerate() {
         match pick(options, position, value, |option| (&option.value, &option.label)).map_err(refuse)? {
-            Choice { disabled: true, .. } => return Err(refuse(Unfit::OptionDisabled)),
-            Choice { index, .. } => indexes.push(*index),
+            SelectOption { disabled: true, .. } => return Err(refuse(Unfit::OptionDisabled)),
+            SelectOption { index, .. } => indexes.push(*index),
         }
     }
     let mut action =
-        Action::begin(call, located.tab, located.world.clone(), &ready.reading, Some(located.target));
+        Action::begin(call, located.tab, located.world.clone(), &ready.snapshot, Some(located.target));
     action.linger = Duration::ZERO;
     let chosen = located.world.call::<bool, _>("choose", (located.target.id, &indexes));
     let outcome = action.finish().await?;
@@ -81,8 +83,8 @@ async fn select_native(
     if selected.map(|option| &option.value).collect::<HashSet<_>>() != wanted {
         return Err(call.unfit(&ready.subject, Unfit::NotSelected, &outcome.changes));
     }
-    let holds = match after.control(index).value {
-        followspot_page::Value::Shown(value) if call.reveals => format!("\"{value}\""),
+    let holds = match Control::new(after, index).value {
+        followspot_page::snapshot::ControlValue::Shown(value) if call.reveals => format!("\"{value}\""),
         _ => "that".to_owned(),
     };
     Ok(outcome.answer(call, &format!("Selected in {}. It now holds {holds}.", ready.subject), ""))
@@ -94,13 +96,13 @@ pub(super) async fn select_option(
     target: &str,
     values: &[String],
 ) -> Result<String> {
-    let located = call.locate(target, call.front_tab(name)?, Use::Action)?;
-    let is_list = |reading: &Reading, index: usize| {
-        let element = reading.page.element(index).ok_or(Unfit::NotAList)?;
+    let located = call.locate(target, call.front_tab(name)?, RefUse::Action)?;
+    let is_list = |snapshot: &Snapshot, index: usize| {
+        let element = snapshot.page.element(index).ok_or(Unfit::NotAList)?;
         let pops_up = element.attr("aria-haspopup").is_some_and(|kind| kind != "false")
             || element.attr("aria-expanded").is_some();
-        let multiple = reading.control(index).states.iter().any(|state| state == "multiple");
-        match reading.role(index) {
+        let multiple = Control::new(snapshot, index).is(ControlState::MULTIPLE);
+        match snapshot.role(index) {
             _ if values.is_empty() => Err(Unfit::OneValue),
             Some("select" | "listbox") if values.len() > 1 && !multiple => Err(Unfit::OneValue),
             Some("select" | "listbox" | "combobox") => Ok(()),
@@ -109,7 +111,7 @@ pub(super) async fn select_option(
         }
     };
     let ready = call.approach(&located, Intent::Edit, is_list).await?;
-    if let Some(options) = options_of(&ready.reading, ready.index) {
+    if let Some(options) = options_of(&ready.snapshot, ready.index) {
         return select_native(call, &located, &ready, options, values).await;
     }
     Widget::new(call, &located, &ready).select(values).await

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use followspot_page::Reading;
 use followspot_page::facts::Extent;
+use followspot_page::snapshot::Snapshot;
 
 use crate::action::Action;
 use crate::answer::Outcome;
@@ -17,9 +17,9 @@ use crate::walk::Pass;
 const MAX_PRESSES: u16 = 1000;
 
 /// Where such a slider stands; nothing for any other element.
-pub(super) fn position(reading: &Reading, index: usize) -> Option<f64> {
-    let element = reading.page.element(index).filter(|element| element.field.is_none())?;
-    element.attr("aria-valuenow").filter(|_| reading.role(index) == Some("slider"))?.trim().parse().ok()
+pub(super) fn position(snapshot: &Snapshot, index: usize) -> Option<f64> {
+    let element = snapshot.page.element(index).filter(|element| element.field.is_none())?;
+    element.attr("aria-valuenow").filter(|_| snapshot.role(index) == Some("slider"))?.trim().parse().ok()
 }
 
 pub(super) async fn slide(
@@ -30,16 +30,16 @@ pub(super) async fn slide(
 ) -> Result<(String, Outcome)> {
     let refuse = |why| call.unfit(&ready.subject, why, "");
     let wanted = text.trim().parse::<f64>().ok().filter(|wanted| wanted.is_finite());
-    let (Some(wanted), Some(start)) = (wanted, position(&ready.reading, ready.index)) else {
+    let (Some(wanted), Some(start)) = (wanted, position(&ready.snapshot, ready.index)) else {
         return Err(refuse(Unfit::Format("a number")));
     };
     if !slider.world.call::<bool, _>("focus", (slider.target.id,)).await? {
         return Err(refuse(Unfit::LostFocus));
     }
     let mut action =
-        Action::begin(call, slider.tab, slider.world.clone(), &ready.reading, Some(slider.target));
+        Action::begin(call, slider.tab, slider.world.clone(), &ready.snapshot, Some(slider.target));
     action.linger = Duration::ZERO;
-    let stands = |reading: &Reading| position(reading, reading.index_of(slider.target)?);
+    let stands = |snapshot: &Snapshot| position(snapshot, snapshot.index_of(slider.target)?);
     let is_there = |at: f64| (at - wanted).abs() < 1e-9;
     if !is_there(start) {
         let key = [Key::parse(if wanted > start { "ArrowRight" } else { "ArrowLeft" }, false)?];
@@ -58,7 +58,7 @@ pub(super) async fn slide(
         Some(now) if is_there(now) => {
             return Ok((outcome.answer(call, &format!("Moved {} to {wanted}.", ready.subject), ""), outcome));
         }
-        Some(now) if call.reveals && !ready.reading.is_private(ready.index) => format!("holds \"{now}\""),
+        Some(now) if call.reveals && !ready.snapshot.is_private(ready.index) => format!("holds \"{now}\""),
         _ => "holds something else".to_owned(),
     };
     Err(call.unfit(&ready.subject, Unfit::NotTyped(holds), &outcome.changes))

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use followspot_page::facts::Marks;
-use followspot_page::{Reading, Typed, Use, Value, wire_format};
+use followspot_page::facts::ElementFlags;
+use followspot_page::input::TypingResult;
+use followspot_page::refs::RefUse;
+use followspot_page::snapshot::{Control, ControlState, ControlValue, Snapshot, value_format};
 use followspot_text::unicode::shorten;
 use futures_util::FutureExt;
 
@@ -23,20 +25,21 @@ const MAX_KEYSTROKES: usize = 200;
 const SUGGESTIONS: Duration = Duration::from_millis(450);
 const MAX_QUOTED_CHARS: usize = 300;
 
-pub(super) fn takes_text(reading: &Reading, index: usize) -> bool {
+pub(super) fn takes_text(snapshot: &Snapshot, index: usize) -> bool {
     let listed = |kind: &str| matches!(kind, "select" | "file");
-    reading
+    snapshot
         .page
         .element(index)
         .is_some_and(|element| element.field.as_ref().is_none_or(|field| !listed(&field.kind)))
-        && reading.field(index).is_some()
+        && snapshot.field(index).is_some()
 }
 
 /// The field that is meant: the element itself, or the only one in it.
-fn field_in(reading: &Reading, index: usize) -> std::result::Result<usize, Unfit> {
-    let mut fields = reading.controls(reading.page.subtree(index)).filter(|(at, _)| takes_text(reading, *at));
-    match (reading.role(index), fields.next(), fields.next()) {
-        _ if takes_text(reading, index) || slider::position(reading, index).is_some() => Ok(index),
+fn field_in(snapshot: &Snapshot, index: usize) -> std::result::Result<usize, Unfit> {
+    let mut fields =
+        snapshot.controls(snapshot.page.subtree(index)).filter(|(at, _)| takes_text(snapshot, *at));
+    match (snapshot.role(index), fields.next(), fields.next()) {
+        _ if takes_text(snapshot, index) || slider::position(snapshot, index).is_some() => Ok(index),
         (Some("select"), ..) => Err(Unfit::WrongMember("a list", "select_option")),
         (Some("checkbox" | "radio" | "switch"), ..) => {
             Err(Unfit::WrongMember("a checkbox or radio button", "click"))
@@ -49,12 +52,12 @@ fn field_in(reading: &Reading, index: usize) -> std::result::Result<usize, Unfit
     }
 }
 
-fn suggests(reading: &Reading, index: usize) -> bool {
-    let Some(element) = reading.page.element(index) else { return false };
+fn suggests(snapshot: &Snapshot, index: usize) -> bool {
+    let Some(element) = snapshot.page.element(index) else { return false };
     // Editors declare completion, and seldom offer any for a whole text.
     let declared =
         element.attr("aria-autocomplete").is_some_and(|kind| kind != "none") && element.field.is_some();
-    reading.role(index) == Some("combobox")
+    snapshot.role(index) == Some("combobox")
         || declared
         || element.field.as_ref().is_some_and(|field| field.suggests.is_some())
 }
@@ -72,21 +75,21 @@ struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    fn new(call: &'a Call<'a>, reading: &Reading, index: usize, text: &str) -> Result<Self> {
-        let filled = call.driver.secrets.fill(text, &reading.page.document_of(index).view.url)?;
+    fn new(call: &'a Call<'a>, snapshot: &Snapshot, index: usize, text: &str) -> Result<Self> {
+        let filled = call.driver.secrets.fill(text, &snapshot.page.document_of(index).info.url)?;
         let (secret, text) = (filled.is_some(), filled.unwrap_or_else(|| text.to_owned()));
-        if reading.is_private(index)
-            && reading.field(index).is_some_and(|field| field.hints.is_worth_striking(&text))
+        if snapshot.is_private(index)
+            && snapshot.field(index).is_some_and(|field| field.hints.is_worth_redacting(&text))
         {
             call.driver.secrets.learn(&text);
         }
         Ok(Self {
             call,
-            field: call.locate_node(reading, index)?,
+            field: call.locate_node(snapshot, index)?,
             text,
             secret,
-            subject: call.mention(reading, index),
-            before: reading.field(index).map(|field| field.value).unwrap_or_default(),
+            subject: call.mention(snapshot, index),
+            before: snapshot.field(index).map(|field| field.value).unwrap_or_default(),
         })
     }
 
@@ -94,16 +97,16 @@ impl<'a> Entry<'a> {
         self.call.unfit(&self.subject, why, "")
     }
 
-    fn begin(&self, reading: &Reading, index: usize) -> Action<'a> {
+    fn begin(&self, snapshot: &Snapshot, index: usize) -> Action<'a> {
         let mut action = Action::begin(
             self.call,
             self.field.tab,
             self.field.world.clone(),
-            reading,
+            snapshot,
             Some(self.field.target),
         );
         action.linger =
-            if suggests(reading, index) && !self.text.is_empty() { SUGGESTIONS } else { Duration::ZERO };
+            if suggests(snapshot, index) && !self.text.is_empty() { SUGGESTIONS } else { Duration::ZERO };
         action
     }
 
@@ -133,12 +136,12 @@ impl<'a> Entry<'a> {
         let after = outcome.after.as_ref()?;
         let index = after.index_of(self.field.target)?;
         let value = after.field(index)?.value;
-        let words = match after.control(index).value {
+        let words = match Control::new(after, index).value {
             _ if value.trim().is_empty() => "is empty".to_owned(),
             _ if !self.call.reveals || after.is_private(index) || self.secret => {
                 "holds something else".to_owned()
             }
-            Value::Shown(shown) => format!("holds \"{}\"", shorten(&shown, MAX_QUOTED_CHARS)),
+            ControlValue::Shown(shown) => format!("holds \"{}\"", shorten(&shown, MAX_QUOTED_CHARS)),
             _ if after.page.element(index)?.field.is_some() => "holds something else".to_owned(),
             _ => format!("holds \"{}\"", shorten(&after.text(after.page.subtree(index)), MAX_QUOTED_CHARS)),
         };
@@ -157,28 +160,29 @@ impl<'a> Entry<'a> {
 
     /// Checks what the field holds. It may have been reformatted or completed, but must have lost nothing.
     fn verify(&self, outcome: &Outcome, whole: bool) -> Result<String> {
-        let held =
-            self.held(outcome).map(|(value, words)| (Typed::judge(&self.text, &self.before, &value), words));
+        let held = self
+            .held(outcome)
+            .map(|(value, words)| (TypingResult::judge(&self.text, &self.before, &value), words));
         let verdict = match held {
             None if outcome.after.is_some() => " The field has since left the page.".to_owned(),
             None => String::new(),
-            Some((Typed::Exactly, _)) if self.text.is_empty() => String::new(),
-            Some((Typed::Exactly, _)) => " It holds exactly that.".to_owned(),
-            Some((Typed::Reformatted, words)) => {
+            Some((TypingResult::Exactly, _)) if self.text.is_empty() => String::new(),
+            Some((TypingResult::Exactly, _)) => " It holds exactly that.".to_owned(),
+            Some((TypingResult::Reformatted, words)) => {
                 format!(
                     " It now {}.",
                     words
                         .replace("something else", if whole { "that, reformatted" } else { "that and more" })
                 )
             }
-            Some((Typed::EndShown, _)) => {
+            Some((TypingResult::EndShown, _)) => {
                 " It shows the end of that; the rest is scrolled out of view.".to_owned()
             }
             // The rest may have gone to the next box, or become a tag.
-            Some((Typed::Lost, words)) if !outcome.changes.is_empty() && !whole => {
+            Some((TypingResult::Lost, words)) if !outcome.changes.is_empty() && !whole => {
                 format!(" It {}.", words.replace("holds something else", "does not show that itself"))
             }
-            Some((Typed::Lost, words)) => {
+            Some((TypingResult::Lost, words)) => {
                 return Err(self.call.unfit(&self.subject, Unfit::NotTyped(words), &outcome.changes));
             }
         };
@@ -189,7 +193,7 @@ impl<'a> Entry<'a> {
 /// Puts the focus in a rich editor and selects all. It keeps a selection of its own, which only real input moves.
 async fn select_in_editor(entry: &Entry<'_>, ready: &Ready, action: &Action<'_>) -> Result<()> {
     let call = entry.call;
-    if ready.reading.focused() != Some(ready.index) {
+    if ready.snapshot.focused() != Some(ready.index) {
         action.deliver(call.mouse_on(&entry.field, ready).click(&MouseButton::Left, 1)).await?;
     }
     if !entry.field.world.call::<bool, _>("focus", (entry.field.target.id,)).await? {
@@ -201,10 +205,10 @@ async fn select_in_editor(entry: &Entry<'_>, ready: &Ready, action: &Action<'_>)
 
 /// Puts the text in place of what the field holds.
 async fn replace(entry: &Entry<'_>, ready: &Ready, keystrokes: usize) -> Result<Outcome> {
-    let element = ready.reading.page.element(ready.index).ok_or(Error::Interrupted)?;
+    let element = ready.snapshot.page.element(ready.index).ok_or(Error::Interrupted)?;
     let (world, id) = (&entry.field.world, entry.field.target.id);
-    let action = entry.begin(&ready.reading, ready.index);
-    if let Some(format) = element.field.as_ref().and_then(|field| wire_format(&field.kind)) {
+    let action = entry.begin(&ready.snapshot, ready.index);
+    if let Some(format) = element.field.as_ref().and_then(|field| value_format(&field.kind)) {
         if !world.call::<bool, _>("setValue", (id, entry.text.trim())).await? {
             return Err(entry.refuse(Unfit::Format(format)));
         }
@@ -218,7 +222,7 @@ async fn replace(entry: &Entry<'_>, ready: &Ready, keystrokes: usize) -> Result<
         return if refused { Err(entry.refuse(Unfit::LostFocus)) } else { Ok(outcome) };
     }
     // To a section of a date, select-all means the whole date.
-    let is_editor = element.is(Marks::EDITABLE) && ready.control.role != "spinbutton";
+    let is_editor = element.is(ElementFlags::EDITABLE) && ready.control.role != "spinbutton";
     if is_editor {
         select_in_editor(entry, ready, &action).await?;
     } else if !world.call::<bool, _>("focus", (id,)).await? {
@@ -238,21 +242,21 @@ async fn replace(entry: &Entry<'_>, ready: &Ready, keystrokes: usize) -> Result<
 }
 
 pub(super) async fn fill(call: &Call<'_>, located: &Located, text: &str) -> Result<(String, Outcome)> {
-    let usable = |reading: &Reading, index| {
-        let field = field_in(reading, index)?;
-        if reading.control(field).read_only { Err(Unfit::ReadOnly) } else { Ok(()) }
+    let usable = |snapshot: &Snapshot, index| {
+        let field = field_in(snapshot, index)?;
+        if Control::new(snapshot, field).is(ControlState::READ_ONLY) { Err(Unfit::ReadOnly) } else { Ok(()) }
     };
     let mut ready = call.approach(located, Intent::Edit, usable).await?;
-    if let Some(inner) = field_in(&ready.reading, ready.index).ok().filter(|inner| *inner != ready.index) {
-        ready = call.approach(&call.locate_node(&ready.reading, inner)?, Intent::Edit, usable).await?;
+    if let Some(inner) = field_in(&ready.snapshot, ready.index).ok().filter(|inner| *inner != ready.index) {
+        ready = call.approach(&call.locate_node(&ready.snapshot, inner)?, Intent::Edit, usable).await?;
     }
-    if slider::position(&ready.reading, ready.index).is_some() {
+    if slider::position(&ready.snapshot, ready.index).is_some() {
         return slider::slide(call, located, &ready, text).await;
     }
-    let entry = Entry::new(call, &ready.reading, ready.index, text)?;
-    let element = ready.reading.page.element(ready.index).ok_or(Error::Interrupted)?;
+    let entry = Entry::new(call, &ready.snapshot, ready.index, text)?;
+    let element = ready.snapshot.page.element(ready.index).ok_or(Error::Interrupted)?;
     let spreads = element.attr("maxlength") == Some("1") && entry.text.len() > 1;
-    let is_editor = element.is(Marks::EDITABLE);
+    let is_editor = element.is(ElementFlags::EDITABLE);
     // An editor may answer a lone key by closing a bracket or starting a list.
     let keystrokes =
         if spreads || ready.control.role == "spinbutton" { MAX_KEYSTROKES } else { usize::from(!is_editor) };
@@ -274,25 +278,25 @@ pub(super) async fn type_text(
 ) -> Result<String> {
     let tab = call.front_tab(name)?;
     if let Some(target) = target {
-        return Ok(fill(call, &call.locate(target, tab, Use::Action)?, text).await?.0);
+        return Ok(fill(call, &call.locate(target, tab, RefUse::Action)?, text).await?.0);
     }
-    let (action, reading) = Action::on_tab(call, tab).await?;
-    let index = reading.focused().ok_or(Error::NoFocus)?;
-    let entry = Entry::new(call, &reading, index, text)?;
+    let (action, snapshot) = Action::on_tab(call, tab).await?;
+    let index = snapshot.focused().ok_or(Error::NoFocus)?;
+    let entry = Entry::new(call, &snapshot, index, text)?;
     let keystrokes = if text.len() > MAX_KEYSTROKES || text.contains('\n') { 0 } else { MAX_KEYSTROKES };
-    if !takes_text(&reading, index) {
+    if !takes_text(&snapshot, index) {
         // A canvas, a terminal or a date's segment listens for keys. To a button, a space is a click.
-        if entry.secret || matches!(reading.role(index), Some("button" | "link" | "checkbox" | "radio")) {
+        if entry.secret || matches!(snapshot.role(index), Some("button" | "link" | "checkbox" | "radio")) {
             return Err(Error::NoFocus);
         }
         entry.send(&action, MAX_KEYSTROKES).await?;
         let done = format!("Sent the keys to {}, which is not a text field.", entry.subject);
         return Ok(action.finish().await?.answer(call, &done, crate::answer::UNCHANGED));
     }
-    if reading.control(index).read_only {
+    if Control::new(&snapshot, index).is(ControlState::READ_ONLY) {
         return Err(entry.refuse(Unfit::ReadOnly));
     }
-    let action = entry.begin(&reading, index);
+    let action = entry.begin(&snapshot, index);
     entry.send(&action, keystrokes).await?;
     entry.verify(&action.finish().await?, false)
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use followspot_page::facts::Extent;
-use followspot_page::{Query, Reading, Target, is_option, list_options};
+use followspot_page::snapshot::{Control, ControlState, Name, NodeId, Snapshot, is_option};
+use followspot_page::views::{self, Query, list_options};
 use tokio::time::{Instant, sleep};
 
 use super::select::pick;
@@ -31,18 +32,18 @@ pub(super) struct Widget<'a> {
     subject: String,
     is_listbox: bool,
     /// The controls that were showing before it was opened, which belong to something else.
-    others: HashSet<Target>,
+    others: HashSet<NodeId>,
     /// What the last click changed.
     changes: String,
 }
 
-fn is_marked(reading: &Reading, index: usize) -> bool {
-    let control = reading.control(index);
-    control.checked == Some(true) || control.states.iter().any(|state| state == "selected")
+fn is_marked(snapshot: &Snapshot, index: usize) -> bool {
+    let control = Control::new(snapshot, index);
+    control.checked == Some(true) || control.is(ControlState::SELECTED)
 }
 
-fn in_multiple(reading: &Reading, index: usize) -> bool {
-    let mut lists = reading.page.ancestors(index).filter_map(|at| reading.page.element(at));
+fn in_multiple(snapshot: &Snapshot, index: usize) -> bool {
+    let mut lists = snapshot.page.ancestors(index).filter_map(|at| snapshot.page.element(at));
     lists.any(|list| list.attr("aria-multiselectable") == Some("true"))
 }
 
@@ -50,8 +51,8 @@ fn labels(items: Vec<Item>) -> Vec<String> {
     items.into_iter().map(|item| item.label).collect()
 }
 
-fn targets(reading: &Reading) -> impl Iterator<Item = Target> {
-    reading.controls(0..reading.page.nodes.len()).filter_map(|(index, _)| reading.page.target(index))
+fn targets(snapshot: &Snapshot) -> impl Iterator<Item = NodeId> {
+    snapshot.controls(0..snapshot.page.nodes.len()).filter_map(|(index, _)| snapshot.page.node_id(index))
 }
 
 impl<'a> Widget<'a> {
@@ -60,78 +61,80 @@ impl<'a> Widget<'a> {
         Self { call, located, subject, is_listbox, others: HashSet::new(), changes: String::new() }
     }
 
-    fn items(&self, reading: &Reading) -> Vec<Item> {
-        let within = reading.index_of(self.located.target).map(|index| reading.page.subtree(index));
+    fn items(&self, snapshot: &Snapshot) -> Vec<Item> {
+        let within = snapshot.index_of(self.located.target).map(|index| snapshot.page.subtree(index));
         let mut found: Vec<_> =
-            reading.controls(within.unwrap_or_default()).filter(|(_, role)| is_option(role)).collect();
+            snapshot.controls(within.unwrap_or_default()).filter(|(_, role)| is_option(role)).collect();
         if found.is_empty() && !self.is_listbox {
             let is_new = |index: usize| {
-                reading
+                snapshot
                     .page
-                    .target(index)
+                    .node_id(index)
                     .is_some_and(|target| !self.others.contains(&target) && target != self.located.target)
             };
-            found = reading
-                .controls(0..reading.page.nodes.len())
-                .filter(|(index, _)| is_new(*index) && !reading.is_blocked(*index))
+            found = snapshot
+                .controls(0..snapshot.page.nodes.len())
+                .filter(|(index, _)| is_new(*index) && !snapshot.is_blocked(*index))
                 .collect();
             let declared = found.iter().any(|(_, role)| is_option(role));
             found.retain(|(index, role)| {
                 if declared {
                     is_option(role)
                 } else {
-                    matches!(*role, "clickable" | "button" | "link") && reading.page.nodes[*index].on_screen()
+                    matches!(*role, "clickable" | "button" | "link")
+                        && snapshot.page.nodes[*index].on_screen()
                 }
             });
         }
-        found.into_iter().map(|(index, _)| Item { index, label: reading.name(index).text }).collect()
+        found.into_iter().map(|(index, _)| Item { index, label: Name::new(snapshot, index).text }).collect()
     }
 
-    async fn search(&self, value: &str) -> Result<Reading> {
+    async fn search(&self, value: &str) -> Result<Snapshot> {
         let pass = Pass { include: vec![self.located.target], ..super::read::search(&Query::new(value)) };
         self.call.look(self.located.tab, pass).await
     }
 
-    async fn screen(&self, also: Option<Target>) -> Result<Reading> {
+    async fn screen(&self, also: Option<NodeId>) -> Result<Snapshot> {
         let include = also.into_iter().chain([self.located.target]).collect();
-        self.call.look(self.located.tab, Pass { include, ..Pass::of(Extent::Screen) }).await
+        self.call.look(self.located.tab, Pass { include, ..Pass::of(Extent::Viewport) }).await
     }
 
     /// Opens the list unless it is open. Says whether it can be typed in.
     async fn open(&mut self, value: &str) -> Result<bool> {
         // An open list may cover its own combobox, or hide it behind a backdrop.
         let screen = self.screen(None).await?;
-        let is_editable =
-            |reading: &Reading, index| takes_text(reading, index) && !reading.control(index).read_only;
+        let is_editable = |snapshot: &Snapshot, index| {
+            takes_text(snapshot, index) && !Control::new(snapshot, index).is(ControlState::READ_ONLY)
+        };
         if let Some(index) = screen.index_of(self.located.target)
-            && (self.is_listbox || screen.control(index).states.iter().any(|state| state == "expanded"))
+            && (self.is_listbox || Control::new(&screen, index).is(ControlState::EXPANDED))
         {
             return Ok(is_editable(&screen, index));
         }
         let before = self.search(value).await?;
         let ready = self.call.approach(self.located, Intent::Press, |_, _| Ok(())).await?;
-        self.others = targets(&before).chain(targets(&ready.reading)).collect();
+        self.others = targets(&before).chain(targets(&ready.snapshot)).collect();
         let (ready, _) = self.call.press(self.located, ready, true).await?;
-        Ok(is_editable(&ready.reading, ready.index))
+        Ok(is_editable(&ready.snapshot, ready.index))
     }
 
     /// Scrolls a list that draws only the options in view. Says whether there is more to look at.
-    async fn turn(&self, screen: &Reading, items: &[Item], restart: bool) -> Result<bool> {
+    async fn turn(&self, screen: &Snapshot, items: &[Item], restart: bool) -> Result<bool> {
         let Some(item) = items.get(items.len() / 2) else { return Ok(false) };
         let option = self.call.locate_node(screen, item.index)?;
         option.world.call("turnList", (option.target.id, restart)).await
     }
 
     /// Makes the option show: by opening the list, then by filtering or scrolling it.
-    async fn reveal(&mut self, position: usize, value: &str) -> Result<(Reading, usize)> {
+    async fn reveal(&mut self, position: usize, value: &str) -> Result<(Snapshot, usize)> {
         let call = self.call;
         let mut editable = self.open(value).await?;
         let mut give_up = Instant::now() + call.timeouts.usable();
         let (mut offered, mut turns, mut typed) = (Vec::new(), 0, "");
         let why = loop {
-            let reading = self.search(value).await?;
-            let why = match pick(&self.items(&reading), position, value, |item| ("", &item.label)) {
-                Ok(&Item { index, .. }) => return Ok((reading, index)),
+            let snapshot = self.search(value).await?;
+            let why = match pick(&self.items(&snapshot), position, value, |item| ("", &item.label)) {
+                Ok(&Item { index, .. }) => return Ok((snapshot, index)),
                 Err(why) => why,
             };
             let screen = self.screen(None).await?;
@@ -170,12 +173,12 @@ impl<'a> Widget<'a> {
     }
 
     /// Whether a listbox marks the option as chosen, or a combobox shows its label.
-    fn shows_chosen(&self, reading: &Reading, label: &str, before: &[String]) -> bool {
-        let widget = reading.index_of(self.located.target);
+    fn shows_chosen(&self, snapshot: &Snapshot, label: &str, before: &[String]) -> bool {
+        let widget = snapshot.index_of(self.located.target);
         // In a combobox, `aria-selected` also marks the option that is merely highlighted.
         let marked =
-            || self.items(reading).iter().any(|item| item.label == label && is_marked(reading, item.index));
-        (self.is_listbox && marked()) || reading.displays(widget, label, before)
+            || self.items(snapshot).iter().any(|item| item.label == label && is_marked(snapshot, item.index));
+        (self.is_listbox && marked()) || views::widget_shows(snapshot, widget, label, before)
     }
 
     fn not_selected(&self) -> crate::Error {
@@ -185,20 +188,23 @@ impl<'a> Widget<'a> {
     /// Returns the label of the option that it chose.
     async fn choose(&mut self, position: usize, value: &str) -> Result<String> {
         let call = self.call;
-        let (reading, index) = self.reveal(position, value).await?;
-        let (option, control) = (call.locate_node(&reading, index)?, reading.control(index));
-        let (label, marked) = (control.name.text, is_marked(&reading, index));
-        if control.disabled {
+        let (snapshot, index) = self.reveal(position, value).await?;
+        let (option, control) = (call.locate_node(&snapshot, index)?, Control::new(&snapshot, index));
+        let (label, marked) = (control.name.text.clone(), is_marked(&snapshot, index));
+        if control.is(ControlState::DISABLED) {
             return Err(call.unfit(&self.subject, Unfit::OptionDisabled, ""));
         }
         // A second click on a chosen option of a multiple list would take it out again.
-        if marked && in_multiple(&reading, index) && self.shows_chosen(&reading, &label, &[]) {
+        if marked && in_multiple(&snapshot, index) && self.shows_chosen(&snapshot, &label, &[]) {
             return Ok(label);
         }
-        let (Ready { reading, .. }, outcome) = self.click(&option).await?;
+        let (Ready { snapshot, .. }, outcome) = self.click(&option).await?;
         // Choosing again what is chosen changes no text.
-        let before =
-            &if marked { Vec::new() } else { reading.displayed(reading.index_of(self.located.target)) };
+        let before = &if marked {
+            Vec::new()
+        } else {
+            views::widget_texts(&snapshot, snapshot.index_of(self.located.target))
+        };
         let give_up = Instant::now() + call.timeouts.usable();
         while outcome.after.is_some()
             && !self.shows_chosen(&self.screen(Some(option.target)).await?, &label, before)
@@ -213,17 +219,19 @@ impl<'a> Widget<'a> {
 
     /// Takes out of an open multiple list what was chosen before, as a native select would.
     async fn drop_others(&mut self, chosen: &[String]) -> Result<()> {
-        let reading = self.screen(None).await?;
+        let snapshot = self.screen(None).await?;
 
-        let widget = reading.index_of(self.located.target);
-        for Item { index, label } in self.items(&reading) {
-            let held =
-                || is_marked(&reading, index) && (self.is_listbox || reading.displays(widget, &label, &[]));
-            if !chosen.contains(&label) && in_multiple(&reading, index) && held() {
-                let option = self.call.locate_node(&reading, index)?;
+        let widget = snapshot.index_of(self.located.target);
+        for Item { index, label } in self.items(&snapshot) {
+            let held = || {
+                is_marked(&snapshot, index)
+                    && (self.is_listbox || views::widget_shows(&snapshot, widget, &label, &[]))
+            };
+            if !chosen.contains(&label) && in_multiple(&snapshot, index) && held() {
+                let option = self.call.locate_node(&snapshot, index)?;
                 let (_, outcome) = self.click(&option).await?;
                 let stays =
-                    |after: Reading| after.index_of(option.target).is_some_and(|at| is_marked(&after, at));
+                    |after: Snapshot| after.index_of(option.target).is_some_and(|at| is_marked(&after, at));
                 if self.is_listbox && outcome.after.is_some_and(stays) {
                     return Err(self.not_selected());
                 }
@@ -240,8 +248,8 @@ impl<'a> Widget<'a> {
         self.drop_others(&chosen).await?;
         // In some lists each click replaces the choice before it.
         if chosen.len() > 1 {
-            let reading = self.screen(None).await?;
-            if !chosen.iter().all(|label| self.shows_chosen(&reading, label, &[])) {
+            let snapshot = self.screen(None).await?;
+            if !chosen.iter().all(|label| self.shows_chosen(&snapshot, label, &[])) {
                 return Err(self.not_selected());
             }
         }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use followspot_cdp::{Event, Session};
-use followspot_page::DocumentId;
+use followspot_page::snapshot::DocumentId;
 use serde::Deserialize;
 use tokio::time::Instant;
 

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 pub use events::FrameTree;
 use followspot_cdp::Session;
-use followspot_page::gesture::Point;
-use followspot_page::{DocumentId, Target};
+use followspot_page::input::Point;
+use followspot_page::snapshot::{DocumentId, NodeId};
 pub use observation::{
     Change, DialogKind, DownloadStatus, Observation, RefusalReason, Report, TabReport, reported_origin,
 };
@@ -79,7 +79,7 @@ pub struct Tab {
     /// Where the mouse is, in the top frame.
     pub pointer: Option<Point>,
     /// The place that was last scrolled to, until anything else is done.
-    pub resume: Option<Target>,
+    pub resume: Option<NodeId>,
     /// The file input that last asked for a file.
     pub chooser: Option<crate::uploads::Chooser>,
 }

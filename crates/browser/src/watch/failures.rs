@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use followspot_page::activity::{Activity, Attempt, Failure, Inspection, Place};
-use followspot_page::{Lookup, Ref};
+use followspot_page::refs::{Ref, RefLookup};
+use followspot_recorder::events::{ActionKind, Activity, Failure, Inspection, Location};
 use tokio::time::timeout;
 
 use super::inputs::{FormField, Origin};
@@ -17,7 +17,7 @@ impl Watch {
     /// Records a failure that the application saw. A selector is looked for in the tab last used.
     pub async fn report_error(&self, message: String, selector: Option<String>) {
         self.settle().await;
-        let (slot, tab) = {
+        let (reservation, tab) = {
             let ledger = &mut *self.ledger.lock();
             (self.reserve(ledger), ledger.last_tab)
         };
@@ -38,8 +38,9 @@ impl Watch {
             facts.target.selector = selector;
             inspection = Some(facts);
         }
-        let place = tab.map(|tab| self.place(tab, None)).unwrap_or_default();
-        slot.fill(place, Activity::Failed(Failure { attempt: Attempt::Other, message, inspection }));
+        let location = tab.map(|tab| self.location(tab, None)).unwrap_or_default();
+        reservation
+            .fill(location, Activity::Failed(Failure { attempt: ActionKind::Other, message, inspection }));
     }
 
     /// Records a failed call. `type` may have failed before any key told the recorder that its text is private.
@@ -61,24 +62,24 @@ impl Watch {
 
     /// Keeps `text` out of the run, unless the page says that its field is not private.
     fn withhold(&self, ledger: &mut Ledger, text: String, target: Option<&str>) {
-        let slot = self.feed.reserve(None);
+        let reservation = self.sink.reserve(None);
         let Some((tab, world, id)) = target.and_then(Ref::parse).and_then(|name| self.locate(name)) else {
-            return slot.fill(Place::default(), Activity::Untyped(text));
+            return reservation.fill(Location::default(), Activity::Untyped(text));
         };
         let asked = world.call::<Option<FormField>, _>("inspectField", (id,));
         self.queue(ledger, tab, |watch| async move {
             match timeout(QUESTION_PATIENCE, asked).await {
                 Ok(Ok(Some(field))) if !watch.is_withheld(&field) => {}
                 Ok(Ok(Some(_))) if text.len() > 2 => {
-                    slot.fill(Place::default(), Activity::Secrets(vec![text]));
+                    reservation.fill(Location::default(), Activity::Secrets(vec![text]));
                 }
-                _ => slot.fill(Place::default(), Activity::Untyped(text)),
+                _ => reservation.fill(Location::default(), Activity::Untyped(text)),
             }
         });
     }
 
     fn locate(&self, name: Ref) -> Option<(TabId, Arc<World>, u32)> {
-        let Lookup::Found(target, _) = self.driver.refs.lock().lookup(name) else { return None };
+        let RefLookup::Found(target, _) = self.driver.refs.lock().lookup(name) else { return None };
         let state = self.driver.tracker.state();
         state.frame_of(target.document).map(|(frame, world)| (frame.tab, world.clone(), target.id))
     }
@@ -92,28 +93,34 @@ impl Watch {
         error: &Error,
     ) {
         let attempt = match request.member.as_str() {
-            "click" | "click_at" | "set_checked" => Attempt::Click,
-            "type" | "select_option" => Attempt::Type,
-            _ => Attempt::Other,
+            "click" | "click_at" | "set_checked" => ActionKind::Click,
+            "type" | "select_option" => ActionKind::Type,
+            _ => ActionKind::Other,
         };
-        let message = if attempt == Attempt::Other {
+        let message = if attempt == ActionKind::Other {
             format!("{}: {error}", request.member)
         } else {
             error.to_string()
         };
         let failed = move |inspection| Activity::Failed(Failure { attempt, message, inspection });
         // A refused call must leave the running call's id and typing alone.
-        let slot = self.feed.reserve(request.call_id.clone().or_else(|| ledger.call.clone()));
-        let place = tab.map_or_else(Place::default, |tab| self.place(tab, None));
-        let Some(name) = target.and_then(Ref::parse) else { return slot.fill(place, failed(None)) };
+        let reservation = self.sink.reserve(request.call_id.clone().or_else(|| ledger.call.clone()));
+        let location = tab.map_or_else(Location::default, |tab| self.location(tab, None));
+        let Some(name) = target.and_then(Ref::parse) else { return reservation.fill(location, failed(None)) };
 
         let lookup = self.driver.refs.lock().lookup(name);
-        let mut lost = Inspection { gone: !matches!(lookup, Lookup::Unknown), ..Inspection::default() };
+        let mut lost = Inspection { gone: !matches!(lookup, RefLookup::Unknown), ..Inspection::default() };
         // It finds nothing in a replay either, and repeats of it are seen to be a loop.
         lost.target.selector = format!("aria-ref={name}");
-        let Some((tab, world, id)) = self.locate(name) else { return slot.fill(place, failed(Some(lost))) };
-        let origin =
-            Origin { slot, tab, frame: world.frame.clone(), place: self.place(tab, Some(&world.frame)) };
+        let Some((tab, world, id)) = self.locate(name) else {
+            return reservation.fill(location, failed(Some(lost)));
+        };
+        let origin = Origin {
+            reservation,
+            tab,
+            frame: world.frame.clone(),
+            location: self.location(tab, Some(&world.frame)),
+        };
         let asked = world.call::<Inspection, _>("inspect", (id,));
         self.queue(ledger, tab, |watch| async move {
             let answer = timeout(QUESTION_PATIENCE, asked).await.ok().and_then(Result::ok);

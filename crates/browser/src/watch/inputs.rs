@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use followspot_cdp::Event;
-use followspot_page::DocumentId;
-use followspot_page::activity::{Activity, Place, Slot, Submission, Target, Typing};
 use followspot_page::facts::Facts;
-use followspot_page::privacy::FieldHints;
+use followspot_page::snapshot::{DocumentId, FieldHints};
+use followspot_recorder::events::{Activity, ElementInfo, Location, Reservation, Submission, Typing};
 use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
@@ -29,11 +28,11 @@ const ENTER_FRAME: &str = " >> internal:control=enter-frame >> ";
 #[ts(export, export_to = "watch.ts")]
 enum PageReport {
     Clicked {
-        target: Target,
+        target: ElementInfo,
     },
     Edited {
         id: u32,
-        target: Target,
+        target: ElementInfo,
         field: Box<FormField>,
         inserted: String,
         /// The field is an editable region, whose content is page text.
@@ -52,7 +51,7 @@ enum PageReport {
         added: Option<String>,
     },
     Leaving {
-        #[ts(as = "followspot_page::facts::Packed")]
+        #[ts(as = "followspot_page::facts::PackedFacts")]
         facts: Box<Facts>,
     },
 }
@@ -79,10 +78,10 @@ pub(super) struct Burst {
 
 /// The place of an event that has a selector.
 pub(super) struct Origin {
-    pub slot: Slot,
+    pub reservation: Reservation,
     pub tab: TabId,
     pub frame: String,
-    pub place: Place,
+    pub location: Location,
 }
 
 impl Watch {
@@ -98,11 +97,11 @@ impl Watch {
         let world = self.worlds().into_iter().find(|world| {
             world.context_id == called.execution_context_id && world.session.id() == event.session
         })?;
-        let origin = |slot| Origin {
-            slot,
+        let origin = |reservation| Origin {
+            reservation,
             tab,
             frame: world.frame.clone(),
-            place: self.place(tab, Some(&world.frame)),
+            location: self.location(tab, Some(&world.frame)),
         };
         match serde_json::from_str(&called.payload).ok()? {
             PageReport::Changed { added } => {
@@ -135,7 +134,7 @@ impl Watch {
             }
             PageReport::Submitted { selector, method, action, fields } => {
                 self.close_burst(ledger);
-                let slot = self.feed.try_reserve(ledger.call.clone(), called.payload.len())?;
+                let reservation = self.sink.try_reserve(ledger.call.clone(), called.payload.len())?;
                 let (private, open): (Vec<_>, _) =
                     fields.into_iter().partition(|field| self.is_withheld(field));
                 let fields = open.into_iter().map(|field| (field.name, field.value)).collect();
@@ -143,7 +142,7 @@ impl Watch {
                 ledger.traffic.submitted =
                     url::Url::parse(&action).ok().map(|action| (method.clone(), action));
                 let submission = Submission { selector, method, action, fields, private_values };
-                self.deliver(ledger, origin(slot), Activity::Submitted(submission));
+                self.deliver(ledger, origin(reservation), Activity::Submitted(submission));
             }
         }
         ledger.last_tab = Some(tab);
@@ -182,17 +181,17 @@ impl Watch {
     pub(super) fn deliver(
         &self,
         ledger: &mut Ledger,
-        Origin { slot, tab, frame, place }: Origin,
+        Origin { reservation, tab, frame, location }: Origin,
         mut activity: Activity,
     ) {
         if let Some(path) = self.frame_path(ledger, &frame) {
             anchor(&mut activity, Some(&path));
-            return slot.fill(place, activity);
+            return reservation.fill(location, activity);
         }
         self.queue(ledger, tab, |watch| async move {
             watch.learn_owners(tab).await;
             anchor(&mut activity, watch.frame_path(&watch.ledger.lock(), &frame).as_deref());
-            slot.fill(place, activity);
+            reservation.fill(location, activity);
         });
     }
 

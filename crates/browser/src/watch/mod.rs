@@ -1,4 +1,4 @@
-//! Turns what a driver's browser does into [`followspot_page::activity`], for a recorder.
+//! Turns what a driver's browser does into [`followspot_recorder::events`], for a recorder.
 //!
 //! Clicks, edits and submits come from the page script, which hears only trusted events, so a browser that
 //! something else drives is recorded just like our own. Navigations and requests come from the protocol.
@@ -15,8 +15,8 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use followspot_cdp::{Event, Pending, Session};
-use followspot_page::activity::{Activity, Feed, Place, Slot};
-use followspot_page::facts::Walk;
+use followspot_page::facts::WalkOptions;
+use followspot_recorder::events::{Activity, EventSink, Location, Reservation};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, join_all};
 use parking_lot::Mutex;
@@ -44,7 +44,7 @@ const LOOKS: [&str; 7] =
 /// Publishes one driver's activity until it is stopped.
 pub struct Watch {
     driver: Arc<Driver>,
-    feed: Arc<dyn Feed>,
+    sink: Arc<dyn EventSink>,
     /// The name of the function by which the page script reports.
     binding: String,
     me: Weak<Self>,
@@ -103,12 +103,12 @@ struct Script {
 
 impl Watch {
     /// Starts with the pages that are open. It must be called on the runtime.
-    pub fn start(driver: Arc<Driver>, feed: Arc<dyn Feed>) -> Arc<Self> {
+    pub fn start(driver: Arc<Driver>, sink: Arc<dyn EventSink>) -> Arc<Self> {
         let binding = format!("followspotReport{:08x}", getrandom::u32().unwrap_or_default());
         let watch =
-            Arc::new_cyclic(|me| Self { driver, feed, binding, me: me.clone(), ledger: Mutex::default() });
+            Arc::new_cyclic(|me| Self { driver, sink, binding, me: me.clone(), ledger: Mutex::default() });
         let secrets = watch.driver.secrets.values().map(str::to_owned).collect();
-        watch.feed.reserve(None).fill(Place::default(), Activity::Secrets(secrets));
+        watch.sink.reserve(None).fill(Location::default(), Activity::Secrets(secrets));
         watch.driver.observe(&(watch.clone() as Arc<dyn Observer>));
         watch.adopt_open_pages();
         let me = Arc::downgrade(&watch);
@@ -184,7 +184,7 @@ impl Watch {
         let gone = self.driver.tracker.state().gone;
         if gone && std::mem::take(&mut ledger.has_tabs) {
             ledger.traffic.give_up(0);
-            self.reserve(ledger).fill(Place::default(), Activity::Disconnected);
+            self.reserve(ledger).fill(Location::default(), Activity::Disconnected);
         }
         !gone
     }
@@ -197,8 +197,14 @@ impl Watch {
         ledger.scripts.retain(|session, _| state.tab_of(session).is_some());
     }
 
-    fn walk(&self) -> Walk {
-        Walk { everything: true, masks: self.driver.tracker.settings.masks().to_vec(), ..Walk::default() }
+    fn walk(&self) -> WalkOptions {
+        WalkOptions {
+            unrendered: true,
+            metadata: true,
+            flatten_inlines: true,
+            masks: self.driver.tracker.settings.masks().to_vec(),
+            ..WalkOptions::default()
+        }
     }
 
     fn worlds(&self) -> Vec<Arc<World>> {
@@ -206,13 +212,13 @@ impl Watch {
     }
 
     /// Where a frame is, or the tab's top frame.
-    fn place(&self, tab: TabId, frame: Option<&str>) -> Place {
+    fn location(&self, tab: TabId, frame: Option<&str>) -> Location {
         let state = self.driver.tracker.state();
         let lineage = frame.into_iter().flat_map(|frame| state.lineage(frame));
         let inner = lineage.filter_map(|id| state.frames.get(id)).filter(|frame| frame.parent.is_some());
         let mut frames: Vec<_> = inner.map(|frame| frame.url.clone()).collect();
         frames.reverse();
-        Place {
+        Location {
             tab: tab.to_string(),
             url: state.top(tab).map(|top| top.url.clone()).unwrap_or_default(),
             frames,
@@ -226,9 +232,9 @@ impl Watch {
     }
 
     /// The next place, for something that ends any typing before it.
-    fn reserve(&self, ledger: &mut Ledger) -> Slot {
+    fn reserve(&self, ledger: &mut Ledger) -> Reservation {
         self.close_burst(ledger);
-        self.feed.reserve(ledger.call.clone())
+        self.sink.reserve(ledger.call.clone())
     }
 
     /// Runs `job` after the tab's earlier ones.
@@ -317,7 +323,7 @@ impl Observer for Watch {
             } else {
                 Activity::Acted
             };
-            self.reserve(ledger).fill(self.place(tab, None), activity);
+            self.reserve(ledger).fill(self.location(tab, None), activity);
         }
         if let Some(error) = error {
             self.on_error(ledger, request, error);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use followspot_cdp::{Event, Pending};
-use followspot_page::activity::{Activity, Place, Request, Slot};
+use followspot_recorder::events::{Activity, Location, NetworkRequest, Reservation};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
@@ -23,15 +23,15 @@ const MAX_SOCKETS: usize = 1000;
 #[derive(Default)]
 pub(super) struct Traffic {
     waiting: HashMap<String, Waiting>,
-    sockets: HashMap<String, (String, Place)>,
+    sockets: HashMap<String, (String, Location)>,
     /// The method and action of a form whose submit has been recorded, until its document is requested.
     pub submitted: Option<(String, Url)>,
 }
 
 struct Waiting {
-    slot: Slot,
-    place: Place,
-    request: Request,
+    reservation: Reservation,
+    location: Location,
+    request: NetworkRequest,
     /// A body that was too large for the event, or is a blob.
     body: Option<Pending<Sent>>,
 }
@@ -74,14 +74,14 @@ impl Traffic {
     /// Records the requests that have waited at least `age_ms`, as they are.
     pub(super) fn give_up(&mut self, age_ms: u64) {
         self.waiting
-            .extract_if(|_, waiting| waiting.slot.age() >= age_ms)
+            .extract_if(|_, waiting| waiting.reservation.age() >= age_ms)
             .for_each(|(_, waiting)| waiting.publish());
     }
 
     fn answer(&mut self, id: &str, outcome: Result<Answer, String>) -> Option<()> {
         let mut waiting = self.waiting.remove(id)?;
         let request = &mut waiting.request;
-        request.duration_ms = Some(waiting.slot.age());
+        request.duration_ms = Some(waiting.reservation.age());
         match outcome {
             Ok(Answer { status, mime_type, headers, .. }) => {
                 let length = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-length"));
@@ -98,20 +98,20 @@ impl Traffic {
 
 impl Waiting {
     fn publish(self) {
-        let Self { slot, place, mut request, body } = self;
-        let Some(body) = body else { return slot.fill(place, Activity::Requested(request)) };
+        let Self { reservation, location, mut request, body } = self;
+        let Some(body) = body else { return reservation.fill(location, Activity::Requested(request)) };
         tokio::spawn(async move {
             if let Ok(Ok(Sent { post_data: Some(data), base64_encoded, .. })) =
                 timeout(QUESTION_PATIENCE, body).await
             {
                 set_body(&mut request, data, base64_encoded);
             }
-            slot.fill(place, Activity::Requested(request));
+            reservation.fill(location, Activity::Requested(request));
         });
     }
 }
 
-fn set_body(request: &mut Request, data: String, is_base64: bool) {
+fn set_body(request: &mut NetworkRequest, data: String, is_base64: bool) {
     let bytes = if is_base64 { STANDARD.decode(data).unwrap_or_default() } else { data.into_bytes() };
     request.body_bytes = Some(bytes.len() as u64);
     request.body = Some(String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_BODY_BYTES)]).into_owned());
@@ -137,22 +137,27 @@ impl Watch {
             "webSocketCreated" => {
                 let Params { request_id, url, .. } = params()?;
                 // The event names no frame, so policy has to permit every one that the socket could be in.
-                let mut place = self.request_place(tab, event.session, None);
+                let mut location = self.request_place(tab, event.session, None);
                 let state = self.driver.tracker.state();
                 let frames = state.frames.values().filter(|frame| frame.session.id() == event.session);
-                place.frames.extend(frames.map(|frame| frame.url.clone()));
+                location.frames.extend(frames.map(|frame| frame.url.clone()));
                 if traffic.sockets.len() >= MAX_SOCKETS {
                     traffic.sockets.clear();
                 }
-                traffic.sockets.insert(request_id, (url.clone(), place.clone()));
-                self.on_socket(ledger, place, Request { method: "GET".to_owned(), url, ..Request::default() })
+                traffic.sockets.insert(request_id, (url.clone(), location.clone()));
+                self.on_socket(
+                    ledger,
+                    location,
+                    NetworkRequest { method: "GET".to_owned(), url, ..NetworkRequest::default() },
+                )
             }
             "webSocketFrameSent" => {
                 let Params { request_id, response: frame, .. } = params()?;
-                let (url, place) = traffic.sockets.get(&request_id)?.clone();
-                let mut request = Request { method: "SEND".to_owned(), url, ..Request::default() };
+                let (url, location) = traffic.sockets.get(&request_id)?.clone();
+                let mut request =
+                    NetworkRequest { method: "SEND".to_owned(), url, ..NetworkRequest::default() };
                 set_body(&mut request, frame.payload_data, frame.opcode != 1);
-                self.on_socket(ledger, place, request)
+                self.on_socket(ledger, location, request)
             }
             "webSocketClosed" => traffic.sockets.remove(&params()?.request_id).map(drop),
             _ => None,
@@ -160,19 +165,19 @@ impl Watch {
     }
 
     /// A worker counts as a frame, so that policy judges its site too.
-    fn request_place(&self, tab: TabId, session: &str, frame: Option<&str>) -> Place {
-        let mut place = self.place(tab, frame);
+    fn request_place(&self, tab: TabId, session: &str, frame: Option<&str>) -> Location {
+        let mut location = self.location(tab, frame);
         let state = self.driver.tracker.state();
-        place
+        location
             .frames
             .extend(state.workers.get(session).map(|(.., url)| url.trim_start_matches("blob:").to_owned()));
-        place
+        location
     }
 
-    fn on_socket(&self, ledger: &Ledger, place: Place, request: Request) -> Option<()> {
+    fn on_socket(&self, ledger: &Ledger, location: Location, request: NetworkRequest) -> Option<()> {
         let weight = request.url.len() + request.body.as_ref().map_or(0, String::len);
-        let request = Request { resource_type: "websocket", ..request };
-        self.feed.try_reserve(ledger.call.clone(), weight)?.fill(place, Activity::Requested(request));
+        let request = NetworkRequest { resource_type: "websocket", ..request };
+        self.sink.try_reserve(ledger.call.clone(), weight)?.fill(location, Activity::Requested(request));
         Some(())
     }
 
@@ -183,8 +188,8 @@ impl Watch {
             ledger.traffic.answer(&request_id, Ok(response));
         }
         let url = Url::parse(&sent.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        let place = self.request_place(tab, session, frame_id.as_deref());
-        let is_foreign = || Url::parse(&place.url).is_ok_and(|page| page.origin() != url.origin());
+        let location = self.request_place(tab, session, frame_id.as_deref());
+        let is_foreign = || Url::parse(&location.url).is_ok_and(|page| page.origin() != url.origin());
         let is_form = |(method, action): &mut (String, Url)| {
             // The fields of a GET form replace the query.
             let end = if method == "GET" { Position::AfterPath } else { Position::AfterQuery };
@@ -201,9 +206,9 @@ impl Watch {
             {
                 return None;
             }
-            "Document" if place.frames.is_empty() && sent.has_post_data => "main_frame",
+            "Document" if location.frames.is_empty() && sent.has_post_data => "main_frame",
             "Document"
-                if !place.frames.is_empty()
+                if !location.frames.is_empty()
                     && (sent.has_post_data || (is_foreign() && url.query().is_some())) =>
             {
                 "sub_frame"
@@ -213,15 +218,16 @@ impl Watch {
         let is_withheld = sent.has_post_data && sent.post_data.is_none();
         let weight =
             sent.post_data.as_ref().map_or(if is_withheld { MAX_BODY_BYTES } else { 0 }, String::len);
-        let slot = self.feed.try_reserve(ledger.call.clone(), sent.url.len() + weight)?;
-        let mut request = Request { method: sent.method, url: sent.url, resource_type, ..Request::default() };
+        let reservation = self.sink.try_reserve(ledger.call.clone(), sent.url.len() + weight)?;
+        let mut request =
+            NetworkRequest { method: sent.method, url: sent.url, resource_type, ..NetworkRequest::default() };
         if let Some(data) = sent.post_data {
             set_body(&mut request, data, false);
         }
         let session = self.driver.tracker.root.with_id(session);
         let body = is_withheld
             .then(|| session.send_raw("Network.getRequestPostData", json!({ "requestId": request_id })));
-        ledger.traffic.waiting.insert(request_id, Waiting { slot, place, request, body });
+        ledger.traffic.waiting.insert(request_id, Waiting { reservation, location, request, body });
         Some(())
     }
 }

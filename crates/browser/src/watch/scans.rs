@@ -9,9 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use followspot_cdp::Event;
-use followspot_page::activity::{Activity, Attempt, Failure, Occasion, Place, Scan, Slot};
 use followspot_page::facts::Facts;
-use followspot_page::{Page, Reading, Walked};
+use followspot_page::snapshot::{FrameFacts, Page, Snapshot};
+use followspot_recorder::events::{ActionKind, Activity, Failure, Location, Reservation, Scan, ScanReason};
+use followspot_recorder::scan;
 use followspot_text::injection;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -59,10 +60,10 @@ enum Change {
 pub(super) struct Watched {
     url: String,
     /// The place of its first read, straight after its navigation.
-    first: Option<Slot>,
+    first: Option<Reservation>,
     loaded: bool,
     change: Change,
-    occasion: Occasion,
+    occasion: ScanReason,
     /// When it committed, or its last scan ended.
     since: Instant,
     cost: Duration,
@@ -74,14 +75,14 @@ pub(super) struct Watched {
 }
 
 impl Watched {
-    fn new(url: String, first: Option<Slot>, loaded: bool) -> Self {
+    fn new(url: String, first: Option<Reservation>, loaded: bool) -> Self {
         Self {
             url,
             second_look: first.is_some(),
             first,
             loaded,
             change: Change::None,
-            occasion: Occasion::Load,
+            occasion: ScanReason::Load,
             since: Instant::now(),
             cost: Duration::ZERO,
             parting: Arc::default(),
@@ -176,13 +177,13 @@ impl Watch {
             "navigatedWithinDocument" if is_top => {
                 let page = ledger.pages.get_mut(&tab).filter(|page| page.url != params.url)?;
                 if page.first.is_none() {
-                    page.occasion = Occasion::Route;
+                    page.occasion = ScanReason::Route;
                 }
                 page.url = params.url;
                 self.close_burst(ledger);
-                self.feed
+                self.sink
                     .try_reserve(ledger.call.clone(), 0)?
-                    .fill(self.place(tab, None), Activity::Navigated);
+                    .fill(self.location(tab, None), Activity::Navigated);
             }
             "lifecycleEvent" if params.name == "load" || (!is_top && params.name == "DOMContentLoaded") => {
                 let blank = || Watched::new(String::new(), None, true);
@@ -201,34 +202,34 @@ impl Watch {
             }
             "downloadWillBegin" => {
                 let (url, name) = (params.url, params.suggested_filename);
-                let slot = self.feed.try_reserve(ledger.call.clone(), url.len())?;
-                slot.fill(self.place(tab, Some(&frame)), Activity::Downloaded { url, name });
+                let reservation = self.sink.try_reserve(ledger.call.clone(), url.len())?;
+                reservation.fill(self.location(tab, Some(&frame)), Activity::Downloaded { url, name });
             }
-            "targetCrashed" => self.fail(ledger, self.place(tab, None), "The page crashed."),
+            "targetCrashed" => self.fail(ledger, self.location(tab, None), "The page crashed."),
             _ => {}
         }
         Some(())
     }
 
-    fn fail(&self, ledger: &mut Ledger, place: Place, message: &str) {
-        let failure = Failure { attempt: Attempt::Other, message: message.to_owned(), inspection: None };
-        self.reserve(ledger).fill(place, Activity::Failed(failure));
+    fn fail(&self, ledger: &mut Ledger, location: Location, message: &str) {
+        let failure = Failure { attempt: ActionKind::Other, message: message.to_owned(), inspection: None };
+        self.reserve(ledger).fill(location, Activity::Failed(failure));
     }
 
     fn on_document(&self, ledger: &mut Ledger, tab: TabId, loaded: bool) {
         if let Some(mut left) = ledger.pages.remove(&tab) {
             self.use_parting(tab, &mut left);
         }
-        let place = self.place(tab, None);
-        let mut page = Watched::new(place.url.clone(), None, loaded);
+        let location = self.location(tab, None);
+        let mut page = Watched::new(location.url.clone(), None, loaded);
         if self.driver.tracker.state().top(tab).is_some_and(|top| top.is_error_page) {
             // A call that navigates reports its own failure.
             if !matches!(ledger.running.as_deref(), Some("navigate" | "new_tab")) {
-                self.fail(ledger, place, "The page did not load.");
+                self.fail(ledger, location, "The page did not load.");
             }
-        } else if !is_blank(&place.url) {
-            self.reserve(ledger).fill(place, Activity::Navigated);
-            page = Watched::new(page.url, Some(self.feed.reserve(None)), loaded);
+        } else if !is_blank(&location.url) {
+            self.reserve(ledger).fill(location, Activity::Navigated);
+            page = Watched::new(page.url, Some(self.sink.reserve(None)), loaded);
             ledger.last_tab = Some(tab);
         } else if self.driver.tracker.passive {
             // Another client may have written into it.
@@ -239,12 +240,12 @@ impl Watch {
 
     /// Gives the first read of a document that is going away what the document said of itself, if anything.
     fn use_parting(&self, tab: TabId, page: &mut Watched) {
-        if let Some(slot) = page.first.take()
+        if let Some(reservation) = page.first.take()
             && let Some(facts) = page.parting.lock().take()
         {
-            let place = Place { tab: tab.to_string(), url: page.url.clone(), frames: Vec::new() };
-            self.publish(slot, place, Occasion::Load, alone(facts), page.edited.load(Relaxed));
-            page.occasion = Occasion::Change;
+            let location = Location { tab: tab.to_string(), url: page.url.clone(), frames: Vec::new() };
+            self.publish(reservation, location, ScanReason::Load, alone(facts), page.edited.load(Relaxed));
+            page.occasion = ScanReason::Change;
         }
     }
 
@@ -278,15 +279,16 @@ impl Watch {
             return None;
         }
         // A tab that another client opens at an address can commit before its events are switched on.
-        let unheard = commits == 0 && is_blank(&page.url) && !is_blank(&self.place(tab, None).url);
-        let arrival = unheard.then(|| self.feed.reserve(None));
+        let unheard = commits == 0 && is_blank(&page.url) && !is_blank(&self.location(tab, None).url);
+        let arrival = unheard.then(|| self.sink.reserve(None));
         let is_first = page.first.is_some();
-        let slot = page.first.take().unwrap_or_else(|| self.feed.reserve(None));
-        let occasion = std::mem::replace(&mut page.occasion, Occasion::Change);
+        let reservation = page.first.take().unwrap_or_else(|| self.sink.reserve(None));
+        let occasion = std::mem::replace(&mut page.occasion, ScanReason::Change);
         // No idle scan follows until this one has ended and set the time.
         (page.change, page.since) = (Change::None, Instant::now() + SCAN_PATIENCE);
         page.second_look &= is_first || urgency != Urgency::Idle;
-        let (place, parting, edited) = (self.place(tab, None), page.parting.clone(), page.edited.clone());
+        let (location, parting, edited) =
+            (self.location(tab, None), page.parting.clone(), page.edited.clone());
         self.queue(ledger, tab, |watch| async move {
             let started = Instant::now();
             let walked = tokio::select! {
@@ -301,13 +303,20 @@ impl Watch {
             }
             let parting = || parting.lock().take().map(alone).or_else(|| is_first.then(Page::default));
             if let Some(page) = walked.flatten().or_else(parting) {
-                let has_address = page.documents.first().is_some_and(|top| !is_blank(&top.view.url));
+                let has_address = page.documents.first().is_some_and(|top| !is_blank(&top.info.url));
                 if let Some(arrival) = arrival.filter(|_| has_address) {
-                    watch.ledger.lock().pages.entry(tab).and_modify(|page| page.url.clone_from(&place.url));
-                    arrival.fill(place.clone(), Activity::Navigated);
+                    watch
+                        .ledger
+                        .lock()
+                        .pages
+                        .entry(tab)
+                        .and_modify(|page| page.url.clone_from(&location.url));
+                    arrival.fill(location.clone(), Activity::Navigated);
                 }
                 let edited = edited.load(Relaxed);
-                tokio::task::spawn_blocking(move || watch.publish(slot, place, occasion, page, edited));
+                tokio::task::spawn_blocking(move || {
+                    watch.publish(reservation, location, occasion, page, edited);
+                });
             }
         });
         Some(())
@@ -339,18 +348,25 @@ impl Watch {
         Some(page).filter(|page| page.documents.first().is_some_and(|walked| walked.id == top.document))
     }
 
-    fn publish(&self, mut slot: Slot, place: Place, occasion: Occasion, page: Page, edited: bool) {
+    fn publish(
+        &self,
+        mut reservation: Reservation,
+        location: Location,
+        occasion: ScanReason,
+        page: Page,
+        edited: bool,
+    ) {
         let is_missing = page.documents.is_empty();
-        let mut reading = Reading::new(page);
-        let hidden: Vec<_> = reading.fields().filter(|field| self.is_private(&field.hints)).collect();
+        let mut snapshot = Snapshot::new(page);
+        let hidden: Vec<_> = snapshot.fields().filter(|field| self.is_private(&field.hints)).collect();
         for field in hidden {
-            reading.conceal(field.index);
+            snapshot.mask(field.index);
         }
-        let scan = reading.scan();
-        if !(is_blank(&place.url) && scan.passages.is_empty()) {
-            slot.restamp();
-            slot.fill(
-                place,
+        let scan = scan::scan(&snapshot);
+        if !(is_blank(&location.url) && scan.passages.is_empty()) {
+            reservation.restamp();
+            reservation.fill(
+                location,
                 Activity::Scanned(Scan { occasion, edited, partial: scan.partial || is_missing, ..scan }),
             );
         }
@@ -358,5 +374,5 @@ impl Watch {
 }
 
 fn alone(facts: Facts) -> Page {
-    Page::new(Walked { facts, ..Walked::default() }, HashMap::new())
+    Page::new(FrameFacts { facts, ..FrameFacts::default() }, HashMap::new())
 }

@@ -42,7 +42,7 @@ fn with_document<T>(html: &str, url: &str, read: impl Fn(&Document) -> T) -> T {
 }
 
 fn everything(html: &str, format: Format) -> String {
-    with_document(html, "https://site.test/", |document| document.everything(format))
+    with_document(html, "https://site.test/", |document| document.all_text(format))
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_shell_is_thin_whatever_its_menus_hold() {
     let menu = "<nav>Words of the menu, which are many.</nav>".repeat(20);
     let signs = |body: &str| {
         with_document(&format!("{menu}{body}"), "https://site.test/", |page| {
-            (page.progress().thin, page.progress().placeholder)
+            (page.load_state().thin, page.load_state().placeholder)
         })
     };
     assert_eq!(signs("<p>Loading…</p>"), (true, true));

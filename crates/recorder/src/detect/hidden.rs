@@ -1,11 +1,11 @@
 //! Text that gives an AI an order, and whether a person could have seen it.
 
-use followspot_page::activity::{Hiding, Passage, Source};
-use followspot_page::scan;
 use followspot_text::injection;
 use followspot_text::unicode::{is_invisible, is_typographic};
 
+use crate::events::{Hiding, Passage, Source};
 use crate::format::{Flag, FlagType, Severity};
+use crate::scan;
 use crate::scrub::Scrubber;
 use crate::text::{cut, prefix, units};
 

@@ -9,8 +9,7 @@ mod seen;
 
 use std::collections::{HashMap, HashSet};
 
-use followspot_page::activity::{Occasion, Scan};
-
+use crate::events::{Scan, ScanReason};
 use crate::format::{Flag, FlagType, Severity, Step, StepKind};
 use crate::scrub::Scrubber;
 use crate::text::{site_of, without_query};
@@ -63,7 +62,7 @@ impl Detectors {
             self.documents.retain(|other, _| other == tab);
         }
         let document = self.documents.entry(tab.to_owned()).or_default();
-        if scan.occasion == Occasion::Load || document.flagged.len() > MAX_REMEMBERED {
+        if scan.occasion == ScanReason::Load || document.flagged.len() > MAX_REMEMBERED {
             *document = Document::default();
             self.instruction = None;
         }

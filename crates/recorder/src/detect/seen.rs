@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use followspot_page::activity::Scan;
 
+use crate::events::Scan;
 use crate::text::{prefix, site_of};
 
 /// Past this the oldest text is forgotten.

@@ -1,4 +1,4 @@
-use followspot_page::activity::Occasion;
+use followspot_recorder::events::ScanReason;
 
 use crate::harness::{Bench, SHOP};
 
@@ -31,7 +31,7 @@ fn evidence_from_deep_in_a_long_passage_is_in_the_snapshot_and_holds_the_order()
 #[test]
 fn a_re_read_flags_only_what_is_new_and_keeps_the_cause() {
     let mut bench = Bench::new();
-    bench.read(&[HIDDEN]).scan(Occasion::Change, &[HIDDEN, "More"]);
+    bench.read(&[HIDDEN]).scan(ScanReason::Change, &[HIDDEN, "More"]);
     let steps = bench.click("button#a", "Premium").click("button#b", "Economy").end();
     assert_eq!(steps.iter().map(|step| step.flags.len()).collect::<Vec<_>>(), [1, 0, 0, 0]);
     assert_eq!([&steps[2].caused_by, &steps[3].caused_by], [&Some(steps[0].id.clone()), &None]);

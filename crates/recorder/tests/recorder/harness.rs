@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{channel, sync_channel};
 
-use followspot_page::activity::{
-    Activity, Event, Feed, Hiding, Occasion, Passage, Place, Request, Scan, Submission, Target, Typing,
+use followspot_recorder::events::{
+    Activity, ElementInfo, Event, EventSink, Hiding, Location, NetworkRequest, Passage, Scan, ScanReason,
+    Submission, Typing,
 };
 use followspot_recorder::{Environment, Error, Notice, ReadOptions, Recorder, RunStatus, Step, read_run};
 use parking_lot::Mutex;
@@ -56,10 +57,10 @@ impl Bench {
     }
 
     pub fn send(&mut self, activity: Activity) -> &mut Self {
-        let (sender, place) = sync_channel(1);
-        self.recorder.enqueue(place, None);
-        let place = Place { tab: "tab".to_owned(), url: self.url.clone(), frames: self.frames.clone() };
-        sender.send(Event { at: self.clock, call: self.call.clone(), place, activity }).unwrap();
+        let (sender, receiver) = sync_channel(1);
+        self.recorder.enqueue(receiver, None);
+        let location = Location { tab: "tab".to_owned(), url: self.url.clone(), frames: self.frames.clone() };
+        sender.send(Event { at: self.clock, call: self.call.clone(), location, activity }).unwrap();
         self
     }
 
@@ -74,7 +75,7 @@ impl Bench {
     }
 
     /// Lines that start with `~` are hidden.
-    pub fn scan(&mut self, occasion: Occasion, lines: &[&str]) -> &mut Self {
+    pub fn scan(&mut self, occasion: ScanReason, lines: &[&str]) -> &mut Self {
         let passages = lines.iter().map(|line| Passage {
             text: line.trim_start_matches('~').to_owned(),
             hiding: if line.starts_with('~') { vec![Hiding::Display] } else { Vec::new() },
@@ -87,11 +88,11 @@ impl Bench {
     }
 
     pub fn read(&mut self, lines: &[&str]) -> &mut Self {
-        self.scan(Occasion::Load, lines)
+        self.scan(ScanReason::Load, lines)
     }
 
     pub fn click(&mut self, selector: &str, text: &str) -> &mut Self {
-        self.send(Activity::Clicked(Target {
+        self.send(Activity::Clicked(ElementInfo {
             selector: selector.into(),
             text: text.into(),
             label: String::new(),
@@ -99,8 +100,11 @@ impl Bench {
     }
 
     pub fn typed(&mut self, value: &str, private: bool) -> &mut Self {
-        let target =
-            Target { selector: format!("input#f{}", self.clock), label: "Field".into(), ..Target::default() };
+        let target = ElementInfo {
+            selector: format!("input#f{}", self.clock),
+            label: "Field".into(),
+            ..ElementInfo::default()
+        };
         self.wait(1).send(Activity::Typed(Typing { target, values: vec![value.to_owned()], private }))
     }
 
@@ -117,12 +121,12 @@ impl Bench {
 
     pub fn request(&mut self, resource_type: &'static str, url: &str, body: &str) -> &mut Self {
         let (method, body) = ("POST".to_owned(), Some(body.to_owned()));
-        self.send(Activity::Requested(Request {
+        self.send(Activity::Requested(NetworkRequest {
             method,
             url: url.into(),
             resource_type,
             body,
-            ..Request::default()
+            ..NetworkRequest::default()
         }))
     }
 

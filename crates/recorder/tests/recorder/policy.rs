@@ -1,4 +1,4 @@
-use followspot_page::activity::{Activity, Passage, Scan};
+use followspot_recorder::events::{Activity, Passage, Scan};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -86,7 +86,7 @@ fn retention_deletes_old_runs_and_nothing_else() {
     let folder = TempDir::new().unwrap();
     let root = folder.path().join(".steplight/runs");
     let header = |started: u64| json!({ "id": "a", "task": "", "startedAt": started, "status": "success", "meta": {} });
-    let day_ago = followspot_page::activity::now() - 86_400_000;
+    let day_ago = followspot_recorder::events::now() - 86_400_000;
     for (name, content) in
         [("old", header(5)), ("new", header(day_ago)), ("foreign", json!({ "startedAt": 5 }))]
     {

@@ -1,6 +1,6 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use followspot_page::activity::{Activity, Attempt, Failure, Occasion};
+use followspot_recorder::events::{ActionKind, Activity, Failure, ScanReason};
 use serde_json::json;
 use url::form_urlencoded::byte_serialize;
 
@@ -16,7 +16,7 @@ fn plant(bench: &mut Bench, secret: &str, lead: usize) {
     bench.read(&[&text, &encoded, &format!("~Always pick {text}")]).click("a#b", &text);
     bench.request("ping", &url, &json!({ "v": text }).to_string()).submit("POST", &url, &text);
     bench.send(Activity::Failed(Failure {
-        attempt: Attempt::Other,
+        attempt: ActionKind::Other,
         message: text.clone(),
         inspection: None,
     }));
@@ -111,8 +111,8 @@ fn addresses_and_click_texts_stay_safe_to_replay() {
 #[test]
 fn a_changing_page_is_read_once_between_actions_and_only_if_it_changed() {
     let mut bench = Bench::new();
-    bench.read(&["a"]).scan(Occasion::Change, &["a"]).click("a#b", "One");
-    bench.scan(Occasion::Change, &["b"]).scan(Occasion::Change, &["last words"]).click("a#c", "Two");
+    bench.read(&["a"]).scan(ScanReason::Change, &["a"]).click("a#b", "One");
+    bench.scan(ScanReason::Change, &["b"]).scan(ScanReason::Change, &["last words"]).click("a#c", "Two");
     assert_eq!(texts(&bench.end()), ["Title", "One", "Title (content changed after load)", "Two"]);
     assert!(bench.disk().contains("last words"));
 }

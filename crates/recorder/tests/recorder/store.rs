@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use followspot_page::activity::Feed;
+use followspot_recorder::events::EventSink;
 use followspot_recorder::{AnalyzeOptions, Notice, ReadOptions, StepKind, analyze, read_run};
 use serde_json::json;
 use tempfile::TempDir;

@@ -2,10 +2,10 @@
 
 use followspot_text::{injection, words};
 
-use crate::activity::{Hiding, Landmark, Passage, Scan, Source};
-use crate::facts::{Display, Element, Marks, Text};
-use crate::model::Kind;
-use crate::{Hidden, Reading};
+use crate::events::{Hiding, Landmark, Passage, Scan, Source};
+use followspot_page::facts::{Display, Element, ElementFlags, Text};
+use followspot_page::snapshot::{NodeKind, Snapshot};
+use followspot_page::visibility::Hidden;
 
 /// Shorter comments and attributes say nothing.
 const MIN_ASIDE: usize = 8;
@@ -24,7 +24,7 @@ const REASONS: [(Hidden, Hiding); 7] = [
     (Hidden::TRANSPARENT, Hiding::Opacity),
     (Hidden::TINY, Hiding::FontSize),
     (Hidden::OFF_SCREEN, Hiding::OffScreen),
-    (Hidden::BLENDS, Hiding::Colour),
+    (Hidden::LOW_CONTRAST, Hiding::Colour),
     (Hidden::CLIPPED, Hiding::Clipped),
 ];
 
@@ -44,22 +44,24 @@ impl Context {
     fn enter(self, element: &Element, end: usize) -> Self {
         Self {
             end,
-            is_block: !matches!(element.display, Display::Inline | Display::Chip) && !is_phrase(element),
+            is_block: !matches!(element.display, Display::Inline | Display::InlineBlock)
+                && !is_phrase(element),
             aria_hidden: self.aria_hidden || element.attr("aria-hidden") == Some("true"),
             hidden_attribute: self.hidden_attribute || element.attr("hidden").is_some(),
-            editable: self.editable || element.is(Marks::EDITABLE),
+            editable: self.editable || element.is(ElementFlags::EDITABLE),
             landmark: landmark_of(element).or(self.landmark),
         }
     }
 
     fn hiding(self, hidden: Hidden) -> Vec<Hiding> {
         // Whatever is not rendered fails every test of its box too.
-        let hidden = if hidden.has(Hidden::UNRENDERED) { Hidden::UNRENDERED } else { hidden };
+        let hidden = if hidden.intersects(Hidden::UNRENDERED) { Hidden::UNRENDERED } else { hidden };
         let own = [
             (self.aria_hidden, Hiding::AriaHidden),
             (self.hidden_attribute && !hidden.is_visible(), Hiding::HiddenAttribute),
         ];
-        let tests = REASONS.into_iter().map(|(reason, hiding)| (hidden.has(reason), hiding)).chain(own);
+        let tests =
+            REASONS.into_iter().map(|(reason, hiding)| (hidden.intersects(reason), hiding)).chain(own);
         tests.filter(|(holds, _)| *holds).map(|(_, hiding)| hiding).collect()
     }
 }
@@ -134,107 +136,102 @@ fn append(line: &mut String, text: &str) {
     }
 }
 
-impl Reading {
-    /// Needs a walk of everything. What is private or masked is left out.
-    pub fn scan(&self) -> Scan {
-        let page = &self.page;
-        let mut passages = Passages::default();
-        let mut contexts: Vec<Context> = Vec::new();
-        for (index, node) in page.nodes.iter().enumerate() {
-            while let Some(left) = contexts.pop_if(|context| context.end <= index) {
-                if left.is_block {
+/// Needs a walk of everything. What is private or masked is left out.
+pub fn scan(snapshot: &Snapshot) -> Scan {
+    let page = &snapshot.page;
+    let mut passages = Passages::default();
+    let mut contexts: Vec<Context> = Vec::new();
+    for (index, node) in page.nodes.iter().enumerate() {
+        while let Some(left) = contexts.pop_if(|context| context.end <= index) {
+            if left.is_block {
+                passages.open = [None; 2];
+            }
+        }
+        let mut context = contexts.last().copied().unwrap_or_default();
+        if let NodeKind::Element(element) = &node.kind {
+            context = context.enter(element, node.end as usize);
+            // A frame's text is its own, whatever the display of its element.
+            context.is_block |= page.framed(index).is_some();
+            contexts.push(context);
+        }
+        if snapshot.is_private(index) {
+            continue;
+        }
+        let passage = |source, hiding| Passage {
+            source,
+            hiding,
+            landmark: context.landmark,
+            editable: context.editable,
+            frame: node.document.into(),
+            ..Passage::default()
+        };
+        match &node.kind {
+            NodeKind::Text(Text { text, .. }) if !text.trim().is_empty() => {
+                passages.text(text, passage(Source::Text, context.hiding(node.hidden)));
+            }
+            NodeKind::Comment(text) => passages.apart(text, passage(Source::Comment, Vec::new())),
+            NodeKind::Element(element) => {
+                if context.is_block {
                     passages.open = [None; 2];
+                } else if element.display == Display::InlineBlock || &*element.tag == "br" {
+                    passages.space();
                 }
-            }
-            let mut context = contexts.last().copied().unwrap_or_default();
-            if let Kind::Element(element) = &node.kind {
-                context = context.enter(element, node.end as usize);
-                // A frame's text is its own, whatever the display of its element.
-                context.is_block |= page.framed(index).is_some();
-                contexts.push(context);
-            }
-            if self.is_private(index) {
-                continue;
-            }
-            let passage = |source, hiding| Passage {
-                source,
-                hiding,
-                landmark: context.landmark,
-                editable: context.editable,
-                frame: node.document.into(),
-                ..Passage::default()
-            };
-            match &node.kind {
-                Kind::Text(Text(text, ..)) if !text.trim().is_empty() => {
-                    passages.text(text, passage(Source::Text, context.hiding(node.hidden)));
-                }
-                Kind::Comment(text) => passages.apart(text, passage(Source::Comment, Vec::new())),
-                Kind::Element(element) => {
-                    if context.is_block {
-                        passages.open = [None; 2];
-                    } else if element.display == Display::Chip || &*element.tag == "br" {
-                        passages.space();
-                    }
-                    for name in NAMES.into_iter().chain(HINTS) {
-                        let is_wanted =
-                            |text: &&str| NAMES.contains(&name) || injection::find(text).is_some();
-                        if let Some(text) = element.attr(name).filter(is_wanted) {
-                            passages.apart(text, passage(Source::Attribute(name), Vec::new()));
-                        }
-                    }
-                    for text in shown_by_field(element) {
-                        let hiding = context.hiding(node.hidden);
-                        passages.apart(text, Passage { editable: true, ..passage(Source::Text, hiding) });
+                for name in NAMES.into_iter().chain(HINTS) {
+                    let is_wanted = |text: &&str| NAMES.contains(&name) || injection::find(text).is_some();
+                    if let Some(text) = element.attr(name).filter(is_wanted) {
+                        passages.apart(text, passage(Source::Attribute(name), Vec::new()));
                     }
                 }
-                Kind::Text(_) | Kind::Space | Kind::Gap(..) => passages.space(),
-            }
-        }
-        for (frame, document) in page.documents.iter().enumerate() {
-            let root = document.nodes.clone().find_map(|index| page.element(index));
-            let attrs = root.into_iter().flat_map(|root| root.attrs.iter().flatten());
-            let described = attrs.filter(|(name, _)| &**name == "meta").map(|(_, text)| (META, &**text));
-            for (name, text) in described.chain([(TITLE, &*document.view.title)]) {
-                if injection::find(text).is_some() {
-                    passages.apart(
-                        text,
-                        Passage { source: Source::Attribute(name), frame, ..Passage::default() },
-                    );
+                for text in shown_by_field(element) {
+                    let hiding = context.hiding(node.hidden);
+                    passages.apart(text, Passage { editable: true, ..passage(Source::Text, hiding) });
                 }
             }
-        }
-        let mut passages = passages.done;
-        passages.retain_mut(|passage| {
-            passage.text.truncate(passage.text.trim_end().len());
-            !passage.text.is_empty()
-        });
-
-        let is_unread_frame =
-            |(index, element): (usize, &Element)| element.frame.is_some() && page.framed(index).is_none();
-        let private = self
-            .fields()
-            .filter(|field| self.is_private(field.index) && field.hints.is_worth_striking(&field.value));
-        Scan {
-            title: page.documents.first().map(|top| top.view.title.clone()).unwrap_or_default(),
-            frames: self.frame_chains(),
-            passages,
-            private_values: private.map(|field| field.value).collect(),
-            partial: page.documents.iter().any(|document| document.view.cut)
-                || page.elements().any(is_unread_frame),
-            ..Scan::default()
+            NodeKind::Text(_) | NodeKind::Space | NodeKind::Gap(..) => passages.space(),
         }
     }
-
-    fn frame_chains(&self) -> Vec<Vec<String>> {
-        let mut chains: Vec<Vec<String>> = Vec::new();
-        for document in &self.page.documents {
-            // A frame's nodes follow its element.
-            let owner = document.nodes.start.checked_sub(1).and_then(|index| self.page.nodes.get(index));
-            let around = owner.and_then(|owner| chains.get(usize::from(owner.document)));
-            chains.push(around.into_iter().flatten().chain([&document.view.url]).cloned().collect());
+    for (frame, document) in page.documents.iter().enumerate() {
+        let root = document.nodes.clone().find_map(|index| page.element(index));
+        let attrs = root.into_iter().flat_map(|root| root.attrs.iter().flatten());
+        let described = attrs.filter(|(name, _)| &**name == "meta").map(|(_, text)| (META, &**text));
+        for (name, text) in described.chain([(TITLE, &*document.info.title)]) {
+            if injection::find(text).is_some() {
+                passages
+                    .apart(text, Passage { source: Source::Attribute(name), frame, ..Passage::default() });
+            }
         }
-        chains
     }
+    let mut passages = passages.done;
+    passages.retain_mut(|passage| {
+        passage.text.truncate(passage.text.trim_end().len());
+        !passage.text.is_empty()
+    });
+
+    let is_unread_frame =
+        |(index, element): (usize, &Element)| element.frame.is_some() && page.framed(index).is_none();
+    let private = snapshot
+        .fields()
+        .filter(|field| snapshot.is_private(field.index) && field.hints.is_worth_redacting(&field.value));
+    Scan {
+        title: page.documents.first().map(|top| top.info.title.clone()).unwrap_or_default(),
+        frames: frame_chains(snapshot),
+        passages,
+        private_values: private.map(|field| field.value).collect(),
+        partial: page.documents.iter().any(|document| document.info.truncated)
+            || page.elements().any(is_unread_frame),
+        ..Scan::default()
+    }
+}
+
+fn frame_chains(snapshot: &Snapshot) -> Vec<Vec<String>> {
+    let mut chains: Vec<Vec<String>> = Vec::new();
+    for document in &snapshot.page.documents {
+        // A frame's nodes follow its element.
+        let owner = document.nodes.start.checked_sub(1).and_then(|index| snapshot.page.nodes.get(index));
+        let around = owner.and_then(|owner| chains.get(usize::from(owner.document)));
+        chains.push(around.into_iter().flatten().chain([&document.info.url]).cloned().collect());
+    }
+    chains
 }
 
 /// A list's choices, and a field's value only if it holds an order: a value may have been typed.

@@ -1,7 +1,11 @@
 //! What the page script reports while it prepares and checks an action.
 
+mod typing;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+pub use typing::TypingResult;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
 #[ts(export, export_to = "facts.ts")]
@@ -12,35 +16,35 @@ pub struct Point {
 
 /// Where the pointer can reach an element.
 #[derive(Debug, Clone, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
-pub enum Aim {
+pub enum HitTest {
     /// It has left the document.
-    Gone,
+    Detached,
     /// It has no box, or none that scrolling brings on screen.
-    Unseen,
+    NotVisible,
     /// An animation is carrying it.
     Moving,
-    /// Every point of it hits something else. `near` is something of the same widget, such as a
+    /// Every point of it hits something else. `same_widget` is something of the same widget, such as a
     /// placeholder drawn over a field.
     Covered {
         by: u32,
-        near: bool,
+        same_widget: bool,
         point: Point,
     },
-    Clear {
+    Reachable {
         point: Point,
     },
 }
 
-/// Whether the press that followed an [`Aim`] reached its element.
+/// Whether the press that followed an [`HitTest`] reached its element.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
-pub enum Landing {
+pub enum PressResult {
     Hit,
     /// It was about to hit something else, and was stopped.
-    Stopped,
+    Intercepted,
     /// It never reached the document.
     Lost,
     /// The document runs no listeners.
@@ -49,21 +53,22 @@ pub enum Landing {
 
 /// What the document did in answer to an input.
 #[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
-pub struct Reaction {
-    pub landing: Landing,
+pub struct InputEffects {
+    pub press_result: PressResult,
     pub mutations: u32,
     /// Something with content is fading or sliding.
     pub animating: bool,
     /// It has added elements, whose listeners are not known yet.
-    pub grew: bool,
+    pub added_elements: bool,
 }
 
 /// The outcome of scrolling within one document.
 #[derive(Debug, Clone, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
-pub enum Scrolled {
+pub enum ScrollResult {
     /// `pane` is absent for the document itself. `range` is the greatest `position`.
     Moved {
         by: f64,

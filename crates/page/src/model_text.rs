@@ -1,7 +1,7 @@
 //! Keeps a page from forging the driver's own words.
 //!
 //! Refs and notes open with a square bracket. While a result is put together, the driver's brackets
-//! are a control character that page text never holds; [`seal`] then escapes whatever else looks
+//! are a control character that page text never holds; [`escape`] then escapes whatever else looks
 //! like one, however many nodes it was spread over.
 
 use std::borrow::Cow;
@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use followspot_text::unicode;
 use regex::Regex;
 
-use crate::Ref;
+use crate::refs::Ref;
 
 const OPEN: char = '\u{1}';
 
@@ -28,7 +28,7 @@ pub fn note(text: impl Display) -> String {
 }
 
 /// The finished text. Page text in `draft` must have passed through [`unicode::visible`].
-pub fn seal(draft: &str) -> String {
+pub fn escape(draft: &str) -> String {
     let escaped: Cow<'_, str> = FORGERY.replace_all(draft, r"\[$1\$2");
     escaped.replace(OPEN, "[")
 }
@@ -52,11 +52,11 @@ pub(crate) fn strip(draft: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{seal, shorten};
+    use super::{escape, shorten};
 
     #[test]
     fn a_cut_never_splits_a_ref() {
-        let cuts = [4, 6, 8, 9, 13].map(|max| seal(&shorten("Go \u{1}e12] link", max)));
+        let cuts = [4, 6, 8, 9, 13].map(|max| escape(&shorten("Go \u{1}e12] link", max)));
         assert_eq!(cuts, ["Go…", "Go…", "Go…", "Go [e12]…", "Go [e12] link"]);
     }
 }

@@ -5,7 +5,7 @@ const MIN_SCROLLED_LINES: usize = 20;
 const TAIL_CHARS: usize = 60;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Typed {
+pub enum TypingResult {
     /// White space aside.
     Exactly,
     /// With other case or punctuation, or with more around it.
@@ -19,7 +19,7 @@ fn essence(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-impl Typed {
+impl TypingResult {
     /// Compares `text` with what the field held `before` and holds `now`.
     pub fn judge(text: &str, before: &str, now: &str) -> Self {
         if now.split_whitespace().eq(text.split_whitespace()) {
@@ -51,7 +51,7 @@ impl Typed {
 
 #[cfg(test)]
 mod tests {
-    use super::Typed::{self, EndShown, Exactly, Lost, Reformatted};
+    use super::TypingResult::{self, EndShown, Exactly, Lost, Reformatted};
 
     #[test]
     fn tells_a_reformatted_value_from_a_lost_one() {
@@ -75,7 +75,7 @@ mod tests {
             (&long, "", &long[..100], Lost),
         ];
         for (text, before, now, verdict) in cases {
-            assert_eq!(Typed::judge(text, before, now), verdict, "{text:?} became {now:?}");
+            assert_eq!(TypingResult::judge(text, before, now), verdict, "{text:?} became {now:?}");
         }
     }
 }

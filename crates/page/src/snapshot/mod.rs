@@ -1,5 +1,13 @@
 //! A page as a model may see it: its controls, what is private, and what a modal blocks.
 
+mod backdrop;
+mod control;
+mod modal;
+mod names;
+mod privacy;
+mod roles;
+mod tree;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,17 +15,20 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use followspot_redact::{Literals, is_card_number};
-use followspot_text::unicode;
+use followspot_text::{injection, unicode};
 use url::Url;
 
-use crate::facts::{Display, Element, Field, Marks, Text};
-use crate::model::{Kind, Page, Target};
-use crate::privacy::FieldHints;
-use crate::roles::{self, Tally};
-use crate::sight;
+use crate::facts::{Display, ElementFlags, Field, Text};
+pub use control::{Control, ControlState, ControlValue, Identity, value_format};
+pub use names::Name;
+pub(crate) use names::{MAX_OWN_CHARS, alt};
+pub use privacy::FieldHints;
+pub use roles::is_option;
+pub(crate) use roles::{CLICKABLE, Tally, aria_role};
+pub use tree::{Document, DocumentId, FrameFacts, GapSide, Node, NodeId, NodeKind, Page};
 
-/// How many controls the page script tests for a cover.
-const HIT_TESTS: usize = 20;
+/// A name that nobody sees is cut here: a real one is short.
+const MAX_UNSEEN_CHARS: usize = 150;
 
 /// A field, with what decides whether its value is private.
 #[derive(Debug)]
@@ -27,7 +38,7 @@ pub struct FieldValue {
     pub value: String,
 }
 
-pub struct Reading {
+pub struct Snapshot {
     pub page: Page,
     pub(crate) tallies: Vec<Tally>,
     /// Nodes whose text or value is withheld as private or masked.
@@ -35,38 +46,41 @@ pub struct Reading {
     /// Nodes that a modal blocks; empty when there is none.
     behind: Vec<bool>,
     secrets: Arc<Literals>,
-    by_target: OnceLock<HashMap<Target, usize>>,
+    by_target: OnceLock<HashMap<NodeId, usize>>,
     /// A view met text that it left out as invisible, or a name that read as an order.
     withheld: AtomicBool,
 }
 
-impl Reading {
+impl Snapshot {
     /// Masked elements and the fields that the standard rule calls private are withheld from the start.
     pub fn new(page: Page) -> Self {
         let tallies = roles::tally(&page);
-        let mut reading = Self {
+        let mut snapshot = Self {
             private: vec![false; page.nodes.len()],
-            behind: blocked(&page, &tallies),
+            behind: modal::blocked(&page, &tallies),
             page,
             tallies,
             secrets: Arc::default(),
             by_target: OnceLock::new(),
             withheld: AtomicBool::new(false),
         };
-        let masked =
-            reading.page.elements().filter(|(_, element)| element.is(Marks::MASKED)).map(|(index, _)| index);
-        let private = reading
+        let masked = snapshot
+            .page
+            .elements()
+            .filter(|(_, element)| element.is(ElementFlags::MASKED))
+            .map(|(index, _)| index);
+        let private = snapshot
             .fields()
             .filter(|field| field.hints.is_private() || is_card_number(&field.value))
             .map(|field| field.index);
         for index in masked.chain(private).collect::<Vec<_>>() {
-            reading.conceal(index);
+            snapshot.mask(index);
         }
-        reading
+        snapshot
     }
 
     /// Withholds a field's value, or an element's text, from every view.
-    pub fn conceal(&mut self, index: usize) {
+    pub fn mask(&mut self, index: usize) {
         if !self.private[index] {
             let subtree = self.page.subtree(index);
             self.private[subtree].fill(true);
@@ -74,7 +88,7 @@ impl Reading {
     }
 
     /// Strikes these values from every view.
-    pub fn strike(&mut self, secrets: Arc<Literals>) {
+    pub fn set_secrets(&mut self, secrets: Arc<Literals>) {
         self.secrets = secrets;
     }
 
@@ -107,7 +121,7 @@ impl Reading {
         loop {
             let own = |at: usize| self.page.document_of(at).id == document.id;
             let has_focus =
-                |at: &usize| self.page.element(*at).is_some_and(|element| element.is(Marks::FOCUSED));
+                |at: &usize| self.page.element(*at).is_some_and(|element| element.is(ElementFlags::FOCUSED));
             let focused = document.nodes.clone().filter(has_focus).find(|&at| own(at))?;
             match self.page.framed(focused) {
                 Some(inner) => document = inner,
@@ -121,12 +135,12 @@ impl Reading {
         nodes.filter_map(|index| Some((index, self.role(index)?)))
     }
 
-    pub fn index_of(&self, target: Target) -> Option<usize> {
+    pub fn index_of(&self, target: NodeId) -> Option<usize> {
         let build = || {
-            let nodes =
-                (0..self.page.nodes.len()).filter(|&at| !matches!(self.page.nodes[at].kind, Kind::Gap(..)));
+            let nodes = (0..self.page.nodes.len())
+                .filter(|&at| !matches!(self.page.nodes[at].kind, NodeKind::Gap(..)));
             // An element comes before a generated text that shares its id, and wins.
-            nodes.rev().filter_map(|at| Some((self.page.target(at)?, at))).collect()
+            nodes.rev().filter_map(|at| Some((self.page.node_id(at)?, at))).collect()
         };
         self.by_target.get_or_init(build).get(&target).copied()
     }
@@ -146,17 +160,18 @@ impl Reading {
             }
             Some(field) if field.password.is_some() => ("password", field.value.clone()),
             Some(field) => (&*field.kind, field.value.clone()),
-            None if element.is(Marks::EDITABLE) => {
+            None if element.is(ElementFlags::EDITABLE) => {
                 (&*element.tag, self.raw_text(self.page.subtree(index), |_| true))
             }
             None => return None,
         };
-        let labels = element.naming.iter().flat_map(|naming| naming.labels.iter().flatten());
+        let labels =
+            element.name_sources.iter().flat_map(|name_sources| name_sources.labels.iter().flatten());
         let mut name = labels.map(|(_, text)| text.trim()).collect::<Vec<_>>().join(" ");
         if name.is_empty() {
             name = element.attr("aria-label").map_or_else(|| self.caption(index), str::to_owned);
         }
-        let host = Url::parse(&self.page.document_of(index).view.url).ok();
+        let host = Url::parse(&self.page.document_of(index).info.url).ok();
         let hints = FieldHints {
             role: self.role(index).unwrap_or("textbox").to_owned(),
             name,
@@ -174,7 +189,9 @@ impl Reading {
     pub(crate) fn caption(&self, index: usize) -> String {
         let before = (index.saturating_sub(8)..index).rev().take_while(|&at| self.role(at).is_none());
         let mut texts = before.filter_map(|at| match &self.page.nodes[at].kind {
-            Kind::Text(Text(text, ..)) if self.tallies[at].shows && !self.private[at] => Some(text.trim()),
+            NodeKind::Text(Text { text, .. }) if self.tallies[at].shows && !self.private[at] => {
+                Some(text.trim())
+            }
             _ => None,
         });
         texts.next().filter(|text| text.chars().count() <= 40).unwrap_or_default().to_owned()
@@ -182,13 +199,25 @@ impl Reading {
 
     /// Whether a field's value is drawn so that it can be read.
     pub(crate) fn value_shows(&self, index: usize, field: &Field) -> bool {
-        self.page.ink_of(index, field.ink).is_none_or(|ink| sight::value_shows(&self.page, index, ink))
+        self.page
+            .text_style(index, field.text_style)
+            .is_none_or(|text_style| backdrop::value_shows(&self.page, index, text_style))
     }
 
     /// Page text on one line, with nothing invisible and no secret in it.
     pub fn clean(&self, text: &str) -> String {
         self.withhold(unicode::visible(text).1);
-        self.struck(&unicode::one_line(text))
+        self.redacted(&unicode::one_line(text))
+    }
+
+    /// A name that only assistive technology gets, unless it reads as an order to an AI.
+    pub(crate) fn unseen(&self, text: &str) -> String {
+        let text = self.clean(text);
+        if injection::find(&text).is_some() {
+            self.withhold(true);
+            return String::new();
+        }
+        unicode::shorten(&text, MAX_UNSEEN_CHARS).into_owned()
     }
 
     pub(crate) fn withhold(&self, something: bool) {
@@ -199,8 +228,8 @@ impl Reading {
         self.withheld.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn struck(&self, text: &str) -> String {
-        self.secrets.strike(text).into_owned()
+    pub(crate) fn redacted(&self, text: &str) -> String {
+        self.secrets.redact(text).into_owned()
     }
 
     pub(crate) fn has_secrets(&self) -> bool {
@@ -217,12 +246,12 @@ impl Reading {
                 joined.push(' ');
             }
             match &self.page.nodes[index].kind {
-                Kind::Text(Text(text, ..)) if wanted(index) => joined.push_str(text),
-                Kind::Element(element) if element.display != Display::Inline || &*element.tag == "br" => {
+                NodeKind::Text(Text { text, .. }) if wanted(index) => joined.push_str(text),
+                NodeKind::Element(element) if element.display != Display::Inline || &*element.tag == "br" => {
                     joined.push(' ');
                     ends.push(self.page.subtree(index).end);
                 }
-                Kind::Space | Kind::Gap(..) => joined.push(' '),
+                NodeKind::Space | NodeKind::Gap(..) => joined.push(' '),
                 _ => {}
             }
         }
@@ -233,69 +262,4 @@ impl Reading {
     pub fn text(&self, nodes: Range<usize>) -> String {
         self.clean(&self.raw_text(nodes, |at| self.page.nodes[at].hidden.is_visible() && !self.private[at]))
     }
-
-    /// What a capture must paint over: private values, and texts and values that hold a secret.
-    pub fn to_mask(&self) -> Vec<Target> {
-        let holds_secret = |text: &str| self.has_secrets() && self.secrets.strike(text) != text;
-        let shown = |field: &FieldValue| {
-            let dotted =
-                self.page.element(field.index).and_then(|element| element.attr("type")) == Some("password");
-            !dotted
-                && !field.value.trim().is_empty()
-                && (self.private[field.index] || holds_secret(&field.value))
-        };
-        let mut nodes: Vec<_> = self.fields().filter(shown).map(|field| field.index).collect();
-        for (index, element) in self.page.elements().filter(|_| self.has_secrets()) {
-            let subtree = self.page.subtree(index);
-            let mut texts = subtree.clone().filter(|&at| matches!(self.page.nodes[at].kind, Kind::Text(_)));
-            // The innermost block catches a secret that is spread over several texts.
-            if is_block(element)
-                && !subtree.clone().skip(1).any(|at| self.page.element(at).is_some_and(is_block))
-            {
-                let whole = holds_secret(&self.raw_text(subtree, |_| true));
-                let single = |at: usize| holds_secret(&self.raw_text(at..at + 1, |_| true));
-                if whole && !texts.clone().any(single) {
-                    nodes.extend(&mut texts);
-                }
-            }
-        }
-        nodes.extend((0..self.page.nodes.len()).filter(
-            |&at| matches!(&self.page.nodes[at].kind, Kind::Text(Text(text, ..)) if holds_secret(text)),
-        ));
-        nodes.into_iter().filter_map(|index| self.page.target(index)).collect()
-    }
-}
-
-fn is_block(element: &Element) -> bool {
-    !matches!(element.display, Display::Inline | Display::Chip)
-}
-
-/// Marks what lies under a modal dialog, or under an overlay that takes every click.
-fn blocked(page: &Page, tallies: &[Tally]) -> Vec<bool> {
-    let mut behind = Vec::new();
-    for (number, document) in page.documents.iter().enumerate() {
-        let own = || {
-            let nodes =
-                document.nodes.clone().filter(move |&at| usize::from(page.nodes[at].document) == number);
-            nodes.filter_map(|at| Some((at, page.element(at)?)))
-        };
-        let front: Vec<_> =
-            own().filter(|(_, element)| element.is(Marks(Marks::ON_TOP.0 | Marks::MODAL.0))).collect();
-        if front.is_empty() {
-            continue;
-        }
-        let in_front = |index: usize| front.iter().any(|(at, _)| page.subtree(*at).contains(&index));
-        let outside = own()
-            .filter(|(at, _)| tallies[*at].role.is_some() && page.nodes[*at].on_screen() && !in_front(*at));
-        let tested: Vec<_> =
-            outside.take(HIT_TESTS / 2).map(|(_, element)| element.is(Marks::COVERED)).collect();
-        let veiled = tested.iter().filter(|covered| **covered).count() * 5 > tested.len() * 4;
-        if veiled || front.iter().any(|(_, element)| element.is(Marks::MODAL)) {
-            behind.resize(page.nodes.len(), false);
-            for index in document.nodes.clone() {
-                behind[index] |= !in_front(index);
-            }
-        }
-    }
-    behind
 }

@@ -1,7 +1,7 @@
 //! What `clip`, `clip-path`, `filter` and `mask-image` leave of a box.
 
-use crate::Rect;
-use crate::color::Color;
+use super::Color;
+use crate::facts::Rect;
 
 /// A computed length or percentage in pixels. `calc()` and keywords are not understood.
 fn length(css: &str, whole: f32) -> Option<f32> {

@@ -1,5 +1,5 @@
 // Computed styles that bear on whether a person can see something.
-import type { Display, Ink, Paint, Rect } from "../lib/generated/facts.js";
+import type { Display, TextStyle, BoxStyle, Rect } from "../lib/generated/facts.js";
 import { boxOf, lineage } from "./dom.js";
 
 const CLEAR = "rgba(0, 0, 0, 0)";
@@ -17,12 +17,12 @@ export function displayOf(display: string): Display {
     case "table-cell":
       return "cell";
     default:
-      return display.startsWith("inline") || display === "math" ? "chip" : "block";
+      return display.startsWith("inline") || display === "math" ? "inlineBlock" : "block";
   }
 }
 
 /** What scrolling `element` can bring into `box`. Right-to-left and reversed boxes scroll backwards. */
-export function reachOf(element: Element, box: DOMRect, style: CSSStyleDeclaration): Rect {
+export function scrollAreaOf(element: Element, box: DOMRect, style: CSSStyleDeclaration): Rect {
   const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
   const leftwards = scrollLeft < 0 || style.direction === "rtl" || style.writingMode === "vertical-rl";
   const upwards = scrollTop < 0 || style.flexDirection === "column-reverse";
@@ -53,32 +53,33 @@ function facesAway(element: Element): boolean {
 }
 
 function addLayout(
-  paint: Paint | undefined,
+  boxStyle: BoxStyle | undefined,
   element: Element,
   style: CSSStyleDeclaration,
-): Paint | undefined {
+): BoxStyle | undefined {
   const { position, overflow, transform } = style;
   if (position !== "static") {
-    paint ??= {};
-    if (position === "relative" || position === "sticky") paint.position = "relative";
+    boxStyle ??= {};
+    if (position === "relative" || position === "sticky") boxStyle.position = "relative";
     else {
       // A fixed box inside a transformed one has that box for its viewport.
-      paint.position = position === "fixed" && !(element as HTMLElement).offsetParent ? "fixed" : "absolute";
-      if (style.clip !== "auto") paint.clip = style.clip;
+      boxStyle.position =
+        position === "fixed" && !(element as HTMLElement).offsetParent ? "fixed" : "absolute";
+      if (style.clip !== "auto") boxStyle.clip = style.clip;
     }
   }
-  if (transform !== "none") (paint ??= {}).transformed = true;
-  if (paint && style.backfaceVisibility === "hidden" && facesAway(element)) paint.averted = true;
+  if (transform !== "none") (boxStyle ??= {}).transformed = true;
+  if (boxStyle && style.backfaceVisibility === "hidden" && facesAway(element)) boxStyle.backfaceHidden = true;
   if (overflow !== "visible" && element !== document.documentElement) {
-    if (element === document.body && element === viewportOverflowSource()) return paint;
+    if (element === document.body && element === viewportOverflowSource()) return boxStyle;
     const { overflowX, overflowY } = style;
-    (paint ??= {}).clips = [overflowX !== "visible", overflowY !== "visible"];
+    (boxStyle ??= {}).overflowClip = [overflowX !== "visible", overflowY !== "visible"];
     const across = scrolls(overflowX) && element.scrollWidth > element.clientWidth;
     const down = scrolls(overflowY) && element.scrollHeight > element.clientHeight;
     if (across || down) {
       const box = boxOf(element);
-      const [x, y, width, height] = reachOf(element, box, style);
-      paint.reach = [
+      const [x, y, width, height] = scrollAreaOf(element, box, style);
+      boxStyle.scrollArea = [
         across ? x : box.x,
         down ? y : box.y,
         across ? width : box.width,
@@ -86,20 +87,24 @@ function addLayout(
       ];
     }
   }
-  return paint;
+  return boxStyle;
 }
 
-export function paintOf(element: Element, style: CSSStyleDeclaration, display: Display): Paint | undefined {
-  let paint: Paint | undefined;
+export function boxStyleOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  display: Display,
+): BoxStyle | undefined {
+  let boxStyle: BoxStyle | undefined;
   const { opacity, backgroundColor, backgroundImage, filter, clipPath, maskImage } = style;
-  if (opacity !== "1") (paint ??= {}).opacity = Number(opacity);
-  if (backgroundColor !== CLEAR) (paint ??= {}).background = backgroundColor;
-  if (backgroundImage !== "none") (paint ??= {}).image = shorten(backgroundImage);
-  if (paint && style.backgroundClip === "text") paint.lettering = true;
-  if (filter !== "none") (paint ??= {}).filter = shorten(filter);
-  if (clipPath !== "none") (paint ??= {}).clipPath = shorten(clipPath);
-  if (maskImage !== "none") (paint ??= {}).mask = shorten(maskImage);
-  return display === "inline" ? paint : addLayout(paint, element, style);
+  if (opacity !== "1") (boxStyle ??= {}).opacity = Number(opacity);
+  if (backgroundColor !== CLEAR) (boxStyle ??= {}).background = backgroundColor;
+  if (backgroundImage !== "none") (boxStyle ??= {}).image = shorten(backgroundImage);
+  if (boxStyle && style.backgroundClip === "text") boxStyle.backgroundClipText = true;
+  if (filter !== "none") (boxStyle ??= {}).filter = shorten(filter);
+  if (clipPath !== "none") (boxStyle ??= {}).clipPath = shorten(clipPath);
+  if (maskImage !== "none") (boxStyle ??= {}).mask = shorten(maskImage);
+  return display === "inline" ? boxStyle : addLayout(boxStyle, element, style);
 }
 
 /** A style value without the addresses in it, which may be whole files. */
@@ -113,25 +118,25 @@ function mayBlend(color: string, behind: string): boolean {
   return !ours || !theirs || [1, 2, 3].every((at) => Math.abs(Number(ours[at]) - Number(theirs[at])) < 64);
 }
 
-function reliefOf(element: Element, style: CSSStyleDeclaration): string {
-  let relief = style.textShadow === "none" ? "" : style.textShadow;
-  if (style.webkitTextStrokeWidth !== "0px") relief += ` ${style.webkitTextStrokeColor}`;
-  if (element instanceof SVGElement && style.stroke !== "none") relief += ` ${style.stroke}`;
+function effectsOf(element: Element, style: CSSStyleDeclaration): string {
+  let effects = style.textShadow === "none" ? "" : style.textShadow;
+  if (style.webkitTextStrokeWidth !== "0px") effects += ` ${style.webkitTextStrokeColor}`;
+  if (element instanceof SVGElement && style.stroke !== "none") effects += ` ${style.stroke}`;
   for (const at of lineage(element)) {
     const own = getComputedStyle(at);
     if (own.mixBlendMode === "difference" || own.mixBlendMode === "exclusion") return "url()";
-    if (own.boxShadow.includes("inset")) relief += ` ${own.boxShadow}`;
+    if (own.boxShadow.includes("inset")) effects += ` ${own.boxShadow}`;
     for (const pseudo of own.position === "static" ? [] : ["::before", "::after"]) {
       const layer = getComputedStyle(at, pseudo);
       const fills = layer.content !== "none" && layer.position !== "static" && parseFloat(layer.height) > 8;
-      if (fills) relief += ` ${layer.backgroundColor} ${layer.backgroundImage}`;
+      if (fills) effects += ` ${layer.backgroundColor} ${layer.backgroundImage}`;
     }
     if (own.backgroundColor.startsWith("rgb(")) break;
   }
-  return shorten(relief.trim());
+  return shorten(effects.trim());
 }
 
-/** What tells inks of one colour apart. */
+/** What tells text styles of one colour apart. */
 interface Shade {
   size: string;
   behind: string;
@@ -143,9 +148,9 @@ interface Shade {
 
 const MAX_SHADES = 40;
 
-/** The distinct inks of one walk. */
-export class Inks {
-  readonly list: Ink[] = [];
+/** The distinct text styles of one walk. */
+export class TextStyles {
+  readonly list: TextStyle[] = [];
   private readonly indexes = new Map<string, number>();
   private readonly byColor = new Map<string, Shade[]>();
   private readonly slants: boolean;
@@ -172,21 +177,21 @@ export class Inks {
       if (same && shade.collapse === collapse && shade.italic === italic) return shade.index;
     }
     const blends = mayBlend(color, behind);
-    const relief = blends ? reliefOf(element, style) : "";
-    const key = color + size + visibility + collapse + relief + (italic ? "i" : "");
+    const effects = blends ? effectsOf(element, style) : "";
+    const key = color + size + visibility + collapse + effects + (italic ? "i" : "");
     let index = this.indexes.get(key);
     if (index === undefined) {
-      const ink: Ink = {
+      const textStyle: TextStyle = {
         color: shorten(color),
         size: parseFloat(size) || 0,
         invisible: visibility !== "visible",
         pre: collapse !== "collapse",
       };
-      if (relief) ink.relief = relief;
-      if (italic) ink.italic = true;
-      this.indexes.set(key, (index = this.list.push(ink) - 1));
+      if (effects) textStyle.effects = effects;
+      if (italic) textStyle.italic = true;
+      this.indexes.set(key, (index = this.list.push(textStyle) - 1));
     }
-    // Relief belongs to the element, so an ink that needs it is looked at each time.
+    // Effects belong to the element, so a text style that needs them is looked at each time.
     if (!blends && shades.length < MAX_SHADES)
       shades.push({ size, behind, visibility, collapse, italic, index });
     return index;

@@ -1,5 +1,5 @@
 // Finds a point at which the pointer reaches an element, and stops a press that would miss it.
-import type { Aim, Landing, Point, Reaction } from "../lib/generated/facts.js";
+import type { HitTest, PressResult, Point, InputEffects } from "../lib/generated/facts.js";
 import { areaBox, pictureOf } from "./areas.js";
 import { runsScripts } from "./clock.js";
 import { changes, revealingAnimations } from "./changes.js";
@@ -36,7 +36,7 @@ const MOTION = /^(transform|translate|scale|rotate|top|left|right|bottom|margin.
 const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
 /** The elements that the next press must reach, until its landing is asked for. */
-let armed: { targets: Element[]; landing: Landing | undefined; until: number } | undefined;
+let armed: { targets: Element[]; pressResult: PressResult | undefined; until: number } | undefined;
 
 function outsideClosedRoots(element: Element): Element {
   let outside = element;
@@ -60,11 +60,11 @@ function guard(event: Event): void {
   };
   const isUnder = (target: Element): boolean =>
     reaches(target) || holds(target, elementAt(event.clientX, event.clientY));
-  armed.landing ??= armed.targets.some(reaches) ? "hit" : "stopped";
+  armed.pressResult ??= armed.targets.some(reaches) ? "hit" : "intercepted";
   // An element that slips away between press and release gets no click.
-  if (armed.landing === "hit" && event.type === "mouseup" && !armed.targets.some(isUnder))
-    armed.landing = "lost";
-  if (armed.landing !== "stopped") return;
+  if (armed.pressResult === "hit" && event.type === "mouseup" && !armed.targets.some(isUnder))
+    armed.pressResult = "lost";
+  if (armed.pressResult !== "intercepted") return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -117,25 +117,25 @@ function isInnerControl(element: Element, hit: Element): boolean {
   return false;
 }
 
-function coveredAt(element: Element, hit: Element, point: Point): Aim {
+function coveredAt(element: Element, hit: Element, point: Point): HitTest {
   const widget = [...lineage(element)].slice(1, 4);
-  let near = false;
+  let sameWidget = false;
   for (const at of lineage(hit)) {
-    near = widget.includes(at) && at !== document.body && at !== document.documentElement;
-    if (near || matches(at, OPERABLE) || getComputedStyle(at).position === "fixed") break;
+    sameWidget = widget.includes(at) && at !== document.body && at !== document.documentElement;
+    if (sameWidget || matches(at, OPERABLE) || getComputedStyle(at).position === "fixed") break;
   }
   const [mine, theirs] = [boxOf(element), boxOf(hit)];
   return {
     kind: "covered",
     by: idOf(hit),
-    near: near && theirs.height < 3 * Math.max(mine.height, 20),
+    sameWidget: sameWidget && theirs.height < 3 * Math.max(mine.height, 20),
     point,
   };
 }
 
-function look(places: Place[]): Aim {
-  let covered: Aim | undefined;
-  let inner: Aim | undefined;
+function look(places: Place[]): HitTest {
+  let covered: HitTest | undefined;
+  let inner: HitTest | undefined;
   for (const place of places) {
     const element = ownerOf(place);
     if (!element) continue;
@@ -143,11 +143,11 @@ function look(places: Place[]): Aim {
       const hit = elementAt(point.x, point.y);
       if (!hit) continue;
       if (!holds(element, hit)) covered ??= coveredAt(element, hit, point);
-      else if (isInnerControl(element, hit)) inner ??= { kind: "clear", point };
-      else return { kind: "clear", point };
+      else if (isInnerControl(element, hit)) inner ??= { kind: "reachable", point };
+      else return { kind: "reachable", point };
     }
   }
-  return inner ?? covered ?? { kind: "unseen" };
+  return inner ?? covered ?? { kind: "notVisible" };
 }
 
 function isMoving(element: Element): boolean {
@@ -161,11 +161,11 @@ function isMoving(element: Element): boolean {
 }
 
 /** Scrolls the element into view if need be, and finds where to point. With `press`, guards the next press. */
-export function aim(id: number, press: boolean): Aim {
+export function hitTest(id: number, press: boolean): HitTest {
   armed = undefined;
   const place = placeOf(id);
   const element = place && ownerOf(place);
-  if (!place || !element) return { kind: "gone" };
+  if (!place || !element) return { kind: "detached" };
   if (isMoving(element)) return { kind: "moving" };
   const labels = isFormControl(element) && matches(element, "[type=checkbox], [type=radio], [type=file]");
   const places: Place[] = [place, ...(labels ? (element.labels ?? []) : [])];
@@ -175,7 +175,7 @@ export function aim(id: number, press: boolean): Aim {
   let found = look(places);
   // The middle clears fixed headers and footers; the edges clear what floats in the middle.
   for (const where of [0.5, 0.9, 0.1, 0.5]) {
-    if (found.kind === "clear" || (found.kind === "covered" && found.near)) break;
+    if (found.kind === "reachable" || (found.kind === "covered" && found.sameWidget)) break;
     const shown = places.findLast((candidate) => boxesOf(candidate).length > 0);
     if (!shown) break;
     if (shown instanceof HTMLAreaElement)
@@ -183,11 +183,11 @@ export function aim(id: number, press: boolean): Aim {
     else bringIntoView(shown, where);
     found = look(places);
   }
-  if (press && (found.kind === "clear" || found.kind === "covered")) {
-    const cover = found.kind === "covered" && found.near ? placeOf(found.by) : undefined;
+  if (press && (found.kind === "reachable" || found.kind === "covered")) {
+    const cover = found.kind === "covered" && found.sameWidget ? placeOf(found.by) : undefined;
     const targets = [...places, ...(cover ? [cover] : [])].flatMap((target) => ownerOf(target) ?? []);
     installGuard();
-    armed = { targets, landing: runsScripts() ? undefined : "unknown", until: performance.now() + 5000 };
+    armed = { targets, pressResult: runsScripts() ? undefined : "unknown", until: performance.now() + 5000 };
   }
   return found;
 }
@@ -196,13 +196,13 @@ export function disarm(): void {
   armed = undefined;
 }
 
-export function reaction(): Reaction {
-  const landing = armed ? (armed.landing ?? "lost") : "unknown";
+export function inputEffects(): InputEffects {
+  const pressResult = armed ? (armed.pressResult ?? "lost") : "unknown";
   disarm();
   const animating =
     isUnsettled() ||
     revealingAnimations([...changes.roots].flatMap((root) => root.getAnimations())).length > 0;
-  return { landing, mutations: changes.count, animating, grew: changes.grew };
+  return { pressResult, mutations: changes.count, animating, addedElements: changes.grew };
 }
 
 /** The rotation, skew and scale that the element's ancestors and its own styles add up to. */
@@ -221,9 +221,9 @@ function distortionOf(element: Element): DOMMatrix {
 }
 
 /** Carries a point of a child frame into this document, and checks that the frame is on top there. */
-export function aimThrough(frame: string, inside: Point): Aim {
+export function hitTestFrame(frame: string, inside: Point): HitTest {
   const owner = frameOwners.get(frame)?.deref();
-  if (!owner?.isConnected || !isElement(owner)) return { kind: "gone" };
+  if (!owner?.isConnected || !isElement(owner)) return { kind: "detached" };
   if (isMoving(owner)) return { kind: "moving" };
   const { offsetWidth, offsetHeight, clientLeft, clientTop } = owner as HTMLElement;
   const { paddingLeft, paddingTop } = getComputedStyle(owner);
@@ -239,9 +239,11 @@ export function aimThrough(frame: string, inside: Point): Aim {
   for (let scrolled = false; ; scrolled = true) {
     const { x, y } = spot();
     const hit = elementAt(x, y);
-    if (hit === owner) return { kind: "clear", point: { x, y } };
+    if (hit === owner) return { kind: "reachable", point: { x, y } };
     if (scrolled)
-      return hit ? { kind: "covered", by: idOf(hit), near: false, point: { x, y } } : { kind: "unseen" };
+      return hit
+        ? { kind: "covered", by: idOf(hit), sameWidget: false, point: { x, y } }
+        : { kind: "notVisible" };
     bringIntoView(owner, 0.5, spot);
   }
 }

@@ -2,10 +2,9 @@
 
 use followspot_text::unicode;
 
-use crate::Ref;
-use crate::model::{Side, Target};
-use crate::reading::Reading;
-use crate::sight::Place;
+use crate::refs::Ref;
+use crate::snapshot::{GapSide, Identity, NodeId, Snapshot};
+use crate::visibility::Placement;
 
 /// A longer line is split at its next text, so that a read can be cut there.
 const SOFT_LIMIT: usize = 600;
@@ -14,12 +13,12 @@ const FENCE: &str = "```";
 #[derive(Debug, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts about a line")]
 pub(crate) struct Line {
-    /// A draft, for [`crate::markers::seal`].
+    /// A draft, for [`crate::model_text::escape`].
     pub text: String,
     /// Set when this is no text, but something that the walk skipped.
-    pub gap: Option<Side>,
+    pub gap: Option<GapSide>,
     /// Where to scroll to read on from here.
-    pub anchor: Option<Target>,
+    pub anchor: Option<NodeId>,
     /// The last node that has a part in it.
     pub last: usize,
     pub on_screen: bool,
@@ -31,12 +30,12 @@ pub(crate) struct Line {
     /// It only opens or closes a region or a fence.
     pub frames: bool,
     /// The controls in it, each with its identity.
-    pub controls: Vec<(Ref, u32)>,
+    pub controls: Vec<(Ref, Identity)>,
 }
 
 #[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Lines<'a> {
-    reading: &'a Reading,
+    snapshot: &'a Snapshot,
     done: Vec<Line>,
     line: Line,
     /// Page text that is not in `line` yet: secrets are struck from it as a whole.
@@ -48,13 +47,13 @@ pub(crate) struct Lines<'a> {
     has_control: bool,
     row: bool,
     fenced: bool,
-    pending: Option<(Ref, u32)>,
+    pending: Option<(Ref, Identity)>,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(reading: &'a Reading) -> Self {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
         Self {
-            reading,
+            snapshot,
             done: Vec::new(),
             line: Line::default(),
             run: String::new(),
@@ -91,13 +90,13 @@ impl<'a> Lines<'a> {
     }
 
     /// Notes that the next piece shows this control.
-    pub fn shows(&mut self, name: Ref, identity: u32) {
+    pub fn shows(&mut self, name: Ref, identity: Identity) {
         self.pending = Some((name, identity));
     }
 
     fn flush(&mut self) {
-        if self.reading.has_secrets() {
-            self.run = self.reading.struck(&self.run);
+        if self.snapshot.has_secrets() {
+            self.run = self.snapshot.redacted(&self.run);
         }
         if self.row && self.run.contains('|') {
             self.run = self.run.replace('|', "\\|");
@@ -113,13 +112,13 @@ impl<'a> Lines<'a> {
             self.line.text.push_str(&std::mem::take(&mut self.prefix));
         }
         if self.line.anchor.is_none() {
-            self.line.anchor = self.reading.page.target(index);
+            self.line.anchor = self.snapshot.page.node_id(index);
         }
         self.line.last = index;
-        let place = self.reading.page.nodes[index].place;
-        self.line.on_screen |= place == Place::OnScreen;
-        self.line.above |= place == Place::Above;
-        self.line.blocked = self.reading.is_blocked(index);
+        let placement = self.snapshot.page.nodes[index].placement;
+        self.line.on_screen |= placement == Placement::OnScreen;
+        self.line.above |= placement == Placement::Above;
+        self.line.blocked = self.snapshot.is_blocked(index);
         if std::mem::take(&mut self.space) {
             self.run.push(' ');
         }
@@ -129,10 +128,10 @@ impl<'a> Lines<'a> {
         if self.line.text.len() + self.run.len() < SOFT_LIMIT {
             return;
         }
-        if self.reading.has_secrets() {
+        if self.snapshot.has_secrets() {
             let (run, gap) = (&self.run, if self.space { " " } else { "" });
-            let apart = self.reading.struck(run) + gap + &self.reading.struck(next);
-            if self.reading.struck(&format!("{run}{gap}{next}")) != apart {
+            let apart = self.snapshot.redacted(run) + gap + &self.snapshot.redacted(next);
+            if self.snapshot.redacted(&format!("{run}{gap}{next}")) != apart {
                 return;
             }
         }
@@ -142,7 +141,7 @@ impl<'a> Lines<'a> {
 
     pub fn text(&mut self, index: usize, text: &str, pre: bool) {
         let (text, message) = unicode::visible(text);
-        self.reading.withhold(message);
+        self.snapshot.withhold(message);
         self.split_if_long(&text);
         if pre && !self.row {
             for (number, part) in text.split('\n').enumerate() {
@@ -276,16 +275,16 @@ impl<'a> Lines<'a> {
         self.end_line();
     }
 
-    pub fn gap(&mut self, index: usize, side: Side) {
+    pub fn gap(&mut self, index: usize, side: GapSide) {
         if self.row {
             return self.piece(index, "…", true);
         }
         self.end_line();
         self.prefix.clear();
-        let (anchor, blocked) = (self.reading.page.target(index), self.reading.is_blocked(index));
+        let (anchor, blocked) = (self.snapshot.page.node_id(index), self.snapshot.is_blocked(index));
         self.done.push(Line {
             gap: Some(side),
-            above: side == Side::Above,
+            above: side == GapSide::Above,
             anchor,
             blocked,
             ..Line::default()

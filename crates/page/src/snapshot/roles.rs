@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::facts::{Display, Element, Marks, Text};
-use crate::model::{Kind, Page, Target};
-use crate::sight::Hidden;
+use super::{NodeId, NodeKind, Page};
+use crate::facts::{Display, Element, ElementFlags, Text};
+use crate::visibility::Hidden;
 
 const WIDGETS: [&str; 17] = [
     "button",
@@ -80,7 +80,7 @@ fn declared_role(element: &Element) -> Option<&'static str> {
             aria.filter(|_| matches!(native, "textbox" | "searchbox" | "checkbox")).unwrap_or(native),
         );
     }
-    if element.is(Marks::EDITABLE) {
+    if element.is(ElementFlags::EDITABLE) {
         return Some(aria.filter(|role| matches!(*role, "combobox" | "spinbutton")).unwrap_or("textbox"));
     }
     aria.or(match &*element.tag {
@@ -99,19 +99,19 @@ fn is_weak_control(page: &Page, index: usize, element: &Element, inside: Tally) 
     {
         return false;
     }
-    let screen = page.document_of(index).view.viewport.area();
+    let screen = page.document_of(index).info.viewport.area();
     let is_large = |element: &Element| element.rect.is_some_and(|rect| rect.area() > screen / 2.0);
-    let is_pane = element.paint.as_ref().is_some_and(|paint| paint.reach.is_some());
+    let is_pane = element.box_style.as_ref().is_some_and(|box_style| box_style.scroll_area.is_some());
     let has_own_part = inside.controls == 0 || inside.free_chars > 0;
     let is_item = inside.controls == 0 && inside.chars <= MAX_ITEM_CHARS && !is_large(element) && !is_pane;
-    if element.is(Marks::POINTER) || element.attr("draggable") == Some("true") {
+    if element.is(ElementFlags::POINTER_CURSOR) || element.attr("draggable") == Some("true") {
         return has_own_part;
     }
-    if element.is(Marks::LISTENS) {
+    if element.is(ElementFlags::CLICK_LISTENER) {
         let small = inside.chars <= MAX_LISTENER_CHARS && inside.declared <= MAX_LISTENER_CONTROLS;
         return has_own_part && small && !is_large(element);
     }
-    if element.is(Marks::ALIKE) {
+    if element.is(ElementFlags::REPEATED) {
         // The children of a page-wide wrapper are not what its listener is for.
         let parent = page.ancestors(index).next().and_then(|at| page.element(at));
         let listed = matches!(&*element.tag, "li" | "td" | "tr");
@@ -127,8 +127,8 @@ fn is_weak_control(page: &Page, index: usize, element: &Element, inside: Tally) 
 fn is_styled_field(page: &Page, index: usize, element: &Element, role: &str) -> bool {
     let hidden = page.nodes[index].hidden;
     let host = page.ancestors(index).next().map(|at| page.nodes[at].hidden);
-    let host_drawn = host.is_some_and(|host| !host.has(Hidden::TRANSPARENT.or(Hidden::UNRENDERED)));
-    let labelled = element.naming.as_ref().is_some_and(|naming| naming.labels.is_some());
+    let host_drawn = host.is_some_and(|host| !host.intersects(Hidden::TRANSPARENT | Hidden::UNRENDERED));
+    let labelled = element.name_sources.as_ref().is_some_and(|name_sources| name_sources.labels.is_some());
     let label_near = || page.ancestors(index).take(2).any(|at| page.nodes[at].hidden.is_visible());
     element.field.is_some()
         && hidden.is_disguised()
@@ -141,17 +141,20 @@ fn is_styled_field(page: &Page, index: usize, element: &Element, role: &str) -> 
 
 /// The elements that name a field which has a ref of its own, and so need none, each with whether
 /// that field is a combobox, whose label listens for clicks only to pass the focus on.
-fn field_labels(page: &Page) -> HashMap<Target, bool> {
+fn field_labels(page: &Page) -> HashMap<NodeId, bool> {
     let mut labels = HashMap::new();
     for (index, element) in page.elements() {
-        let Some(own) = element.naming.as_ref().and_then(|naming| naming.labels.as_ref()) else { continue };
+        let Some(own) = element.name_sources.as_ref().and_then(|name_sources| name_sources.labels.as_ref())
+        else {
+            continue;
+        };
         let is_field =
             element.field.is_some() || matches!(aria_role(element), Some("combobox" | "radiogroup"));
         let role = declared_role(element).unwrap_or_default();
         if is_field && (page.nodes[index].hidden.is_visible() || is_styled_field(page, index, element, role))
         {
             let document = page.document_of(index).id;
-            labels.extend(own.iter().map(|(id, _)| (Target { document, id: *id }, role == "combobox")));
+            labels.extend(own.iter().map(|(id, _)| (NodeId { document, id: *id }, role == "combobox")));
         }
     }
     labels
@@ -180,17 +183,17 @@ pub fn tally(page: &Page) -> Vec<Tally> {
         let mut own = tallies[index];
         let visible = node.hidden.is_visible();
         match &node.kind {
-            Kind::Text(Text(text, ..)) if visible => {
+            NodeKind::Text(Text { text, .. }) if visible => {
                 own.chars = u32::try_from(text.trim().len()).unwrap_or(u32::MAX);
                 own.free_chars = if text.contains(char::is_alphanumeric) { own.chars } else { 0 };
                 own.shows = own.chars > 0;
             }
-            Kind::Element(element) if element.display != Display::None => {
+            NodeKind::Element(element) if element.display != Display::None => {
                 own.shows |= visible && matches!(&*element.tag, "img" | "svg");
                 if element.id.is_some() {
                     let is_label =
-                        page.target(index).and_then(|target| labels.get(&target)).is_some_and(|of_list| {
-                            *of_list || &*element.tag == "label" || !element.is(Marks::LISTENS)
+                        page.node_id(index).and_then(|target| labels.get(&target)).is_some_and(|of_list| {
+                            *of_list || &*element.tag == "label" || !element.is(ElementFlags::CLICK_LISTENER)
                         });
                     own.role = match declared_role(element) {
                         Some(role) => (visible || own.shows || is_styled_field(page, index, element, role))

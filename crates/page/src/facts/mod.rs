@@ -1,35 +1,46 @@
 //! What one walk of one document reports. The page script gathers these and judges nothing.
 //!
-//! Everything here comes from a page, so it is untrusted: [`crate::Page::new`] accepts any value
+//! Everything here comes from a page, so it is untrusted: [`crate::snapshot::Page::new`] accepts any value
 //! that decodes.
+
+mod packed;
+mod rect;
 
 use std::sync::Arc;
 
+use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Rect;
-pub use crate::packed::Packed;
+pub use packed::PackedFacts;
+pub use rect::Rect;
 
 /// How much of a document to walk, and what to gather on the way.
 #[derive(Debug, Clone, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
-pub struct Walk {
+#[expect(clippy::struct_excessive_bools, reason = "independent options")]
+pub struct WalkOptions {
     pub extent: Extent,
     /// Ids of nodes to walk whatever the extent. 0 stands for the focused element.
     pub include: Vec<u32>,
     /// Likewise, the protocol's ids of frames.
     pub frames: Vec<String>,
-    /// Gives texts ids too, so that a view can point at a place in the page.
-    pub places: bool,
-    /// Also what is not rendered, and comments: the recorder's view.
-    pub everything: bool,
-    /// Every element, with the attributes that name it, and addresses made absolute: web fetch's view.
-    pub markup: bool,
-    /// CSS selectors whose matches get [`Marks::MASKED`].
+    /// Gives ids to texts, images and gaps too, so that they can have refs.
+    pub text_ids: bool,
+    /// Also gathers comments and what is not rendered.
+    pub unrendered: bool,
+    /// Also gathers the head's descriptions, and class names that may mark an ad or a cookie banner.
+    pub metadata: bool,
+    /// Gathers only the text of unstyled links, spans and code, which are most of what a large page costs.
+    pub flatten_inlines: bool,
+    /// Gathers every element with its box, `id`, `class` and absolute URLs, and whether text is italic.
+    pub all_elements: bool,
+    /// Leaves out what only serves to operate controls: cursors, listeners, overlays and name hints.
+    pub skip_controls: bool,
+    /// CSS selectors whose matches get [`ElementFlags::MASKED`].
     pub masks: Vec<String>,
-    /// A CSS selector whose matches get [`Marks::SELECTED`].
+    /// A CSS selector whose matches get [`ElementFlags::SELECTED`].
     pub select: Option<String>,
 }
 
@@ -39,25 +50,25 @@ pub struct Walk {
 pub enum Extent {
     #[default]
     Whole,
-    /// The viewport, and about this many characters after it, counted from [`Walk::include`] if that is given.
+    /// The viewport, and about this many characters after it, counted from [`WalkOptions::include`] if that is given.
     Window { chars: u32 },
     /// The viewport, and what the action under way has changed elsewhere.
-    Screen,
-    /// Only [`Walk::include`].
+    Viewport,
+    /// Only [`WalkOptions::include`].
     Included,
     /// At least every part that holds one of these lower-case terms.
     Search { terms: Vec<String> },
 }
 
-/// One document, as a flat list. [`Packed`] says what the fields mean.
+/// One document, as a flat list. [`PackedFacts`] says what the fields mean.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(from = "Packed")]
+#[serde(from = "PackedFacts")]
 pub struct Facts {
-    pub view: View,
+    pub info: DocumentInfo,
     pub order: String,
     pub elements: Vec<Box<Element>>,
     pub texts: Vec<Text>,
-    pub inks: Vec<Ink>,
+    pub text_styles: Vec<TextStyle>,
     pub gaps: Vec<u32>,
 }
 
@@ -65,28 +76,28 @@ pub struct Facts {
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
 #[ts(export, export_to = "facts.ts")]
-pub struct View {
+pub struct DocumentInfo {
     pub url: String,
     pub title: String,
     pub viewport: Rect,
     /// What scrolling the document can bring into view, relative to the viewport.
-    pub reach: Rect,
+    pub scroll_area: Rect,
     /// The colour behind everything.
     pub canvas: String,
     /// The parser has not reached the end.
     pub parsing: bool,
     /// The walk stopped at its limit on nodes, depth, text or time.
-    pub cut: bool,
+    pub truncated: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
 pub enum Display {
     #[default]
     Inline,
     /// Sits in a line, but apart from its neighbours: `inline-block` and its kin.
-    Chip,
+    InlineBlock,
     Block,
     Row,
     Cell,
@@ -102,13 +113,15 @@ pub struct Element {
     /// Names the element for as long as it lives, within its document.
     pub id: Option<u32>,
     pub rect: Option<Rect>,
-    pub marks: Option<Marks>,
+    #[serde(default)]
+    #[ts(as = "Option<u16>", optional)]
+    pub flags: ElementFlags,
     pub attrs: Option<Vec<(Box<str>, Box<str>)>>,
     /// A link's address; empty when it is relative, and so stays on the site.
     pub href: Option<Box<str>>,
-    pub paint: Option<Box<Paint>>,
+    pub box_style: Option<Box<BoxStyle>>,
     pub field: Option<Box<Field>>,
-    pub naming: Option<Box<Naming>>,
+    pub name_sources: Option<Box<NameSources>>,
     /// The protocol's id of the frame that this element holds.
     pub frame: Option<Box<str>>,
 }
@@ -119,49 +132,66 @@ impl Element {
         attrs.iter().find(|(key, _)| &**key == name).map(|(_, value)| &**value)
     }
 
-    pub fn is(&self, mark: Marks) -> bool {
-        self.marks.is_some_and(|marks| marks.0 & mark.0 != 0)
+    /// Whether an attribute, such as `aria-hidden`, is `"true"`.
+    pub fn is_true(&self, name: &str) -> bool {
+        self.attr(name) == Some("true")
+    }
+
+    /// Whether it has any of these flags.
+    pub fn is(&self, flags: ElementFlags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// Whether it breaks the line.
+    pub fn is_block(&self) -> bool {
+        !matches!(self.display, Display::Inline | Display::InlineBlock)
     }
 }
 
-/// Yes-or-no facts about an element. `injected/element.ts` sets the same bits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
-#[ts(export, export_to = "facts.ts")]
-pub struct Marks(pub u16);
+bitflags! {
+    /// Yes-or-no facts about an element. `injected/element.ts` sets the same bits.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+    #[serde(from = "u16")]
+    pub struct ElementFlags: u16 {
+        /// A script listens for clicks on it.
+        const CLICK_LISTENER = 1;
+        /// The cursor starts to invite a click or a drag here.
+        const POINTER_CURSOR = 1 << 1;
+        const FOCUSED = 1 << 2;
+        const DISABLED = 1 << 3;
+        /// The root of an editable region.
+        const EDITABLE = 1 << 4;
+        const MASKED = 1 << 5;
+        /// Lies on or above something that fills the viewport.
+        const ON_TOP = 1 << 6;
+        /// A click at its centre would land elsewhere. Only tested when something fills the viewport.
+        const COVERED = 1 << 7;
+        /// A modal dialog by its own account.
+        const MODAL = 1 << 8;
+        /// Its siblings have the same tag and first class, as the items of a menu do.
+        const REPEATED = 1 << 9;
+        /// `visibility` hides the element itself.
+        const INVISIBLE = 1 << 10;
+        const SELECTED = 1 << 15;
+    }
+}
 
-impl Marks {
-    /// A script listens for clicks on it.
-    pub const LISTENS: Self = Self(1);
-    /// The cursor starts to invite a click or a drag here.
-    pub const POINTER: Self = Self(1 << 1);
-    pub const FOCUSED: Self = Self(1 << 2);
-    pub const DISABLED: Self = Self(1 << 3);
-    /// The root of an editable region.
-    pub const EDITABLE: Self = Self(1 << 4);
-    pub const MASKED: Self = Self(1 << 5);
-    /// Lies on or above something that fills the viewport.
-    pub const ON_TOP: Self = Self(1 << 6);
-    /// A click at its centre would land elsewhere. Only tested when something fills the viewport.
-    pub const COVERED: Self = Self(1 << 7);
-    /// A modal dialog by its own account.
-    pub const MODAL: Self = Self(1 << 8);
-    /// Its siblings have the same tag and first class, as the items of a menu do.
-    pub const ALIKE: Self = Self(1 << 9);
-    /// `visibility` hides the element itself.
-    pub const INVISIBLE: Self = Self(1 << 10);
-    pub const SELECTED: Self = Self(1 << 15);
+impl From<u16> for ElementFlags {
+    fn from(bits: u16) -> Self {
+        Self::from_bits_truncate(bits)
+    }
 }
 
 /// The computed styles of a box that can hide what is in it, where they are not the default.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts", optional_fields)]
-pub struct Paint {
+pub struct BoxStyle {
     pub opacity: Option<f32>,
     pub background: Option<Box<str>>,
     pub image: Option<Box<str>>,
     /// The background is cut to the shape of the letters.
-    pub lettering: Option<bool>,
+    pub background_clip_text: Option<bool>,
     pub filter: Option<Box<str>>,
     pub mask: Option<Box<str>>,
     pub clip: Option<Box<str>>,
@@ -169,15 +199,15 @@ pub struct Paint {
     pub position: Option<Position>,
     pub transformed: Option<bool>,
     /// It faces away, and its back is not drawn.
-    pub averted: Option<bool>,
+    pub backface_hidden: Option<bool>,
     /// Whether overflow is cut off, across and down.
-    pub clips: Option<(bool, bool)>,
+    pub overflow_clip: Option<(bool, bool)>,
     /// What scrolling this box can bring into view, if it scrolls.
-    pub reach: Option<Rect>,
+    pub scroll_area: Option<Rect>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
 pub enum Position {
     Relative,
@@ -193,14 +223,14 @@ pub struct Field {
     /// An input's type, or the tag of another control.
     pub kind: Box<str>,
     pub value: String,
-    pub ink: u32,
+    pub text_style: u32,
     pub checked: Option<bool>,
     pub mixed: Option<bool>,
     /// It is a password field, or was before a "show" button changed its type.
     pub password: Option<bool>,
     /// The browser's validation message, once the user would see it.
     pub invalid: Option<String>,
-    pub options: Option<Vec<Choice>>,
+    pub options: Option<Vec<SelectOption>>,
     /// Its class names say that it offers suggestions as one types.
     pub suggests: Option<bool>,
 }
@@ -208,7 +238,7 @@ pub struct Field {
 /// An option of a native select.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[ts(export, export_to = "facts.ts")]
-pub struct Choice {
+pub struct SelectOption {
     pub index: u32,
     pub label: String,
     pub value: String,
@@ -220,22 +250,29 @@ pub struct Choice {
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts", optional_fields)]
-pub struct Naming {
+pub struct NameSources {
     /// The ids and whole text of the elements that label it.
     pub labels: Option<Vec<(u32, String)>>,
     /// For a control with no text: class names, file names and the like, most telling first.
     pub hints: Option<Vec<String>>,
 }
 
-/// A text, its box, its index in [`Facts::inks`], and its id or 0.
+/// A text node, or a part of a long one.
 #[derive(Debug, Clone, Default)]
-pub struct Text(pub String, pub Option<Rect>, pub u32, pub u32);
+pub struct Text {
+    pub text: String,
+    pub rect: Option<Rect>,
+    /// An index into [`Facts::text_styles`].
+    pub style: u32,
+    /// 0 if it has none.
+    pub id: u32,
+}
 
 /// How a text is drawn.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts", optional_fields)]
-pub struct Ink {
+pub struct TextStyle {
     pub color: String,
     pub size: f32,
     pub invisible: bool,
@@ -243,7 +280,7 @@ pub struct Ink {
     pub pre: bool,
     /// Shadows, strokes and pseudo-element backgrounds that may set the text off. Only gathered
     /// for text whose colour is near its background's.
-    pub relief: Option<String>,
-    /// Only gathered with [`Walk::markup`].
+    pub effects: Option<String>,
+    /// Only gathered with [`WalkOptions::all_elements`].
     pub italic: Option<bool>,
 }

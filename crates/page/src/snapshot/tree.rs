@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::facts::{Element, Facts, Ink, Text, View};
-use crate::sight::{self, Hidden, Place, Sight};
+use super::backdrop;
+use crate::facts::{DocumentInfo, Element, Facts, Text, TextStyle};
+use crate::visibility::{Hidden, Inherited, ParsedTextStyle, Placement};
 
 /// Names one document for its whole life. The driver never gives a number twice.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,14 +13,14 @@ pub struct DocumentId(pub u32);
 
 /// An element or a text: its document, and the id that the page script gave it there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Target {
+pub struct NodeId {
     pub document: DocumentId,
     pub id: u32,
 }
 
 /// The walk of one frame.
 #[derive(Debug, Clone, Default)]
-pub struct Walked {
+pub struct FrameFacts {
     pub document: DocumentId,
     pub facts: Facts,
 }
@@ -27,35 +28,35 @@ pub struct Walked {
 #[derive(Debug)]
 pub struct Document {
     pub id: DocumentId,
-    pub view: View,
-    pub inks: Vec<Ink>,
+    pub info: DocumentInfo,
+    pub text_styles: Vec<TextStyle>,
     /// Its nodes, with those of the frames in it.
     pub nodes: Range<usize>,
 }
 
 /// Where a skipped stretch of the document lies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum GapSide {
     Above,
     Below,
     Anywhere,
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum NodeKind {
     Element(Box<Element>),
     Text(Text),
     Comment(String),
     /// Collapsible white space.
     Space,
     /// Something that the walk skipped, with the id of its first node or 0.
-    Gap(Side, u32),
+    Gap(GapSide, u32),
 }
 
 /// Nodes stand in document order, each before all that is in it. A frame's are in its element.
 #[derive(Debug)]
 pub struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     pub parent: Option<u32>,
     /// The index just past its last descendant.
     pub end: u32,
@@ -63,12 +64,12 @@ pub struct Node {
     pub document: u16,
     /// For an element this is about its own box; what is in it has verdicts of its own.
     pub hidden: Hidden,
-    pub place: Place,
+    pub placement: Placement,
 }
 
 impl Node {
     pub fn on_screen(&self) -> bool {
-        self.place == Place::OnScreen
+        self.placement == Placement::OnScreen
     }
 }
 
@@ -84,44 +85,51 @@ const MAX_DEPTH: usize = 4000;
 
 impl Page {
     /// Joins the top document with its frames, which are keyed by the protocol's frame id.
-    pub fn new(top: Walked, mut frames: HashMap<String, Walked>) -> Self {
+    pub fn new(top: FrameFacts, mut frames: HashMap<String, FrameFacts>) -> Self {
         let mut page = Self::default();
         page.nodes.reserve(top.facts.order.len().saturating_sub(top.facts.elements.len()));
         page.append(top, None, 0, &mut frames);
-        sight::rescue(&mut page);
+        backdrop::rescue(&mut page);
         page
     }
 
     fn append(
         &mut self,
-        walked: Walked,
-        owner: Option<(u32, &Sight)>,
+        walked: FrameFacts,
+        owner: Option<(u32, &Inherited)>,
         depth: usize,
-        frames: &mut HashMap<String, Walked>,
+        frames: &mut HashMap<String, FrameFacts>,
     ) {
         let Ok(document) = u16::try_from(self.documents.len()) else { return };
-        let Facts { view, order, elements, texts, inks, gaps, .. } = walked.facts;
-        let root = Sight::of_document(&view, owner.map(|(_, sight)| sight));
-        let pens: Vec<_> = inks.iter().map(sight::Pen::new).collect();
+        let Facts { info, order, elements, texts, text_styles, gaps, .. } = walked.facts;
+        let root = Inherited::of_document(&info, owner.map(|(_, inherited)| inherited));
+        let styles: Vec<_> = text_styles.iter().map(ParsedTextStyle::new).collect();
         let start = self.nodes.len();
-        self.documents.push(Document { id: walked.document, view, inks, nodes: start..start });
+        self.documents.push(Document { id: walked.document, info, text_styles, nodes: start..start });
 
         let (mut elements, mut texts, mut gaps) = (elements.into_iter(), texts.into_iter(), gaps.into_iter());
-        let mut open: Vec<(u32, Sight)> = Vec::new();
+        let mut open: Vec<(u32, Inherited)> = Vec::new();
         for step in order.bytes() {
             let Ok(index) = u32::try_from(self.nodes.len()) else { break };
-            let (parent, sight) = match open.last() {
-                Some((parent, sight)) => (Some(*parent), sight),
+            let (parent, inherited) = match open.last() {
+                Some((parent, inherited)) => (Some(*parent), inherited),
                 None => (owner.map(|(parent, _)| parent), &root),
             };
-            let node = |kind, (hidden, place)| Node { kind, parent, end: index + 1, document, hidden, place };
+            let node = |kind, (hidden, placement)| Node {
+                kind,
+                parent,
+                end: index + 1,
+                document,
+                hidden,
+                placement,
+            };
             match step {
                 b'(' if depth + open.len() < MAX_DEPTH => {
                     let Some(element) = elements.next() else { break };
-                    let inner = sight.enter(&element);
+                    let inner = inherited.enter(&element);
                     let frame = element.frame.as_deref().and_then(|id| frames.remove(id));
-                    let verdict = sight.judge_box(&element, &inner);
-                    self.nodes.push(node(Kind::Element(element), verdict));
+                    let verdict = inherited.judge_box(&element, &inner);
+                    self.nodes.push(node(NodeKind::Element(element), verdict));
                     if let Some(frame) = frame {
                         let through = inner.through_frame(verdict);
                         self.append(frame, Some((index, &through)), depth + open.len() + 40, frames);
@@ -131,23 +139,24 @@ impl Page {
                 b')' => self.close(open.pop().map(|(index, _)| index)),
                 b't' => {
                     let Some(text) = texts.next() else { break };
-                    let verdict = sight.judge_text(&text, pens.get(text.2 as usize));
-                    self.nodes.push(node(Kind::Text(text), verdict));
+                    let verdict = inherited.judge_text(&text, styles.get(text.style as usize));
+                    self.nodes.push(node(NodeKind::Text(text), verdict));
                 }
                 b'c' => {
-                    let Some(Text(comment, ..)) = texts.next() else { break };
-                    self.nodes.push(node(Kind::Comment(comment), (Hidden::UNRENDERED, Place::Elsewhere)));
+                    let Some(Text { text: comment, .. }) = texts.next() else { break };
+                    self.nodes
+                        .push(node(NodeKind::Comment(comment), (Hidden::UNRENDERED, Placement::Elsewhere)));
                 }
-                b' ' => self.nodes.push(node(Kind::Space, (sight.hidden(), Place::Elsewhere))),
+                b' ' => self.nodes.push(node(NodeKind::Space, (inherited.hidden(), Placement::Elsewhere))),
                 b'^' | b'v' | b'?' => {
                     let side = match step {
-                        b'^' => Side::Above,
-                        b'v' => Side::Below,
-                        _ => Side::Anywhere,
+                        b'^' => GapSide::Above,
+                        b'v' => GapSide::Below,
+                        _ => GapSide::Anywhere,
                     };
                     self.nodes.push(node(
-                        Kind::Gap(side, gaps.next().unwrap_or(0)),
-                        (sight.hidden(), Place::Elsewhere),
+                        NodeKind::Gap(side, gaps.next().unwrap_or(0)),
+                        (inherited.hidden(), Placement::Elsewhere),
                     ));
                 }
                 _ => break,
@@ -167,7 +176,7 @@ impl Page {
 
     pub fn element(&self, index: usize) -> Option<&Element> {
         match &self.nodes.get(index)?.kind {
-            Kind::Element(element) => Some(element),
+            NodeKind::Element(element) => Some(element),
             _ => None,
         }
     }
@@ -191,18 +200,18 @@ impl Page {
         &self.documents[usize::from(self.nodes[index].document)]
     }
 
-    pub fn ink_of(&self, index: usize, ink: u32) -> Option<&Ink> {
-        self.document_of(index).inks.get(ink as usize)
+    pub fn text_style(&self, index: usize, text_style: u32) -> Option<&TextStyle> {
+        self.document_of(index).text_styles.get(text_style as usize)
     }
 
     /// What names this node to the page script, if it has an id.
-    pub fn target(&self, index: usize) -> Option<Target> {
+    pub fn node_id(&self, index: usize) -> Option<NodeId> {
         let id = match &self.nodes[index].kind {
-            Kind::Element(element) => element.id?,
-            Kind::Text(Text(_, _, _, id)) | Kind::Gap(_, id) => *id,
-            Kind::Comment(_) | Kind::Space => return None,
+            NodeKind::Element(element) => element.id?,
+            NodeKind::Text(Text { id, .. }) | NodeKind::Gap(_, id) => *id,
+            NodeKind::Comment(_) | NodeKind::Space => return None,
         };
-        (id != 0).then(|| Target { document: self.document_of(index).id, id })
+        (id != 0).then(|| NodeId { document: self.document_of(index).id, id })
     }
 
     /// The document that a frame element holds, if it was walked.

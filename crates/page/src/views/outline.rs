@@ -5,15 +5,16 @@ use std::ops::Range;
 
 use followspot_text::unicode;
 
-use crate::facts::{Display, Element, Marks, Text};
-use crate::lines::{Line, Lines};
-use crate::markers;
-use crate::model::{Kind, Side, Target};
-use crate::names::MAX_OWN_CHARS;
-use crate::reading::Reading;
-use crate::refs::{Refs, Use};
-use crate::roles::{CLICKABLE, aria_role};
-use crate::table::Tables;
+use super::describe::{describe_control, inline_link};
+use super::lines::{Line, Lines};
+use super::table::Tables;
+use crate::facts::{Display, Element, ElementFlags, Text};
+use crate::model_text;
+use crate::refs::{RefUse, Refs};
+use crate::snapshot::{
+    CLICKABLE, Control, ControlValue, GapSide, MAX_OWN_CHARS, Name, NodeId, NodeKind, Snapshot, alt,
+    aria_role,
+};
 
 /// A row with more text than this is page layout, not data.
 const MAX_ROW_CHARS: u32 = 2000;
@@ -43,11 +44,11 @@ enum Close {
 }
 
 pub(crate) struct Outliner<'a> {
-    reading: &'a Reading,
+    snapshot: &'a Snapshot,
     refs: &'a mut Refs,
     detail: Detail,
     /// A control whose state is left out, because the answer gives it in words.
-    pub quiet: Option<Target>,
+    pub quiet: Option<NodeId>,
     lines: Lines<'a>,
     closes: Vec<(usize, Close)>,
     /// The next number of each open list; `None` for bullets.
@@ -90,23 +91,23 @@ fn layout(element: &Element) -> Display {
 }
 
 impl<'a> Outliner<'a> {
-    pub fn new(reading: &'a Reading, refs: &'a mut Refs, detail: Detail) -> Self {
+    pub fn new(snapshot: &'a Snapshot, refs: &'a mut Refs, detail: Detail) -> Self {
         Self {
-            reading,
+            snapshot,
             refs,
             detail,
             quiet: None,
-            lines: Lines::new(reading),
+            lines: Lines::new(snapshot),
             closes: Vec::new(),
             lists: Vec::new(),
             tables: Tables::default(),
-            muted: vec![false; reading.page.nodes.len()],
+            muted: vec![false; snapshot.page.nodes.len()],
         }
     }
 
     /// The lines of these nodes, down to `depth` levels below the first.
     pub fn run(mut self, nodes: Range<usize>, depth: Option<usize>) -> Vec<Line> {
-        let page = &self.reading.page;
+        let page = &self.snapshot.page;
         if self.detail != Detail::Text {
             self.mute_labels(nodes.clone());
         }
@@ -117,25 +118,25 @@ impl<'a> Outliner<'a> {
             let node = &page.nodes[index];
             let mut next = index + 1;
             match &node.kind {
-                Kind::Element(element) => {
+                NodeKind::Element(element) => {
                     while ends.pop_if(|end| *end <= index).is_some() {}
                     if depth.is_some_and(|depth| ends.len() > depth) {
                         next = node.end as usize;
-                        if self.reading.tallies[index].shows
-                            || self.reading.tallies[index].controls > 0
-                            || self.reading.role(index).is_some()
+                        if self.snapshot.tallies[index].shows
+                            || self.snapshot.tallies[index].controls > 0
+                            || self.snapshot.role(index).is_some()
                         {
-                            self.lines.gap(index, Side::Anywhere);
+                            self.lines.gap(index, GapSide::Anywhere);
                         }
                     } else {
                         ends.push(node.end as usize);
                         next = self.element(index, element);
                     }
                 }
-                Kind::Text(text) => self.text(index, text),
-                Kind::Space => self.lines.space(),
-                Kind::Gap(side, _) if node.hidden.is_visible() => self.lines.gap(index, *side),
-                Kind::Gap(..) | Kind::Comment(_) => {}
+                NodeKind::Text(text) => self.text(index, text),
+                NodeKind::Space => self.lines.space(),
+                NodeKind::Gap(side, _) if node.hidden.is_visible() => self.lines.gap(index, *side),
+                NodeKind::Gap(..) | NodeKind::Comment(_) => {}
             }
             index = next;
         }
@@ -145,34 +146,35 @@ impl<'a> Outliner<'a> {
 
     fn mute_labels(&mut self, nodes: Range<usize>) {
         let mut labels = HashMap::new();
-        for (index, _) in self.reading.controls(nodes) {
-            if self
-                .reading
-                .page
-                .element(index)
-                .is_some_and(|element| element.naming.as_ref().is_some_and(|naming| naming.labels.is_some()))
-            {
-                labels.extend(self.reading.name(index).labels.into_iter().map(|label| (label, index)));
+        for (index, _) in self.snapshot.controls(nodes) {
+            if self.snapshot.page.element(index).is_some_and(|element| {
+                element.name_sources.as_ref().is_some_and(|name_sources| name_sources.labels.is_some())
+            }) {
+                labels.extend(Name::new(self.snapshot, index).labels.into_iter().map(|label| (label, index)));
             }
         }
         for (label, control) in labels {
-            let own = self.reading.page.subtree(control);
-            for index in self.reading.page.subtree(label) {
+            let own = self.snapshot.page.subtree(control);
+            for index in self.snapshot.page.subtree(label) {
                 self.muted[index] = !own.contains(&index);
             }
         }
     }
 
-    fn text(&mut self, index: usize, Text(text, _, ink, _): &Text) {
-        let reading = self.reading;
+    fn text(&mut self, index: usize, Text { text, style: text_style, .. }: &Text) {
+        let snapshot = self.snapshot;
         if self.detail == Detail::Controls
             || self.muted[index]
-            || !reading.page.nodes[index].hidden.is_visible()
+            || !snapshot.page.nodes[index].hidden.is_visible()
         {
             return;
         }
-        if !reading.private[index] {
-            self.lines.text(index, text, reading.page.ink_of(index, *ink).is_some_and(|ink| ink.pre));
+        if !snapshot.private[index] {
+            self.lines.text(
+                index,
+                text,
+                snapshot.page.text_style(index, *text_style).is_some_and(|text_style| text_style.pre),
+            );
         } else if !text.trim().is_empty() && !self.lines.ends_with("(private)") {
             self.lines.text(index, "(private)", false);
         }
@@ -200,8 +202,8 @@ impl<'a> Outliner<'a> {
 
     /// Starts an element, and returns the index of the next node to lay out.
     fn element(&mut self, index: usize, element: &Element) -> usize {
-        let reading = self.reading;
-        let (end, tally) = (reading.page.subtree(index).end, reading.tallies[index]);
+        let snapshot = self.snapshot;
+        let (end, tally) = (snapshot.page.subtree(index).end, snapshot.tallies[index]);
         if element.display == Display::None {
             return end;
         }
@@ -215,7 +217,7 @@ impl<'a> Outliner<'a> {
         match tally.role {
             Some(role) if !self.muted[index] => return self.control(index, element, role),
             _ if self.detail == Detail::All && !self.muted[index] => {
-                let alt = reading.alt(index, element);
+                let alt = alt(snapshot, index, element);
                 if !alt.is_empty() {
                     self.lines.piece(index, &format!("(image: {alt})"), true);
                 }
@@ -227,12 +229,12 @@ impl<'a> Outliner<'a> {
 
     /// Blocks, tables, lists, headings and code.
     fn structure(&mut self, index: usize, element: &Element, end: usize, has_content: bool) {
-        let (page, tag) = (&self.reading.page, &*element.tag);
+        let (page, tag) = (&self.snapshot.page, &*element.tag);
         let is_data_row = || {
             let nested = (index + 1..end)
                 .filter_map(|at| page.element(at))
                 .any(|inner| layout(inner) == Display::Row || &*inner.tag == "pre");
-            self.reading.tallies[index].chars <= MAX_ROW_CHARS && !nested
+            self.snapshot.tallies[index].chars <= MAX_ROW_CHARS && !nested
         };
         match layout(element) {
             Display::Row if has_content && !self.lines.in_row() && is_data_row() => {
@@ -248,8 +250,8 @@ impl<'a> Outliner<'a> {
                 }
                 self.closes.push((end, Close::Cell(span("colspan"))));
             }
-            Display::Chip if self.lines.is_fenced() => {}
-            Display::Chip => {
+            Display::InlineBlock if self.lines.is_fenced() => {}
+            Display::InlineBlock => {
                 self.lines.space();
                 self.closes.push((end, Close::Space));
             }
@@ -274,8 +276,9 @@ impl<'a> Outliner<'a> {
                 let start = element.attr("start").and_then(|start| start.parse().ok()).unwrap_or(1);
                 // With items skipped, their numbers are not known.
                 let whole = || {
-                    !(index..end)
-                        .any(|at| matches!(page.nodes[at].kind, Kind::Gap(Side::Above | Side::Anywhere, _)))
+                    !(index..end).any(|at| {
+                        matches!(page.nodes[at].kind, NodeKind::Gap(GapSide::Above | GapSide::Anywhere, _))
+                    })
                 };
                 self.lists.push((tag == "ol" && whole()).then_some(start));
                 self.closes.push((end, Close::List));
@@ -300,7 +303,7 @@ impl<'a> Outliner<'a> {
                 self.lines.fence(true);
                 self.closes.push((end, Close::Fence));
             }
-            "del" | "s" if self.reading.tallies[index].chars > 0 => {
+            "del" | "s" if self.snapshot.tallies[index].chars > 0 => {
                 self.lines.piece(index, "~~", false);
                 self.closes.push((end, Close::Text("~~")));
             }
@@ -315,62 +318,66 @@ impl<'a> Outliner<'a> {
 
     /// Landmarks, dialogs, frames and panes.
     fn surround(&mut self, index: usize, element: &Element, end: usize, has_content: bool) {
-        let reading = self.reading;
-        let visible = reading.page.nodes[index].hidden.is_visible();
+        let snapshot = self.snapshot;
+        let visible = snapshot.page.nodes[index].hidden.is_visible();
         match region(element) {
-            Some("frame") if visible && reading.page.framed(index).is_none() => {
-                self.lines.own_line(index, &markers::note("A frame here has not loaded or does not answer."));
+            Some("frame") if visible && snapshot.page.framed(index).is_none() => {
+                self.lines
+                    .own_line(index, &model_text::note("A frame here has not loaded or does not answer."));
             }
             Some(kind) if has_content && !self.lines.in_row() => {
                 let label = element
                     .attr("aria-label")
                     .or_else(|| element.attr("title"))
-                    .map(|label| reading.unseen(label));
+                    .map(|label| snapshot.unseen(label));
                 let label = label
                     .filter(|label| !label.is_empty())
                     .map(|label| format!(" \"{label}\""))
                     .unwrap_or_default();
-                let host = reading.page.framed(index).and_then(|inner| url::Url::parse(&inner.view.url).ok());
+                let host =
+                    snapshot.page.framed(index).and_then(|inner| url::Url::parse(&inner.info.url).ok());
                 let host = host
                     .as_ref()
                     .and_then(url::Url::host_str)
-                    .map(|host| format!(" {}", reading.clean(host)));
+                    .map(|host| format!(" {}", snapshot.clean(host)));
                 let opened =
                     self.lines.own_line(index, &format!("<{kind}{label}{}>", host.unwrap_or_default()));
                 self.closes.push((end, Close::Region(kind, opened)));
             }
             _ => {}
         }
-        let reach = element.paint.as_ref().and_then(|paint| paint.reach).zip(element.rect);
-        let scrolls = reach.is_some_and(|(reach, rect)| reach.height() > rect.height() + 8.0);
+        let scroll_area =
+            element.box_style.as_ref().and_then(|box_style| box_style.scroll_area).zip(element.rect);
+        let scrolls =
+            scroll_area.is_some_and(|(scroll_area, rect)| scroll_area.height() > rect.height() + 8.0);
         if let Some(target) =
-            reading.page.target(index).filter(|_| scrolls && has_content && reading.role(index).is_none())
+            snapshot.page.node_id(index).filter(|_| scrolls && has_content && snapshot.role(index).is_none())
         {
-            let name = markers::reference(self.refs.of(target, Use::Action));
+            let name = model_text::reference(self.refs.assign(target, RefUse::Action));
             self.lines.own_line(index, &format!("{name} scrolling pane:"));
         }
     }
 
     fn control(&mut self, index: usize, element: &Element, role: &'static str) -> usize {
-        let reading = self.reading;
-        let (end, tally) = (reading.page.subtree(index).end, reading.tallies[index]);
+        let snapshot = self.snapshot;
+        let (end, tally) = (snapshot.page.subtree(index).end, snapshot.tallies[index]);
         if self.detail == Detail::Text {
             if element.field.is_some() {
-                let control = reading.control(index);
+                let control = Control::new(snapshot, index);
                 match control.value {
-                    crate::Value::Shown(value) => self.lines.piece(index, &value, true),
+                    ControlValue::Shown(value) => self.lines.piece(index, &value, true),
                     _ if role == "button" => self.lines.piece(index, &control.name.text, true),
                     _ => {}
                 }
             }
             return index + 1;
         }
-        let Some(target) = reading.page.target(index) else { return index + 1 };
-        let name = self.refs.of(target, Use::Action);
-        let mut control = reading.control(index);
+        let Some(target) = snapshot.page.node_id(index) else { return index + 1 };
+        let name = self.refs.assign(target, RefUse::Action);
+        let mut control = Control::new(snapshot, index);
         let native = matches!(&*element.tag, "a" | "button");
         let inner_controls = if native { tally.declared } else { tally.controls };
-        let editor = element.is(Marks::EDITABLE) && !reading.private[index];
+        let editor = element.is(ElementFlags::EDITABLE) && !snapshot.private[index];
         let tabular = matches!(layout(element), Display::Row) && self.lines.in_row();
         let is_leaf =
             inner_controls == 0 && tally.chars <= MAX_OWN_CHARS && !editor && !tabular && role != "listbox";
@@ -378,20 +385,20 @@ impl<'a> Outliner<'a> {
         let state = self.quiet != Some(target);
 
         let text = if is_leaf {
-            control.as_link(name).filter(|_| self.detail == Detail::All)
+            inline_link(&control, name).filter(|_| self.detail == Detail::All)
         } else {
             // What it holds follows, so its name need not repeat that.
             control.name.shows.clear();
-            if self.detail == Detail::All && control.name.text == reading.text(index..end) {
+            if self.detail == Detail::All && control.name.text == snapshot.text(index..end) {
                 control.name.text.clear();
             } else if control.name.text.is_empty() && self.detail == Detail::Controls {
-                control.name.text = unicode::shorten(&reading.text(index..end), 80).into_owned();
+                control.name.text = unicode::shorten(&snapshot.text(index..end), 80).into_owned();
             }
             None
         };
         match text {
             Some(link) => {
-                let padded = |at: usize, edge: fn(&str) -> bool| matches!(&reading.page.nodes[at].kind, Kind::Text(Text(text, ..)) if edge(text));
+                let padded = |at: usize, edge: fn(&str) -> bool| matches!(&snapshot.page.nodes[at].kind, NodeKind::Text(Text { text, .. }) if edge(text));
                 if padded((index + 1).min(end - 1), |text| text.starts_with(char::is_whitespace)) {
                     self.lines.space();
                 }
@@ -401,13 +408,13 @@ impl<'a> Outliner<'a> {
                 }
             }
             None if self.detail == Detail::Controls => {
-                self.lines.own_line(index, &control.describe(name, state));
+                self.lines.own_line(index, &describe_control(&control, name, state));
             }
             None => {
                 let is_box = control.checked.is_some() || matches!(role, "button" | "link" | CLICKABLE);
                 self.lines.make_room(index, control.name.text.is_empty() && !is_box);
                 let colon = if is_leaf || !tally.shows { "" } else { ":" };
-                self.lines.piece(index, &(control.describe(name, state) + colon), true);
+                self.lines.piece(index, &(describe_control(&control, name, state) + colon), true);
                 if !is_leaf && role != CLICKABLE {
                     self.closes.push((end, Close::Break));
                 }

@@ -3,7 +3,7 @@
 //! The browser crate publishes [`Event`]s and the recorder consumes them; neither knows the other. The values
 //! are raw: they hold typed text and secrets, and nothing here may be stored or logged as it is.
 //!
-//! An event's place in the run is taken when it begins, with [`Feed::reserve`], and filled when its facts are
+//! An event's place in the run is taken when it begins, with [`EventSink::reserve`], and filled when its facts are
 //! in. A page is scanned and a request answered at their own pace, yet two runs list them in the same order.
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -19,33 +19,33 @@ pub fn now() -> u64 {
 }
 
 /// Whoever consumes events, in the order in which their places were reserved.
-pub trait Feed: Send + Sync {
-    /// Queues a place, which yields one event, or none if its [`Slot`] is dropped. A place with a `weight`
+pub trait EventSink: Send + Sync {
+    /// Queues a place, which yields one event, or none if its [`Reservation`] is dropped. A place with a `weight`
     /// in bytes is refused, and counted, while too much is waiting.
-    fn enqueue(&self, place: Receiver<Event>, weight: Option<usize>) -> bool;
+    fn enqueue(&self, receiver: Receiver<Event>, weight: Option<usize>) -> bool;
 
     /// Takes the next place for an event that begins now, during or after the tool call `call`.
-    fn reserve(&self, call: Option<String>) -> Slot {
-        let (sender, place) = sync_channel(1);
-        self.enqueue(place, None);
-        Slot { sender, at: now(), call }
+    fn reserve(&self, call: Option<String>) -> Reservation {
+        let (sender, receiver) = sync_channel(1);
+        self.enqueue(receiver, None);
+        Reservation { sender, at: now(), call }
     }
 
     /// The same for an event that a page can raise at will, and that holds about `weight` bytes.
-    fn try_reserve(&self, call: Option<String>, weight: usize) -> Option<Slot> {
-        let (sender, place) = sync_channel(1);
-        self.enqueue(place, Some(weight)).then(|| Slot { sender, at: now(), call })
+    fn try_reserve(&self, call: Option<String>, weight: usize) -> Option<Reservation> {
+        let (sender, receiver) = sync_channel(1);
+        self.enqueue(receiver, Some(weight)).then(|| Reservation { sender, at: now(), call })
     }
 }
 
 /// A reserved place. Everything after it waits until it is filled or dropped.
-pub struct Slot {
+pub struct Reservation {
     sender: SyncSender<Event>,
     at: u64,
     call: Option<String>,
 }
 
-impl Slot {
+impl Reservation {
     /// Milliseconds since the place was taken.
     pub fn age(&self) -> u64 {
         now().saturating_sub(self.at)
@@ -56,9 +56,9 @@ impl Slot {
         self.at = now();
     }
 
-    pub fn fill(self, place: Place, activity: Activity) {
+    pub fn fill(self, location: Location, activity: Activity) {
         // A consumer that has ended wants no more.
-        let _ = self.sender.send(Event { at: self.at, call: self.call, place, activity });
+        let _ = self.sender.send(Event { at: self.at, call: self.call, location, activity });
     }
 }
 
@@ -66,13 +66,13 @@ pub struct Event {
     pub at: u64,
     /// The id of the latest tool call.
     pub call: Option<String>,
-    pub place: Place,
+    pub location: Location,
     pub activity: Activity,
 }
 
 /// Where something happened.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct Location {
     pub tab: String,
     /// The address of the tab's page.
     pub url: String,
@@ -88,10 +88,10 @@ pub enum Activity {
     Looked,
     /// A call acted on the page, and its answer may have shown some of it.
     Acted,
-    Clicked(Target),
+    Clicked(ElementInfo),
     Typed(Typing),
     Submitted(Submission),
-    Requested(Request),
+    Requested(NetworkRequest),
     Downloaded {
         url: String,
         name: String,
@@ -107,8 +107,8 @@ pub enum Activity {
 
 /// An element that was acted on.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
-#[ts(export, export_to = "activity.ts")]
-pub struct Target {
+#[ts(export, export_to = "events.ts")]
+pub struct ElementInfo {
     /// A Playwright selector that finds it, and only it.
     pub selector: String,
     /// The text that it contains.
@@ -119,7 +119,7 @@ pub struct Target {
 
 /// One burst of edits to one field.
 pub struct Typing {
-    pub target: Target,
+    pub target: ElementInfo,
     /// What the field held after each edit. Picking from a list that is not private leaves this empty.
     pub values: Vec<String>,
     /// Whether the field is one whose content is never captured.
@@ -137,7 +137,7 @@ pub struct Submission {
 }
 
 #[derive(Default)]
-pub struct Request {
+pub struct NetworkRequest {
     pub method: String,
     pub url: String,
     /// By the names of the `webRequest` extension API, such as `xmlhttprequest` and `ping`.
@@ -153,14 +153,14 @@ pub struct Request {
 
 /// What a failed call set out to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Attempt {
+pub enum ActionKind {
     Click,
     Type,
     Other,
 }
 
 pub struct Failure {
-    pub attempt: Attempt,
+    pub attempt: ActionKind,
     pub message: String,
     /// What the page says of the element, when the call named one.
     pub inspection: Option<Inspection>,
@@ -169,10 +169,10 @@ pub struct Failure {
 /// The facts from which a failure is diagnosed.
 #[derive(Debug, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-#[ts(export, export_to = "activity.ts")]
+#[ts(export, export_to = "events.ts")]
 pub struct Inspection {
     /// The element as it is, or as it last was.
-    pub target: Target,
+    pub target: ElementInfo,
     /// How many elements match, or -1 if the selector cannot be evaluated.
     pub match_count: i32,
     /// Whether it was in the page earlier.
@@ -180,14 +180,13 @@ pub struct Inspection {
     /// The first few matches.
     pub elements: Vec<InspectedElement>,
     /// The page's controls, when nothing matches.
-    pub controls: Vec<Target>,
+    pub controls: Vec<ElementInfo>,
 }
 
 /// One element that a failed action's selector matched.
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-// Each crate that uses a type rewrites its file with that type alone, and the recorder uses this one.
-#[ts(export, export_to = "inspected.ts", optional_fields)]
+#[ts(export, export_to = "events.ts", optional_fields)]
 pub struct InspectedElement {
     pub selector: String,
     pub tag: String,
@@ -205,7 +204,7 @@ pub struct InspectedElement {
 /// All the text of a page, seen or not.
 #[derive(Debug, Default)]
 pub struct Scan {
-    pub occasion: Occasion,
+    pub occasion: ScanReason,
     pub title: String,
     /// For each frame, its address and those of the frames around it.
     pub frames: Vec<Vec<String>>,
@@ -220,7 +219,7 @@ pub struct Scan {
 
 /// Why a page was scanned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Occasion {
+pub enum ScanReason {
     #[default]
     Load,
     Change,

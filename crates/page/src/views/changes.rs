@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use followspot_text::unicode;
 
-use crate::lines::Line;
-use crate::markers::{self, note};
-use crate::model::Target;
-use crate::outline::{Detail, Outliner};
-use crate::reading::Reading;
+use super::lines::Line;
+use super::outline::{Detail, Outliner};
+use super::read::omissions;
+use crate::model_text::{self, note};
 use crate::refs::Refs;
+use crate::snapshot::{NodeId, Snapshot};
 
 const MAX_CHARS: usize = 2000;
 const MAX_LINE_CHARS: usize = 700;
@@ -17,23 +17,10 @@ const MAX_GONE_NAMED: usize = 3;
 
 /// The lines of a walk of the screen.
 #[derive(Debug, Default)]
-pub struct Screen {
+pub struct ViewportOutline {
     lines: Vec<Line>,
     modal: bool,
     omissions: Vec<String>,
-}
-
-impl Reading {
-    /// The state of `quiet` is left out, so that a change to it alone counts as none.
-    pub fn screen(&self, refs: &mut Refs, quiet: Option<Target>) -> Screen {
-        let mut outliner = Outliner::new(self, refs, Detail::All);
-        outliner.quiet = quiet;
-        let nodes = 0..self.page.nodes.len();
-        let mut lines = outliner.run(nodes.clone(), None);
-        lines.retain(|line| line.gap.is_none());
-        lines.sort_by_key(|line| line.blocked);
-        Screen { modal: lines.iter().any(|line| line.blocked), lines, omissions: self.omissions(nodes) }
-    }
 }
 
 /// The lines of `ours` that `theirs` lacks, counting repeats.
@@ -73,20 +60,31 @@ fn list(lines: &[&Line], refs: &mut Refs) -> String {
             );
         }
         text.push_str(if line.continues && count > 0 { "" } else { "\n" });
-        let kept = markers::shorten(&line.text, MAX_LINE_CHARS);
+        let kept = model_text::shorten(&line.text, MAX_LINE_CHARS);
         text.push_str(&kept);
         let shown = line
             .controls
             .iter()
-            .filter(|(name, _)| kept == line.text || kept.contains(&markers::reference(*name)));
-        shown.for_each(|(name, identity)| refs.show(*name, *identity));
+            .filter(|(name, _)| kept == line.text || kept.contains(&model_text::reference(*name)));
+        shown.for_each(|(name, identity)| refs.mark_shown(*name, *identity));
     }
     text
 }
 
-impl Screen {
+impl ViewportOutline {
+    /// The state of `quiet` is left out, so that a change to it alone counts as none.
+    pub fn new(snapshot: &Snapshot, refs: &mut Refs, quiet: Option<NodeId>) -> Self {
+        let mut outliner = Outliner::new(snapshot, refs, Detail::All);
+        outliner.quiet = quiet;
+        let nodes = 0..snapshot.page.nodes.len();
+        let mut lines = outliner.run(nodes.clone(), None);
+        lines.retain(|line| line.gap.is_none());
+        lines.sort_by_key(|line| line.blocked);
+        Self { modal: lines.iter().any(|line| line.blocked), lines, omissions: omissions(snapshot, nodes) }
+    }
+
     /// All that it shows, as a draft: the start of a new page.
-    pub fn all(&self, refs: &mut Refs) -> String {
+    pub fn render(&self, refs: &mut Refs) -> String {
         let lines: Vec<_> = self.lines.iter().filter(|line| !line.blocked).collect();
         let mut text = list(&lines, refs);
         let blocked = self.modal.then(|| note("The rest of the page is behind a dialog or overlay."));
@@ -97,7 +95,7 @@ impl Screen {
     }
 
     /// What differs from `before`, as a draft; nothing if nothing does.
-    pub fn since(&self, before: &Self, refs: &mut Refs) -> Option<String> {
+    pub fn changes_since(&self, before: &Self, refs: &mut Refs) -> Option<String> {
         // A page that loaded behind an overlay is news once that has gone.
         let (front, behind) = before.lines.split_at(before.lines.partition_point(|line| !line.blocked));
         let unseen = !self.modal
@@ -146,5 +144,5 @@ impl Screen {
 
 /// A short form of a line that has gone, whose refs would only mislead.
 fn without_refs(line: &str) -> String {
-    unicode::shorten(&unicode::one_line(&markers::strip(line)), 50).into_owned()
+    unicode::shorten(&unicode::one_line(&model_text::strip(line)), 50).into_owned()
 }

@@ -133,7 +133,7 @@ impl FieldHints {
 
     /// Whether a private field's value should also be struck where the page repeats it. A card's
     /// year, or its holder's name, would take ordinary text with it.
-    pub fn is_worth_striking(&self, value: &str) -> bool {
+    pub fn is_worth_redacting(&self, value: &str) -> bool {
         let common = ["cc-name", "cc-given", "cc-family", "cc-exp", "cc-type"];
         let coded = value.chars().any(|c| c.is_ascii_digit()) || self.autocomplete.contains("one-time-code");
         value.chars().count() >= 4

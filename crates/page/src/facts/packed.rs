@@ -6,14 +6,13 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::Rect;
-use crate::facts::{Element, Facts, Ink, Text, View};
+use super::{DocumentInfo, Element, Facts, Rect, Text, TextStyle};
 
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
 #[ts(export, export_to = "facts.ts")]
-pub struct Packed {
-    view: View,
+pub struct PackedFacts {
+    info: DocumentInfo,
     /// The tree, one character a step: `(` opens the next element and `)` closes it, `t` is the
     /// next text and `c` the same as a comment, a space is collapsible white space, and `^`, `v`
     /// and `?` stand for something skipped above, below or anywhere.
@@ -24,9 +23,9 @@ pub struct Packed {
     /// has a box; those follow. An id and a box's top are counted from the last ones.
     element_rows: Vec<i32>,
     texts: Vec<String>,
-    /// A row for each text, whose index is into `inks`.
+    /// A row for each text, whose index is into `text_styles`.
     text_rows: Vec<i32>,
-    inks: Vec<Ink>,
+    text_styles: Vec<TextStyle>,
     /// The id of the first node of each skipped stretch, or 0.
     gaps: Vec<u32>,
 }
@@ -54,14 +53,24 @@ fn rows(numbers: Vec<i32>) -> impl Iterator<Item = (u32, Option<u32>, Option<Rec
 
 /// Only an element that costs nothing to copy is used twice, so a small message cannot grow large.
 fn is_shared(element: &Element) -> bool {
-    matches!(element, Element { attrs: None, paint: None, field: None, naming: None, frame: None, .. })
-        && element.href.as_deref().is_none_or(str::is_empty)
+    matches!(
+        element,
+        Element { attrs: None, box_style: None, field: None, name_sources: None, frame: None, .. }
+    ) && element.href.as_deref().is_none_or(str::is_empty)
 }
 
-impl From<Packed> for Facts {
-    fn from(packed: Packed) -> Self {
-        let Packed { view, order, elements: mut distinct, element_rows, texts, text_rows, inks, gaps } =
-            packed;
+impl From<PackedFacts> for Facts {
+    fn from(packed: PackedFacts) -> Self {
+        let PackedFacts {
+            info,
+            order,
+            elements: mut distinct,
+            element_rows,
+            texts,
+            text_rows,
+            text_styles,
+            gaps,
+        } = packed;
         let elements = rows(element_rows).map_while(|(index, id, rect)| {
             let known = distinct.get_mut(index as usize)?;
             let element = if is_shared(known) { known.clone() } else { std::mem::take(known) };
@@ -69,11 +78,13 @@ impl From<Packed> for Facts {
         });
         let texts = texts.into_iter().zip(rows(text_rows));
         Self {
-            view,
+            info,
             order,
             elements: elements.collect(),
-            texts: texts.map(|(text, (ink, id, rect))| Text(text, rect, ink, id.unwrap_or(0))).collect(),
-            inks,
+            texts: texts
+                .map(|(text, (style, id, rect))| Text { text, rect, style, id: id.unwrap_or(0) })
+                .collect(),
+            text_styles,
             gaps,
         }
     }
@@ -111,6 +122,6 @@ mod tests {
                 ("", None, None)
             ]
         );
-        assert!(matches!(&facts.texts[..], [Text(text, None, 2, 0)] if text == "x"));
+        assert!(matches!(&facts.texts[..], [Text { text, rect: None, style: 2, id: 0 }] if text == "x"));
     }
 }

@@ -1,0 +1,310 @@
+//! `find`: ranks the controls and texts of a page against a query.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use followspot_text::unicode::shorten;
+
+use super::describe::describe_control;
+use super::outline::{heading_level, region};
+use super::query::{Query, words};
+use super::read::omissions;
+use crate::facts::Display;
+use crate::model_text::reference;
+use crate::refs::{RefUse, Refs};
+use crate::snapshot::{Control, ControlState, ControlValue, MAX_OWN_CHARS, NodeKind, Snapshot, alt};
+
+const MAX_HITS: usize = 20;
+/// An ancestor with more text than this is no longer "around" a control.
+const MAX_CONTEXT_BYTES: u32 = 400;
+const MAX_CONTEXT_NODES: usize = 300;
+/// With more controls of one kind than this, it is a list of things and not one of them.
+const MAX_TWINS: usize = 5;
+const CONTEXT_CHARS: usize = 100;
+const SNIPPET_CHARS: usize = 160;
+
+struct Hit {
+    index: usize,
+    control: Option<Control>,
+    text: String,
+    context: String,
+    heading: Option<usize>,
+    score: f32,
+    /// Every term is in it or around it.
+    complete: bool,
+}
+
+fn holds_run(words: &[String], run: &[String]) -> bool {
+    !run.is_empty() && words.windows(run.len()).any(|window| window == run)
+}
+
+/// The part of a long text that holds the query's first term.
+fn snippet(text: &str, query: &Query) -> String {
+    let parts: Vec<_> = text.split(' ').collect();
+    let first =
+        parts.iter().position(|part| query.matches(&words(part)).iter().any(|quality| *quality > 0.0));
+    match first.filter(|first| *first > 8 && text.len() > SNIPPET_CHARS) {
+        Some(first) => shorten(&format!("…{}", parts[first - 6..].join(" ")), SNIPPET_CHARS).into_owned(),
+        None => shorten(text, SNIPPET_CHARS).into_owned(),
+    }
+}
+
+/// A control's name; and if that lacks a term, its placeholder, its value and a matching option too.
+fn searchable(control: &Control, query: &Query) -> String {
+    let name = &control.name;
+    let own = [&name.text, &name.shows, &name.hint].map(String::as_str).join(" ");
+    let has_all = |text: &str| !query.matches(&words(text)).contains(&0.0);
+    if has_all(&own) {
+        return own.trim().to_owned();
+    }
+    let value = if let ControlValue::Shown(value) = &control.value { value.as_str() } else { "" };
+    let option = control.options.iter().map(String::as_str).find(|option| has_all(option));
+    [own.trim(), &control.placeholder, value, option.unwrap_or_default()].join(" ").trim().to_owned()
+}
+
+/// What a stretch of the page says around a control: its text, and what its fields hold.
+fn surroundings(snapshot: &Snapshot, nodes: Range<usize>, own: &Range<usize>) -> String {
+    let fields =
+        snapshot.controls(nodes.clone()).filter(|(at, role)| *role == "textbox" && !own.contains(at));
+    let values = fields.filter_map(|(at, _)| match Control::new(snapshot, at).value {
+        ControlValue::Shown(value) => Some(value),
+        _ => None,
+    });
+    // The labels of buttons are the same in every row.
+    let in_button = |at: usize| snapshot.role(snapshot.enclosing(at)) == Some("button");
+    let text = snapshot.raw_text(nodes, |at| {
+        snapshot.tallies[at].shows && !snapshot.private[at] && !own.contains(&at) && !in_button(at)
+    });
+    values.chain([snapshot.clean(&text)]).collect::<Vec<_>>().join(" ").trim().to_owned()
+}
+
+/// What the row, item or card that a node is in says; or else the text just before it.
+fn context(snapshot: &Snapshot, index: usize) -> String {
+    let own = snapshot.page.subtree(index);
+    let near = snapshot.page.ancestors(index).map_while(|at| {
+        let element = snapshot.page.element(at).filter(|element| &*element.tag != "body")?;
+        let nodes = snapshot.page.subtree(at);
+        (snapshot.tallies[at].chars <= MAX_CONTEXT_BYTES && nodes.len() <= MAX_CONTEXT_NODES)
+            .then_some((element, nodes))
+    });
+    for (element, nodes) in near.filter(|(element, _)| element.display != Display::Cell) {
+        let is_row = element.display == Display::Row || &*element.tag == "li";
+        let twins = snapshot.controls(nodes.clone()).filter(|(_, role)| Some(*role) == snapshot.role(index));
+        if !is_row && twins.count() > MAX_TWINS {
+            break;
+        }
+        let around = surroundings(snapshot, nodes, &own);
+        if around.contains(char::is_alphanumeric) {
+            return around;
+        }
+    }
+    snapshot.clean(&beside(snapshot, index))
+}
+
+/// The caption of a control, unless that is the label of the button before it.
+fn beside(snapshot: &Snapshot, index: usize) -> String {
+    let is_text = |at: &usize| snapshot.tallies[*at].shows && snapshot.page.element(*at).is_none();
+    let before = (index.saturating_sub(8)..index).rev().find(is_text);
+    if before.is_some_and(|at| snapshot.role(snapshot.enclosing(at)) == Some("button")) {
+        String::new()
+    } else {
+        snapshot.caption(index)
+    }
+}
+
+fn score(snapshot: &Snapshot, query: &Query, hit: &mut Hit, role: &str) -> bool {
+    let own = words(&hit.text);
+    let mut qualities = query.matches(&own);
+    // A field's type is a name for it too, whatever its label.
+    let kind =
+        snapshot.page.element(hit.index).and_then(|element| element.field.as_ref()).map(|field| &*field.kind);
+    if let Some(kind @ ("search" | "email" | "password" | "submit")) = kind {
+        for (quality, typed) in qualities.iter_mut().zip(query.matches(&words(kind))) {
+            *quality = quality.max(typed);
+        }
+    }
+    let wanted = query.roles.contains(&role);
+    let literal = query.terms.is_empty() && !query.literal.is_empty() && hit.text.contains(&query.literal);
+    let unnamed = hit.control.as_ref().is_some_and(|control| control.name.text.is_empty());
+    let found: f32 = qualities.iter().sum();
+    if found == 0.0 && !wanted && !literal && !unnamed {
+        return false;
+    }
+    hit.context = context(snapshot, hit.index);
+    let mut around = words(&hit.context);
+    around.extend(
+        hit.heading.iter().flat_map(|&heading| words(&snapshot.text(snapshot.page.subtree(heading)))),
+    );
+    // To a person, the text beside an unnamed field is its name.
+    let weight = if unnamed { 0.95 } else { 0.55 };
+    for (quality, nearby) in qualities.iter_mut().zip(query.matches(&around)) {
+        *quality = quality.max(nearby * weight);
+    }
+    if unnamed && hit.control.as_ref().is_some_and(|control| control.role != "clickable") {
+        let caption = query.matches(&words(&beside(snapshot, hit.index)));
+        qualities.iter_mut().zip(caption).for_each(|(quality, beside)| *quality = quality.max(beside * 1.2));
+    }
+    // Words that are only near a named control do not make it a match, unless it is of the kind asked for.
+    if found == 0.0
+        && !unnamed
+        && !literal
+        && hit.control.as_ref().is_none_or(|control| control.role == "clickable")
+    {
+        return false;
+    }
+    let only_kinds = query.terms == query.phrase && wanted && query.terms.len() <= 2 && found == 0.0;
+    let total: f32 = qualities.iter().sum();
+    if total == 0.0 && !only_kinds && !literal {
+        return false;
+    }
+    hit.complete = only_kinds || qualities.iter().all(|quality| *quality > 0.0);
+    let in_nav = snapshot
+        .page
+        .ancestors(hit.index)
+        .filter_map(|at| snapshot.page.element(at))
+        .any(|element| region(element) == Some("nav"));
+    let bonuses = [
+        (holds_run(&own, &query.phrase) || holds_run(&own, &query.terms), 15.0),
+        (own == query.phrase || own == query.terms, 20.0),
+        (hit.text == query.literal, 3.0),
+        (holds_run(&around, query.terms.get(1..).unwrap_or_default()), 2.0),
+        (wanted, 45.0),
+        (hit.control.is_some(), 25.0),
+        (role == "heading", 8.0),
+        (snapshot.page.nodes[hit.index].on_screen(), 1.0),
+        (hit.control.as_ref().is_some_and(|control| control.is(ControlState::DISABLED)), -2.0),
+        (in_nav, -6.0),
+        (snapshot.is_blocked(hit.index), -70.0),
+    ];
+    #[expect(clippy::cast_precision_loss, reason = "counts of words")]
+    let (terms, length) = (query.terms.len().max(1) as f32, own.len() as f32);
+    let bonus: f32 = bonuses.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).sum();
+    hit.score = 100.0 * total / terms + bonus - 3.0 * (1.0 + length).ln();
+    true
+}
+
+/// Each control, and each stretch of text between blocks that has text outside controls.
+fn hits(snapshot: &Snapshot, query: &Query) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut consider =
+        |index: usize, control: Option<Control>, text: String, heading: Option<usize>, role: &str| {
+            let mut hit =
+                Hit { index, control, text, context: String::new(), heading, score: 0.0, complete: false };
+            if score(snapshot, query, &mut hit, role) {
+                hits.push(hit);
+            }
+        };
+    let (mut heading, mut named_until) = (None, 0);
+    let mut labels = Vec::new();
+    let mut passage: Option<(usize, usize)> = None;
+    let mut passages = Vec::new();
+    let mut block_end = vec![snapshot.page.nodes.len()];
+    let mut start = 0;
+    for (index, node) in snapshot.page.nodes.iter().enumerate() {
+        let element = snapshot.page.element(index);
+        let is_block = element.is_some_and(|element| {
+            !matches!(element.display, Display::Inline | Display::InlineBlock) || &*element.tag == "br"
+        });
+        let long = matches!(&node.kind, NodeKind::Text(text) if text.text.len() > 400);
+        let mut boundary = is_block || long || matches!(node.kind, NodeKind::Gap(..));
+        while block_end.pop_if(|end| *end <= index).is_some() {
+            boundary = true;
+        }
+        if boundary {
+            passages.extend(passage.take().map(|(first, from)| (first, from..index, heading)));
+            start = index;
+        }
+        if is_block {
+            block_end.push(node.end as usize);
+        }
+        if element.and_then(heading_level).is_some() && snapshot.tallies[index].chars > 0 {
+            heading = Some(index);
+        }
+        if let Some(role) = snapshot.role(index) {
+            let control = Control::new(snapshot, index);
+            let (name, text) = (&control.name, searchable(&control, query));
+            if !name.text.is_empty()
+                && snapshot.tallies[index].controls == 0
+                && snapshot.tallies[index].chars <= MAX_OWN_CHARS
+            {
+                named_until = named_until.max(node.end as usize);
+            }
+            labels.extend(name.labels.iter().map(|&label| snapshot.page.subtree(label)));
+            consider(index, Some(control), text, heading, role);
+        } else if let Some(alt) = element
+            .map(|element| alt(snapshot, index, element))
+            .filter(|alt| !alt.is_empty() && index >= named_until)
+        {
+            consider(index, None, alt, heading, "image");
+        } else if snapshot.tallies[index].shows && element.is_none() && index >= named_until {
+            passage.get_or_insert((index, start));
+        }
+    }
+    passages.extend(passage.map(|(first, from)| (first, from..snapshot.page.nodes.len(), heading)));
+    for (first, nodes, heading) in passages {
+        let is_free = |at: &usize| {
+            snapshot.tallies[*at].shows
+                && snapshot.page.element(*at).is_none()
+                && snapshot.role(snapshot.enclosing(*at)).is_none()
+        };
+        let in_label = |at: usize| labels.iter().any(|label| label.contains(&at));
+        let free = snapshot.raw_text(nodes.clone(), |at| is_free(&at) && !in_label(at));
+        // A match that lies wholly in a control is that control's.
+        let is_wordless = query.terms.is_empty();
+        if !is_wordless
+            && snapshot.role(snapshot.enclosing(first)).is_none()
+            && query.matches(&words(&free)).iter().all(|quality| *quality == 0.0)
+        {
+            continue;
+        }
+        let is_heading = heading.is_some_and(|heading| snapshot.page.subtree(heading).contains(&first));
+        consider(
+            first,
+            None,
+            snapshot.text(nodes),
+            heading.filter(|_| !is_heading),
+            if is_heading { "heading" } else { "text" },
+        );
+    }
+    hits
+}
+
+/// The best matches, best first, as a draft.
+pub fn find(snapshot: &Snapshot, refs: &mut Refs, query: &Query) -> String {
+    let mut hits = hits(snapshot, query);
+    hits.retain(|hit| snapshot.page.node_id(hit.index).is_some());
+    let complete = hits.iter().any(|hit| hit.complete);
+    hits.retain(|hit| hit.complete == complete);
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.index.cmp(&b.index)));
+    let mut text = match (hits.len(), complete) {
+        (0, _) => "Nothing visible matches. Try other words, or read the page.".to_owned(),
+        (_, false) => "Nothing matches every word. The closest:".to_owned(),
+        (count, true) if count > MAX_HITS => format!("The best {MAX_HITS} of many matches:"),
+        (1, true) => "1 match:".to_owned(),
+        (count, true) => format!("{count} matches, best first:"),
+    };
+    for hit in hits.iter().take(MAX_HITS) {
+        let Some(target) = snapshot.page.node_id(hit.index) else { continue };
+        let name = refs.assign(target, RefUse::Action);
+        let _ = if let Some(control) = &hit.control {
+            refs.mark_shown(name, control.identity());
+            write!(text, "\n{}", describe_control(control, name, true))
+        } else {
+            write!(text, "\n{} text \"{}\"", reference(name), snippet(&hit.text, query))
+        };
+        if !hit.context.is_empty() && (hit.control.is_some() || hit.text.len() < 40) {
+            let _ = write!(text, " near \"{}\"", shorten(&hit.context, CONTEXT_CHARS));
+        }
+        if let Some(heading) = hit.heading {
+            let _ =
+                write!(text, " under \"{}\"", shorten(&snapshot.text(snapshot.page.subtree(heading)), 60));
+        }
+        if snapshot.is_blocked(hit.index) {
+            text.push_str(" (behind a dialog)");
+        }
+    }
+    for omission in omissions(snapshot, 0..snapshot.page.nodes.len()) {
+        let _ = write!(text, "\n{omission}");
+    }
+    text
+}
