@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, vi } from "vitest";
 import { readRun, record, recording } from "../../lib/index.js";
-import { onCue } from "../hardiness/support.js";
+import { onCue } from "../support/pages.js";
 import { expect } from "../support/index.js";
 import { flagsOf, test } from "./support.js";
 
