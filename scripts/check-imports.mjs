@@ -19,7 +19,9 @@ const CRATES = {
   page: ["policy", "redact", "text"],
   extract: ["page", "text"],
   recorder: ["options", "page", "policy", "redact", "text"],
-  browser: ["cdp", "extract", "options", "page", "policy", "recorder", "redact", "text"],
+  proxy: ["cdp", "policy"],
+  chromium: ["cdp", "options", "policy", "proxy"],
+  browser: ["cdp", "chromium", "extract", "options", "page", "policy", "proxy", "recorder", "redact", "text"],
 };
 
 /** @type {string[]} */

@@ -1,6 +1,7 @@
 //! What can be learned about a browser and its options without starting one.
 
-use followspot_browser::{Options, host};
+use followspot_browser::Options;
+use followspot_chromium::LaunchOptions;
 use napi_derive::napi;
 
 use crate::call::driver_failure;
@@ -15,6 +16,6 @@ pub async fn check_options(options: String) -> napi::Result<()> {
 /// The browser that `launch` would run by default. Throws its error if there is none.
 #[napi(catch_unwind)]
 pub fn find_browser() -> napi::Result<String> {
-    let path = host::find_browser(&host::LaunchOptions::default());
+    let path = followspot_chromium::find_browser(&LaunchOptions::default());
     path.map(|path| path.display().to_string()).map_err(|error| driver_failure(error.into()))
 }

@@ -1,7 +1,7 @@
 //! The first bytes of a connection to the gate, which any local process can send.
 #![no_main]
 
-use followspot_browser::host::read_handshakes;
+use followspot_proxy::read_handshakes;
 use followspot_policy::Policy;
 use url::Host;
 

@@ -183,7 +183,7 @@ impl<'a> Call<'a> {
         match state.top(tab.id).map(|top| &top.navigation) {
             _ if tab.dialog_open || was_open => Error::DialogOpen,
             Some(Navigation::Started(_)) => {
-                tab.session.post("Page.stopLoading", serde_json::json!({}));
+                tab.session.post_raw("Page.stopLoading", serde_json::json!({}));
                 Error::LoadTimedOut
             }
             _ => Error::TimedOut,

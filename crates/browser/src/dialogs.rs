@@ -86,7 +86,7 @@ impl Tracker {
     /// for interruptions, so hundreds more may come before it ends.
     fn quell(&self, tab: TabId, session: &Session, in_a_row: u32) {
         if in_a_row == MAX_IN_A_ROW + 1 {
-            session.post("Runtime.terminateExecution", json!({}));
+            session.post_raw("Runtime.terminateExecution", json!({}));
             let mut state = self.state();
             state.tab_mut(tab).into_iter().for_each(|tab| tab.script_stopped = true);
             let text =

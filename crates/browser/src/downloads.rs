@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use followspot_cdp::{Event, Session};
+use followspot_chromium::{BrowserContext, TempDir};
 use followspot_text::unicode;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -19,7 +20,6 @@ use url::Url;
 
 use crate::error::{Error, Result};
 use crate::grants::whole_bytes;
-use crate::host::{self, Scratch, Seat};
 use crate::log::LogLevel;
 use crate::members::Request;
 use crate::options::wrong;
@@ -92,7 +92,7 @@ pub(crate) struct Downloads {
     root: Session,
     context: Option<String>,
     /// `None` when downloads are denied, and once they have been cleared.
-    quarantine: Mutex<Option<Scratch>>,
+    quarantine: Mutex<Option<TempDir>>,
     max_bytes: u64,
     /// The oldest first.
     held: Mutex<Vec<Transfer>>,
@@ -114,16 +114,16 @@ fn file_name(suggested: &str) -> String {
 }
 
 impl Downloads {
-    /// Takes over the downloads of the seat's context, unless the driver only watches.
-    pub async fn start(seat: &Seat, tracker: &Arc<Tracker>) -> Result<Arc<Self>> {
+    /// Takes over the downloads of the context, unless the driver only watches.
+    pub async fn start(context: &BrowserContext, tracker: &Arc<Tracker>) -> Result<Arc<Self>> {
         let settings = tracker.settings.downloads.as_ref();
         let quarantine = settings.map(|settings| {
-            let parent = seat.snap_folder().or(settings.dir.as_deref());
-            Scratch::within(&std::path::absolute(parent.map_or_else(std::env::temp_dir, PathBuf::from))?)
+            let parent = context.snap_folder().or(settings.dir.as_deref());
+            TempDir::within(&std::path::absolute(parent.map_or_else(std::env::temp_dir, PathBuf::from))?)
         });
         let quarantine = quarantine
             .transpose()
-            .map_err(|cause| host::Error::Io { what: "make a folder for downloads", cause })?;
+            .map_err(|cause| followspot_chromium::Error::Io { what: "make a folder for downloads", cause })?;
         let behavior = match &quarantine {
             Some(folder) => {
                 // Browserbase stores only what is saved to this relative path.
@@ -138,8 +138,8 @@ impl Downloads {
         };
         let downloads = Arc::new(Self {
             tracker: Arc::downgrade(tracker),
-            root: seat.root().clone(),
-            context: seat.context_id().map(str::to_owned),
+            root: context.root().clone(),
+            context: context.context_id().map(str::to_owned),
             quarantine: Mutex::new(quarantine),
             max_bytes: settings.map_or(0, crate::grants::DownloadSettings::max_bytes),
             held: Mutex::default(),
@@ -153,7 +153,7 @@ impl Downloads {
                 let patience = tracker.settings.timeouts().action().max(Duration::from_secs(30));
                 (tokio::time::timeout(patience, taken)
                     .await
-                    .map_err(|_| host::Error::TimedOut("setting up downloads"))?)
+                    .map_err(|_| followspot_chromium::Error::TimedOut("setting up downloads"))?)
                 .map_err(|error| {
                     wrong("downloads", format_args!("cannot be used with this browser, which says: {error}"))
                 })?;
@@ -208,7 +208,7 @@ impl Downloads {
         }
     }
 
-    /// The browser looks the id up in our context alone, so another seat's transfer is safe from this.
+    /// The browser looks the id up in our context alone, so another context's transfer is safe from this.
     fn cancel(&self, id: &str) {
         self.send("Browser.cancelDownload", json!({ "guid": id }));
         self.delete(id);
@@ -367,7 +367,7 @@ impl Observer for Downloads {
         }
     }
 
-    /// These events come to every seat of the browser.
+    /// These events come to every context of the browser.
     fn event(&self, _: Option<TabId>, event: &Event) {
         let handler = match event.method {
             "Browser.downloadWillBegin" => Self::on_begin,

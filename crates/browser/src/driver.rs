@@ -1,9 +1,10 @@
-//! A driver: a seat in a browser, its tabs, and the refs and secrets that go with them.
+//! A driver: a context in a browser, its tabs, and the refs and secrets that go with them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use followspot_chromium::{BrowserContext, StorageState};
 use followspot_page::refs::Refs;
 use followspot_page::snapshot::FieldHints;
 use followspot_text::unicode;
@@ -18,7 +19,6 @@ use crate::downloads::Downloads;
 use crate::error::{Error, Result};
 use crate::grants::Spent;
 use crate::hooks::{Hooks, NoHooks};
-use crate::host::{Seat, StorageState};
 use crate::options::{DriverSettings, Options, wrong};
 use crate::secrets::Secrets;
 use crate::tabs::{Report, TabReport, reported_origin};
@@ -35,7 +35,7 @@ pub struct Runtime {
 }
 
 pub struct Driver {
-    pub(crate) seat: Seat,
+    pub(crate) context: BrowserContext,
     pub(crate) tracker: Arc<Tracker>,
     pub(crate) secrets: Secrets,
     pub(crate) refs: Mutex<Refs>,
@@ -51,23 +51,23 @@ pub struct Driver {
 
 impl Driver {
     pub async fn launch(options: Options, runtime: Runtime) -> Result<Arc<Self>> {
-        Self::open(Seat::launch(&options.launch, &options.network), options.settings, runtime).await
+        Self::open(BrowserContext::launch(&options.launch, &options.network), options.settings, runtime).await
     }
 
     pub async fn connect(cdp_url: &str, options: Options, runtime: Runtime) -> Result<Arc<Self>> {
-        Self::open(Seat::connect(cdp_url, &options.network), options.settings, runtime).await
+        Self::open(BrowserContext::connect(cdp_url, &options.network), options.settings, runtime).await
     }
 
-    /// Another driver in the same browser. It inherits no setting but those that [`Seat::isolated`] names.
+    /// Another driver in the same browser. It inherits no setting but those that [`BrowserContext::isolated`] names.
     pub async fn isolated(&self, options: Options, runtime: Runtime) -> Result<Arc<Self>> {
-        Self::open(self.seat.isolated(&options.network), options.settings, runtime).await
+        Self::open(self.context.isolated(&options.network), options.settings, runtime).await
     }
 
     /// Follows a browser that something else drives, and changes nothing in it.
     pub async fn watch(cdp_url: &str, script: Arc<str>) -> Result<Arc<Self>> {
         let runtime = Runtime { script, hooks: Arc::new(NoHooks) };
-        Self::on_seat(
-            Seat::watch(cdp_url).await?,
+        Self::in_context(
+            BrowserContext::watch(cdp_url).await?,
             DriverSettings::default(),
             Secrets::default(),
             runtime,
@@ -77,15 +77,16 @@ impl Driver {
     }
 
     async fn open(
-        seat: impl Future<Output = std::result::Result<Seat, crate::host::Error>>,
+        context: impl Future<Output = std::result::Result<BrowserContext, followspot_chromium::Error>>,
         settings: DriverSettings,
         runtime: Runtime,
     ) -> Result<Arc<Self>> {
         let secrets = Secrets::new(settings.secrets.as_ref())?;
-        let driver = Self::on_seat(seat.await?, settings, secrets, runtime, false).await?;
+        let driver = Self::in_context(context.await?, settings, secrets, runtime, false).await?;
         let patience = driver.tracker.settings.timeouts().navigation().max(Duration::from_secs(30));
         let ready = timeout(patience, driver.first_tab()).await;
-        if let Err(error) = ready.unwrap_or(Err(crate::host::Error::TimedOut("opening a tab").into())) {
+        if let Err(error) = ready.unwrap_or(Err(followspot_chromium::Error::TimedOut("opening a tab").into()))
+        {
             driver.close().await;
             return Err(error);
         }
@@ -93,20 +94,20 @@ impl Driver {
     }
 
     /// A driver that opens no tab of its own.
-    pub(crate) async fn on_seat(
-        seat: Seat,
+    pub(crate) async fn in_context(
+        context: BrowserContext,
         settings: DriverSettings,
         secrets: Secrets,
         runtime: Runtime,
         passive: bool,
     ) -> Result<Arc<Self>> {
-        let tracker = Tracker::new(seat.root().clone(), settings, runtime.hooks, runtime.script, passive);
+        let tracker = Tracker::new(context.root().clone(), settings, runtime.hooks, runtime.script, passive);
         let diagnostics = Diagnostics::start(&tracker);
-        seat.start(tracker.clone()).await?;
-        let downloads = Downloads::start(&seat, &tracker).await?;
+        context.start(tracker.clone()).await?;
+        let downloads = Downloads::start(&context, &tracker).await?;
         let (refs, grants, hidden_fields, mac, turn) = Default::default();
         Ok(Arc::new(Self {
-            seat,
+            context,
             tracker,
             secrets,
             refs,
@@ -162,12 +163,12 @@ impl Driver {
         if self.tracker.state().gone {
             return Err(Error::Gone);
         }
-        Ok(self.seat.storage_state().await?)
+        Ok(self.context.storage_state().await?)
     }
 
     /// The id of a launched browser's process.
     pub fn pid(&self) -> Option<u32> {
-        self.seat.pid()
+        self.context.pid()
     }
 
     /// Adds an observer, which hears at once of the pages and frames that are there.
@@ -190,11 +191,14 @@ impl Driver {
 
     /// Idempotent, and done within two seconds. A browser that we only joined keeps its own tabs.
     pub async fn close(&self) {
-        let borrowed = !self.seat.launched() && !self.tracker.passive && self.seat.context_id().is_none();
+        let borrowed =
+            !self.context.launched() && !self.tracker.passive && self.context.context_id().is_none();
         self.downloads.stop(borrowed);
         if borrowed {
             let close = |target: &String| {
-                self.seat.root().send_raw::<IgnoredAny>("Target.closeTarget", json!({ "targetId": target }))
+                self.context
+                    .root()
+                    .send_raw::<IgnoredAny>("Target.closeTarget", json!({ "targetId": target }))
             };
             let closing: Vec<_> = self
                 .tracker
@@ -206,7 +210,7 @@ impl Driver {
                 .collect();
             let _ = timeout(Duration::from_millis(300), join_all(closing)).await;
         }
-        self.seat.close().await;
+        self.context.close().await;
         self.downloads.clear().await;
     }
 }

@@ -5,8 +5,8 @@
 
 use followspot_page::refs::Ref;
 use followspot_policy::{AddressError, Refusal};
+use followspot_proxy::ConnectionError;
 
-use crate::host::{self, Failure};
 use crate::tabs::TabId;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +16,7 @@ pub enum Error {
     Option(String),
     /// The browser could not be had. This one is for the application, not the model.
     #[error(transparent)]
-    Host(host::Error),
+    Host(followspot_chromium::Error),
     #[error("The call was cancelled.")]
     Cancelled,
     #[error("The arguments are not valid: {0}.")]
@@ -88,7 +88,7 @@ pub enum Error {
     #[error("{0}\nWhat this call had already sent to the page may have taken effect.")]
     Partway(Box<Error>),
     #[error("The page did not load: {0}. Check the address, or try another.")]
-    LoadFailed(Failure),
+    LoadFailed(ConnectionError),
     #[error("The server did not answer in time, so loading was stopped. Try again, or try another address.")]
     LoadTimedOut,
     #[error("The tab shows the browser's error page. Navigate \"back\", or to an address.")]
@@ -242,10 +242,10 @@ impl From<followspot_cdp::Error> for Error {
     }
 }
 
-impl From<host::Error> for Error {
-    fn from(error: host::Error) -> Self {
+impl From<followspot_chromium::Error> for Error {
+    fn from(error: followspot_chromium::Error) -> Self {
         match error {
-            host::Error::Option { .. } => Self::Option(error.to_string()),
+            followspot_chromium::Error::Option { .. } => Self::Option(error.to_string()),
             other => Self::Host(other),
         }
     }

@@ -1,6 +1,6 @@
 //! Launches and drives Chromium.
 //!
-//! A [`Driver`] holds a [`host::Seat`], which is its place in a browser, and a `Tracker`, which keeps
+//! A [`Driver`] holds a [`followspot_chromium::BrowserContext`], which is its place in a browser, and a `Tracker`, which keeps
 //! what the browser's events have said of its tabs and frames. Each member runs as a `Call`, under
 //! one deadline and one cancel token. A read is a walk of the page. An action is an `approach` to
 //! its element, real input, and an `Action` that waits for the page and says what changed.
@@ -18,10 +18,8 @@ mod downloads;
 mod driver;
 mod error;
 pub mod fetch;
-mod gate;
 mod grants;
 mod hooks;
-pub mod host;
 mod input;
 mod loading;
 mod log;

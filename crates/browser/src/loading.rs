@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use followspot_cdp::Session;
 use followspot_cdp::protocol::page::NavigateParams;
+use followspot_proxy::ConnectionError;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout_at};
@@ -11,7 +12,6 @@ use url::Url;
 
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::host::Failure;
 use crate::tabs::{Navigation, Setback, TabId};
 use crate::tracker::Tracker;
 
@@ -30,7 +30,7 @@ pub(crate) struct StopOnDrop<'a> {
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         if let Some(tab) = self.tracker.state().tab(self.tab).filter(|_| self.armed) {
-            tab.session.post("Page.stopLoading", json!({}));
+            tab.session.post_raw("Page.stopLoading", json!({}));
         }
     }
 }
@@ -118,14 +118,14 @@ impl Call<'_> {
 
     /// Why the tab's latest navigation to `url` failed, in the gate's words if it has any.
     pub(crate) fn load_error(&self, url: &str, code: &str) -> Error {
-        let from_gate = Url::parse(url).ok().and_then(|url| self.driver.seat.failure(&url));
+        let from_gate = Url::parse(url).ok().and_then(|url| self.driver.context.failure(&url));
         match (from_gate, code) {
-            (Some(Failure::Refused(refusal)), _) => Error::Refused(refusal),
+            (Some(ConnectionError::Refused(refusal)), _) => Error::Refused(refusal),
             (Some(failure), _) => Error::LoadFailed(failure),
             (None, "net::ERR_CACHE_MISS") => Error::Resubmission,
-            (None, "net::ERR_NAME_NOT_RESOLVED") => Error::LoadFailed(Failure::Dns),
-            (None, "net::ERR_CONNECTION_REFUSED") => Error::LoadFailed(Failure::ConnectionRefused),
-            (None, code) => Error::LoadFailed(Failure::Other(
+            (None, "net::ERR_NAME_NOT_RESOLVED") => Error::LoadFailed(ConnectionError::Dns),
+            (None, "net::ERR_CONNECTION_REFUSED") => Error::LoadFailed(ConnectionError::ConnectionRefused),
+            (None, code) => Error::LoadFailed(ConnectionError::Other(
                 code.chars().filter(char::is_ascii_graphic).take(60).collect(),
             )),
         }
@@ -143,12 +143,12 @@ impl Call<'_> {
             Some(Setback::External) => Err(Error::External),
             Some(Setback::Download) if !committed => Ok(Arrival::Download),
             Some(Setback::Failed(_)) if !committed => Ok(Arrival::Nothing),
-            _ if is_error_page && status == Some(401) => {
-                Err(Error::LoadFailed(Failure::Other("the server wants an HTTP login (HTTP 401)".into())))
-            }
+            _ if is_error_page && status == Some(401) => Err(Error::LoadFailed(ConnectionError::Other(
+                "the server wants an HTTP login (HTTP 401)".into(),
+            ))),
             // The browser shows its own page in place of an empty one with an error status.
             _ if is_error_page && status.is_some_and(|status| status >= 400) => {
-                Err(Error::LoadFailed(Failure::Other(format!(
+                Err(Error::LoadFailed(ConnectionError::Other(format!(
                     "the server answered HTTP {} with nothing to show",
                     status.unwrap_or(0)
                 ))))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use followspot_chromium::{LaunchOptions, NetworkOptions, ProxySettings};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -10,7 +11,6 @@ use ts_rs::TS;
 
 use crate::error::{Error, Result};
 use crate::grants::{DownloadSettings, UploadSettings};
-use crate::host::{LaunchOptions, NetworkOptions, ProxySettings};
 use crate::log::LogSettings;
 use crate::secrets::Secret;
 

@@ -1,22 +1,12 @@
 //! The browser's own prompts, and URLs that it would hand to another program. The page scripts
 //! decline both, and this module tells the model.
 
-use url::Url;
-
 use crate::tabs::{Change, REFUSAL, RefusalReason, State, TabId};
 
 /// Runs in the page's own world.
 pub const SCRIPT: &str = include_str!("prompts.js");
 pub const PROMPT_BINDING: &str = "followspotDeclined";
 pub const SCHEME_BINDING: &str = "followspotRefusedUrl";
-
-/// Whether the browser would hand the URL to another program.
-pub fn is_external(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|url| {
-        !matches!(url.scheme(), "http" | "https" | "about" | "blob" | "data" | "javascript" | "file")
-            && !url.scheme().starts_with("chrome")
-    })
-}
 
 impl State {
     pub(crate) fn note_prompt(&mut self, prompt: &str) {

@@ -197,6 +197,6 @@ impl World {
 
     /// Lets the page collect the nodes that the protocol has handled.
     fn release(&self) {
-        self.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
+        self.session.post_raw("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
     }
 }

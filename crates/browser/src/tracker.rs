@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use followspot_cdp::protocol::emulation::SetDeviceMetricsOverrideParams;
 use followspot_cdp::{Event, Session};
+use followspot_chromium::{TargetInfo, TargetListener};
 use followspot_policy::Refusal;
 use futures_util::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard, RwLock};
@@ -17,7 +18,6 @@ use url::Url;
 
 use crate::error::Error;
 use crate::hooks::Hooks;
-use crate::host::{Sink, TargetInfo};
 use crate::members::Request;
 use crate::options::{DriverSettings, Viewport};
 use crate::prompts;
@@ -119,27 +119,29 @@ impl Tracker {
     }
 
     fn set_up(&self, session: &Session, target: &TargetInfo) {
-        session.post("Inspector.enable", json!({}));
-        session.post("Page.enable", json!({}));
-        session.post("Page.setLifecycleEventsEnabled", json!({ "enabled": true }));
-        session.post("Runtime.enable", json!({}));
+        session.post_raw("Inspector.enable", json!({}));
+        session.post_raw("Page.enable", json!({}));
+        session.post_raw("Page.setLifecycleEventsEnabled", json!({ "enabled": true }));
+        session.post_raw("Runtime.enable", json!({}));
         // No response body is ever asked for, so the browser need not keep them.
-        session.post(
+        session.post_raw(
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 65_536 }),
         );
         let declining: &[_] =
             if self.passive { &[] } else { &[prompts::PROMPT_BINDING, prompts::SCHEME_BINDING] };
         for name in [TITLE_BINDING, WALKING_BINDING].iter().chain(declining) {
-            session
-                .post("Runtime.addBinding", json!({ "name": name, "executionContextName": self.world_name }));
+            session.post_raw(
+                "Runtime.addBinding",
+                json!({ "name": name, "executionContextName": self.world_name }),
+            );
         }
         let script = json!({ "source": &*self.script, "worldName": self.world_name, "runImmediately": true });
-        session.post("Page.addScriptToEvaluateOnNewDocument", script);
+        session.post_raw("Page.addScriptToEvaluateOnNewDocument", script);
         if !self.passive {
             let script = json!({ "source": prompts::SCRIPT, "runImmediately": true });
-            session.post("Page.addScriptToEvaluateOnNewDocument", script);
-            session.post("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
+            session.post_raw("Page.addScriptToEvaluateOnNewDocument", script);
+            session.post_raw("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
             if target.is_page {
                 let Viewport { width, height } = self.settings.viewport();
                 session.send_as::<IgnoredAny>(SetDeviceMetricsOverrideParams::new(width, height, 1.0, false));
@@ -178,7 +180,7 @@ impl Tracker {
                     let frame = target.opener_id.as_ref().and_then(|id| state.frames.get(id));
                     frame.into_iter().for_each(crate::watchdog::refuse_popups);
                 } else {
-                    opener.post("Runtime.terminateExecution", json!({}));
+                    opener.post_raw("Runtime.terminateExecution", json!({}));
                 }
                 Some(format!(
                     "The page opened over {MAX_POPUPS} popups, so its script was stopped and the rest closed."
@@ -188,7 +190,7 @@ impl Tracker {
                     .then(|| format!("A popup was closed, since {MAX_TABS} tabs are open."))
             };
             if unlisted || refusal.is_some() || std::mem::take(&mut state.external_popup) {
-                self.root.post("Target.closeTarget", json!({ "targetId": target.id }));
+                self.root.post_raw("Target.closeTarget", json!({ "targetId": target.id }));
                 refusal.filter(|_| !unlisted).into_iter().for_each(|text| state.note(text, None));
                 return None;
             }
@@ -209,7 +211,7 @@ impl Tracker {
     }
 }
 
-impl Sink for Tracker {
+impl TargetListener for Tracker {
     fn attached(&self, session: Session, parent: Option<&str>, target: &TargetInfo) {
         let tab = self.update(|state| match parent.filter(|_| !target.is_page) {
             Some(parent) => {

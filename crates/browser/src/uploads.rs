@@ -42,8 +42,8 @@ pub struct Chooser {
 impl Chooser {
     /// Takes a handle on the input: one that a script made and clicked is in no tree, and would be collected.
     pub(crate) fn hold(world: &World, node: i64) -> Self {
-        world.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": CHOOSER_GROUP }));
-        world.session.post("DOM.resolveNode", json!({ "backendNodeId": node, "executionContextId": world.context_id, "objectGroup": CHOOSER_GROUP }));
+        world.session.post_raw("Runtime.releaseObjectGroup", json!({ "objectGroup": CHOOSER_GROUP }));
+        world.session.post_raw("DOM.resolveNode", json!({ "backendNodeId": node, "executionContextId": world.context_id, "objectGroup": CHOOSER_GROUP }));
         Self { document: world.document, node, served: false }
     }
 }

@@ -77,7 +77,7 @@ impl Tracker {
         session.send_raw::<serde::de::IgnoredAny>("Page.createIsolatedWorld", params).await?;
         let world =
             self.state().frames.get(frame).and_then(|frame| frame.world.clone()).ok_or(Error::Interrupted)?;
-        session.post(
+        session.post_raw(
             "Runtime.evaluate",
             json!({ "expression": &*self.script, "uniqueContextId": world.unique_id }),
         );

@@ -58,7 +58,7 @@ pub(crate) fn refuse_popups(frame: &Frame) {
         window.open = () => { throw new Error('Too many popups'); };
     }";
     let params = json!({ "expression": expression, "uniqueContextId": frame.page_context, "silent": true });
-    frame.session.post("Runtime.evaluate", params);
+    frame.session.post_raw("Runtime.evaluate", params);
 }
 
 fn ask(session: &Session, method: &str) -> Pending<IgnoredAny> {
@@ -226,7 +226,7 @@ impl Call<'_> {
     }
 
     fn stop_script(&self, tab: TabId, session: &Session) {
-        session.post("Runtime.terminateExecution", json!({}));
+        session.post_raw("Runtime.terminateExecution", json!({}));
         let mut state = self.tracker.state();
         state.tab_mut(tab).into_iter().for_each(|tab| tab.script_stopped = true);
         let text = "A script kept the page from responding and was stopped. The page may not work until it is reloaded.";
@@ -247,7 +247,7 @@ impl Call<'_> {
         let worlds: Vec<_> = worlds.filter(|world| world.session.id() == session.id()).cloned().collect();
         let cancel = move |session: &Session| {
             for world in &worlds {
-                session.post(
+                session.post_raw(
                     "Runtime.evaluate",
                     json!({ "expression": CANCEL_TIMERS, "uniqueContextId": world.unique_id }),
                 );
@@ -279,7 +279,7 @@ impl Call<'_> {
         };
         *ticks += 1;
         if INTERVAL * *ticks == SHORT_PATIENCE {
-            top.session.post("Page.stopLoading", json!({}));
+            top.session.post_raw("Page.stopLoading", json!({}));
             state.note(
                 "The page had drawn nothing and was still waiting for files, so loading was stopped."
                     .to_owned(),

@@ -15,6 +15,9 @@ pub enum Error {
     /// The node or object that the call named no longer exists.
     #[error("the node is gone")]
     NodeGone,
+    /// The script that the call ran was stopped by `Runtime.terminateExecution` or by its timeout.
+    #[error("Execution was terminated")]
+    Terminated,
     /// The command or its reply is over [`MAX_MESSAGE_BYTES`](crate::MAX_MESSAGE_BYTES).
     #[error("the message is too large")]
     TooLarge,
@@ -48,6 +51,7 @@ const WORDINGS: &[(&str, Error)] = &[
     ("Could not find object with given id", Error::NodeGone),
     ("Node with given id does not belong", Error::NodeGone),
     ("Node is detached from document", Error::NodeGone),
+    ("Execution was terminated", Error::Terminated),
 ];
 
 impl Error {

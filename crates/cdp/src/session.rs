@@ -56,8 +56,13 @@ impl Session {
         Pending { router: self.router.clone(), call, reply: PhantomData }
     }
 
+    /// Sends a command, and ignores its outcome.
+    pub fn post(&self, command: impl Command) {
+        self.post_raw(&command.identifier(), command);
+    }
+
     /// Sends a command by name, and ignores its outcome.
-    pub fn post(&self, method: &str, params: impl Serialize) {
+    pub fn post_raw(&self, method: &str, params: impl Serialize) {
         self.send_raw::<serde::de::IgnoredAny>(method, params);
     }
 }

@@ -51,6 +51,14 @@ fn starts_with_port(path: &str) -> bool {
     path.split('/').next().is_some_and(|port| port.parse::<u16>().is_ok())
 }
 
+/// Whether the browser would hand the URL to another program.
+pub fn is_external(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| {
+        !matches!(url.scheme(), "http" | "https" | "about" | "blob" | "data" | "javascript" | "file")
+            && !url.scheme().starts_with("chrome")
+    })
+}
+
 /// The URL's site: its registrable domain by the public suffix list, or else its bare host, as for
 /// an IP address or `localhost`. A URL with no origin has no site.
 pub fn site(url: &Url) -> Option<String> {

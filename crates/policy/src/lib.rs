@@ -10,7 +10,7 @@ mod list;
 mod policy;
 mod scope;
 
-pub use address::{AddressError, parse_address, site};
+pub use address::{AddressError, is_external, parse_address, site};
 pub use list::{DomainList, ListError, MAX_ENTRIES};
 pub use policy::{Policy, PolicyError, Refusal};
 pub use scope::{Scope, is_loopback, is_within};

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use followspot_chromium::BrowserContext;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -18,7 +19,6 @@ use super::text::TextResponse;
 use crate::driver::{Driver, Runtime};
 use crate::error::Result;
 use crate::hooks::NoHooks;
-use crate::host::Seat;
 use crate::options::{DriverSettings, Timeouts};
 use crate::secrets::Secrets;
 use crate::tabs::TabId;
@@ -41,11 +41,11 @@ impl Berth {
     /// In the browser of `home`, with the masks and secrets of `owner`.
     pub async fn open(
         settings: &FetchSettings,
-        home: &Seat,
+        home: &BrowserContext,
         owner: Option<&Driver>,
         script: Arc<str>,
     ) -> Result<Self> {
-        let seat = home.visitor(settings.policy()?).await?;
+        let context = home.fetch_context(settings.policy()?).await?;
         // `settle` decides how long a page may go on parsing, by what it shows.
         let loading = u32::try_from(settings.timeout().as_millis() / 4).unwrap_or(u32::MAX).min(500);
         let settings = DriverSettings {
@@ -55,7 +55,7 @@ impl Berth {
         };
         let secrets = owner.map_or_else(Secrets::default, |owner| owner.secrets.redact_only());
         let runtime = Runtime { script, hooks: Arc::new(NoHooks) };
-        let driver = Driver::on_seat(seat, settings, secrets, runtime, false).await?;
+        let driver = Driver::in_context(context, settings, secrets, runtime, false).await?;
 
         let (sender, texts) = mpsc::channel(1);
         let responses = Arc::new(Responses::new(&driver, sender));
@@ -73,7 +73,7 @@ impl Berth {
     }
 
     /// Starts a spare in the shared browser, unless there is one.
-    pub fn keep_spare(settings: &FetchSettings, home: Arc<Seat>, script: Arc<str>) {
+    pub fn keep_spare(settings: &FetchSettings, home: Arc<BrowserContext>, script: Arc<str>) {
         let mut spare = SPARE.lock();
         if spare.is_some() {
             return;

@@ -1,7 +1,8 @@
 //! Why a fetch failed: one of six fixed messages, and the cause.
 
+use followspot_proxy::ConnectionError;
+
 use crate::error::Error;
-use crate::host::{self, Failure};
 
 /// Its `Display` is the cause, in words that hold nothing from a page.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -9,8 +10,8 @@ pub enum FetchError {
     #[error("{0}")]
     Url(String),
     #[error("{0}")]
-    Dns(Failure),
-    #[error("{}", Failure::ConnectionRefused)]
+    Dns(ConnectionError),
+    #[error("{}", ConnectionError::ConnectionRefused)]
     ConnectionRefused,
     #[error("{0}")]
     TimedOut(&'static str),
@@ -38,14 +39,17 @@ impl FetchError {
 impl From<Error> for FetchError {
     fn from(error: Error) -> Self {
         match error {
-            Error::LoadFailed(failure @ (Failure::Dns | Failure::DnsBeforeProxy)) => Self::Dns(failure),
-            Error::LoadFailed(Failure::ConnectionRefused) => Self::ConnectionRefused,
-            Error::LoadFailed(Failure::TimedOut) => Self::TimedOut("the connection timed out"),
+            Error::LoadFailed(failure @ (ConnectionError::Dns | ConnectionError::DnsBeforeProxy)) => {
+                Self::Dns(failure)
+            }
+            Error::LoadFailed(ConnectionError::ConnectionRefused) => Self::ConnectionRefused,
+            Error::LoadFailed(ConnectionError::TimedOut) => Self::TimedOut("the connection timed out"),
             Error::LoadFailed(failure) => Self::Navigation(failure.to_string()),
             Error::LoadTimedOut => Self::TimedOut("the server did not answer within timeoutMs"),
             Error::TimedOut => Self::TimedOut("the page did not show its content within timeoutMs"),
             Error::Refused(refusal) => Self::Navigation(format!("the address is refused: {refusal}")),
-            Error::Gone | Error::Host(host::Error::Cdp(followspot_cdp::Error::Disconnected)) => {
+            Error::Gone
+            | Error::Host(followspot_chromium::Error::Cdp(followspot_cdp::Error::Disconnected)) => {
                 Self::BrowserGone
             }
             Error::External => {

@@ -20,13 +20,13 @@ mod text;
 
 use std::sync::Arc;
 
+use followspot_chromium::BrowserContext;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::call::Call;
 use crate::driver::Driver;
 use crate::error::Error;
-use crate::host::Seat;
 use berth::Berth;
 pub use error::FetchError;
 use job::Mode;
@@ -48,7 +48,7 @@ pub async fn fetch(
             if owner.tracker.state().gone {
                 return Err(FetchError::BrowserGone);
             }
-            return visit(&job, &owner.seat, Some(owner), &script).await;
+            return visit(&job, &owner.context, Some(owner), &script).await;
         }
         job.settings.policy()?.check_url(&job.url).map_err(Error::from)?;
         match visit_shared(&job, &script).await {
@@ -57,7 +57,7 @@ pub async fn fetch(
             result => result,
         }
     };
-    // A seat that is dropped ends its context.
+    // A context that is dropped ends its context.
     cancel.run_until_cancelled(Box::pin(work)).await.unwrap_or(Err(Error::Cancelled.into()))
 }
 
@@ -70,7 +70,7 @@ async fn visit_shared(job: &Job, script: &Arc<str>) -> Result<FetchedPage, Fetch
 
 async fn visit(
     job: &Job,
-    home: &Seat,
+    home: &BrowserContext,
     owner: Option<&Driver>,
     script: &Arc<str>,
 ) -> Result<FetchedPage, FetchError> {
@@ -84,7 +84,7 @@ async fn visit(
     let loaded = call.supervise(async { Ok(load(&call, &mut berth, job).await) }).await;
     let close = async {
         if let Some(cookies) = cookies {
-            driver.seat.return_cookies(home, cookies).await;
+            driver.context.return_cookies(home, cookies).await;
             // Its owner may look at the browser next, or leave it running.
             driver.close().await;
         } else {
@@ -103,18 +103,18 @@ async fn visit(
 /// A berth for the job, and the cookies that it was lent.
 async fn open(
     job: &Job,
-    home: &Seat,
+    home: &BrowserContext,
     owner: Option<&Driver>,
     script: &Arc<str>,
-) -> Result<(Berth, Option<Vec<crate::host::Cookie>>), Error> {
+) -> Result<(Berth, Option<Vec<followspot_chromium::Cookie>>), Error> {
     let spare = if owner.is_none() { Berth::spare(&job.settings).await } else { None };
     let berth = match spare {
         Some(spare) => spare,
         None => Berth::open(&job.settings, home, owner, script.clone()).await?,
     };
-    let seat = &berth.driver.seat;
-    seat.policy().check_url(&job.url)?;
-    let cookies = if owner.is_some() { Some(seat.borrow_login(home, &job.url).await?) } else { None };
+    let context = &berth.driver.context;
+    context.policy().check_url(&job.url)?;
+    let cookies = if owner.is_some() { Some(context.copy_login_from(home, &job.url).await?) } else { None };
     Ok((berth, cookies))
 }
 

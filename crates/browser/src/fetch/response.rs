@@ -57,7 +57,7 @@ enum Verdict {
     Refuse(FetchError),
 }
 
-/// Answers the responses that a visitor's seat pauses.
+/// Answers the responses that a visitor's context pauses.
 pub(super) struct Responses {
     tracker: Weak<Tracker>,
     /// Why the tab's latest document was turned away.
@@ -86,7 +86,7 @@ impl Responses {
 
 impl Observer for Responses {
     fn attached(&self, _: TabId, session: &Session) {
-        session.post("Page.addScriptToEvaluateOnNewDocument", json!({ "source": super::settle::PROBE }));
+        session.post_raw("Page.addScriptToEvaluateOnNewDocument", json!({ "source": super::settle::PROBE }));
     }
 
     fn event(&self, tab: Option<TabId>, event: &Event) {
@@ -118,14 +118,16 @@ impl Observer for Responses {
                 headers.retain(|header| !header.name.eq_ignore_ascii_case("content-disposition"));
                 let params =
                     json!({ "requestId": request_id, "responseCode": status, "responseHeaders": headers });
-                session.post("Fetch.continueResponse", params);
+                session.post_raw("Fetch.continueResponse", params);
             }
             Verdict::Pass | Verdict::Show | Verdict::Text(_) => {
-                session.post("Fetch.continueRequest", json!({ "requestId": request_id }));
+                session.post_raw("Fetch.continueRequest", json!({ "requestId": request_id }));
             }
             Verdict::Refuse(_) => {
-                session
-                    .post("Fetch.failRequest", json!({ "requestId": request_id, "errorReason": "Aborted" }));
+                session.post_raw(
+                    "Fetch.failRequest",
+                    json!({ "requestId": request_id, "errorReason": "Aborted" }),
+                );
             }
         }
     }

@@ -43,7 +43,7 @@ pub(super) async fn read(
     let mut lines = call.driver.diagnostics.lines(tab, source);
     lines.retain(|line| match line {
         Line::Request { url, .. } => {
-            Url::parse(url).is_ok_and(|url| call.driver.seat.policy().check_url(&url).is_ok())
+            Url::parse(url).is_ok_and(|url| call.driver.context.policy().check_url(&url).is_ok())
         }
         Line::Console { .. } | Line::Flood(_) => true,
     });

@@ -219,7 +219,7 @@ async fn pull(call: &Call<'_>, tab: TabId, transfer: &Transfer, path: &Path, par
         }
     }
     copy.flush().await?;
-    world.session.post("IO.close", json!({ "handle": handle }));
-    world.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
+    world.session.post_raw("IO.close", json!({ "handle": handle }));
+    world.session.post_raw("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
     Ok(())
 }

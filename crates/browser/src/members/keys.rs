@@ -26,11 +26,11 @@ impl Driver {
         struct Version {
             user_agent: String,
         }
-        if self.seat.launched() {
+        if self.context.launched() {
             return Ok(cfg!(target_os = "macos"));
         }
         let ask = || async {
-            self.seat
+            self.context
                 .root()
                 .send_raw::<Version>("Browser.getVersion", json!({}))
                 .await

@@ -51,7 +51,7 @@ impl Driver {
             "reload" => return Ok(Destination::Reload),
             _ => parse_address(text)
                 .map_err(Error::from)
-                .and_then(|url| Ok(self.seat.policy().check_url(&url).map(|()| url)?)),
+                .and_then(|url| Ok(self.context.policy().check_url(&url).map(|()| url)?)),
         };
         checked.map(Destination::Address).inspect_err(|error| {
             let reason = match error {
@@ -98,7 +98,7 @@ impl Call<'_> {
             history.current_index.checked_add_signed(steps).and_then(|index| history.entries.get(index));
         let entry = entry.ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
         if let Ok(url) = Url::parse(&entry.url) {
-            self.driver.seat.policy().check_url(&url)?;
+            self.driver.context.policy().check_url(&url)?;
         }
         self.commit(tab, |session| {
             let sent =

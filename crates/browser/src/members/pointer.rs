@@ -171,7 +171,7 @@ impl<'a> Interception<'a> {
     fn new(call: &'a Call<'a>, session: Session) -> Self {
         let dragged = Arc::new(Dragged::default());
         call.driver.observe(&(dragged.clone() as Arc<dyn Observer>));
-        session.post("Input.setInterceptDrags", json!({ "enabled": true }));
+        session.post_raw("Input.setInterceptDrags", json!({ "enabled": true }));
         Self { call, session, dragged }
     }
 
@@ -193,7 +193,7 @@ impl Drop for Interception<'_> {
         if self.is_dragging() {
             self.send("dragCancel", Point::default(), 0);
         }
-        self.session.post("Input.setInterceptDrags", json!({ "enabled": false }));
+        self.session.post_raw("Input.setInterceptDrags", json!({ "enabled": false }));
         self.call.driver.unobserve(&(self.dragged.clone() as Arc<dyn Observer>));
     }
 }

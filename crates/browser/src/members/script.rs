@@ -150,7 +150,7 @@ pub(super) async fn run(
         let ended = timeout(Duration::from_millis(timeout_ms.into()), evaluate(&session, source)).await;
         let stopped = ended.is_err() && stop(&session).await;
         running.0 = None;
-        session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
+        session.post_raw("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
         ended.map_err(|_| {
             if stopped { Error::ScriptStopped(timeout_ms) } else { Error::ScriptWaiting(timeout_ms) }
         })??

@@ -35,11 +35,11 @@ impl Driver {
 
     async fn try_open_tab(&self, listed: bool) -> Result<TabId> {
         let params = CreateTargetParams {
-            browser_context_id: self.seat.context_id().map(|id| id.to_owned().into()),
+            browser_context_id: self.context.context_id().map(|id| id.to_owned().into()),
             background: (!listed).then_some(true),
             ..CreateTargetParams::new(if listed { "about:blank" } else { UNLISTED })
         };
-        let (created, root) = (self.seat.root().send(params), self.seat.root().clone());
+        let (created, root) = (self.context.root().send(params), self.context.root().clone());
         let (sender, receiver) = oneshot::channel();
         // The tab opens even if the call is cancelled now, and then nobody wants it.
         tokio::spawn(async move {
@@ -69,7 +69,7 @@ impl Driver {
         let was_active = state.active() == Some(id);
         state.activate(id);
         if let Some(tab) = state.tab(id).filter(|tab| !was_active || !tab.ours) {
-            tab.session.post("Page.bringToFront", json!({}));
+            tab.session.post_raw("Page.bringToFront", json!({}));
         }
     }
 
@@ -78,7 +78,7 @@ impl Driver {
         self.tracker.update(|state| {
             state.unlist(id);
             if let Some(tab) = state.tab(id) {
-                self.seat.root().send_as::<IgnoredAny>(CloseTargetParams::new(tab.target.clone()));
+                self.context.root().send_as::<IgnoredAny>(CloseTargetParams::new(tab.target.clone()));
             }
         });
     }

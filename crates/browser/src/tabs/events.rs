@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use followspot_cdp::{Event, Session};
 use followspot_page::snapshot::DocumentId;
+use followspot_policy::is_external;
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{Change, Frame, Navigation, Request, Setback, State, TabId};
-use crate::prompts::{PROMPT_BINDING, SCHEME_BINDING, is_external};
+use crate::prompts::{PROMPT_BINDING, SCHEME_BINDING};
 use crate::uploads::Chooser;
 use crate::watchdog::WALKING_BINDING;
 use crate::world::{TITLE_BINDING, World};

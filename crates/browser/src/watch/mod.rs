@@ -153,10 +153,10 @@ impl Watch {
         for (session, script) in
             std::mem::replace(ledger, Ledger { stopped: true, ..Ledger::default() }).scripts.into_values()
         {
-            session.post("Runtime.removeBinding", json!({ "name": self.binding }));
+            session.post_raw("Runtime.removeBinding", json!({ "name": self.binding }));
             tokio::spawn(async move {
                 if let Ok(Script { identifier }) = script.await {
-                    session.post(
+                    session.post_raw(
                         "Page.removeScriptToEvaluateOnNewDocument",
                         json!({ "identifier": identifier }),
                     );
@@ -258,13 +258,14 @@ impl Observer for Watch {
     fn worker_attached(&self, session: &Session) {
         // The browser hands over a large body or a blob only from these buffers.
         let buffers = json!({ "maxTotalBufferSize": 2 << 20, "maxResourceBufferSize": 1 << 20, "maxPostDataSize": 65_536 });
-        session.post("Network.enable", buffers);
+        session.post_raw("Network.enable", buffers);
     }
 
     fn attached(&self, _: TabId, session: &Session) {
         self.worker_attached(session);
         let world = &self.driver.tracker.world_name;
-        session.post("Runtime.addBinding", json!({ "name": self.binding, "executionContextName": world }));
+        session
+            .post_raw("Runtime.addBinding", json!({ "name": self.binding, "executionContextName": world }));
         let source =
             format!("followspot.call('watch', {})", json!(json!([self.binding, self.walk()]).to_string()));
         let script = json!({ "source": source, "worldName": world, "runImmediately": true });

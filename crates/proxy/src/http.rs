@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWr
 use tokio::net::TcpStream;
 use url::Url;
 
-use super::route::{Failure, Link, Route, Target};
+use super::route::{ConnectionError, Link, Route, Target};
 use super::{invalid, relay, while_wanted};
 
 /// Room for Chromium's longest URL, twice: it may be the referrer as well.
@@ -124,7 +124,7 @@ async fn forward(
         let mut from_server = BufReader::new(from_server);
         let head = read_head(&mut from_server).await?;
         if status(&head) == Some(LOGIN_REQUIRED) {
-            route.remember(target, Some(Failure::proxy_login()));
+            route.remember(target, Some(ConnectionError::proxy_login()));
             return Ok(());
         }
         to_client.write_all(&head).await?;
@@ -141,13 +141,13 @@ pub(super) async fn tunnel(
     proxy: &mut (impl AsyncBufRead + AsyncWrite + Unpin),
     login: &str,
     target: &Target,
-) -> Result<(), Failure> {
+) -> Result<(), ConnectionError> {
     proxy.write_all(format!("CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n{login}\r\n").as_bytes()).await?;
     match status(&read_head(proxy).await?) {
         Some(200..=299) => Ok(()),
-        Some(LOGIN_REQUIRED) => Err(Failure::proxy_login()),
-        Some(status) => Err(Failure::Other(format!("the proxy answered with HTTP status {status}"))),
-        None => Err(Failure::Other("the proxy does not speak HTTP".into())),
+        Some(LOGIN_REQUIRED) => Err(ConnectionError::proxy_login()),
+        Some(status) => Err(ConnectionError::Other(format!("the proxy answered with HTTP status {status}"))),
+        None => Err(ConnectionError::Other("the proxy does not speak HTTP".into())),
     }
 }
 

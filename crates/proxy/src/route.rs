@@ -24,11 +24,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(28);
 const HEAD_START: Duration = Duration::from_millis(250);
 const REMEMBERED_FAILURES: usize = 256;
 /// A request for this host only shows that the browser uses the gate. It is never passed on.
-pub(crate) const PROBE_HOST: &str = "followspot-probe.invalid";
+pub const PROBE_HOST: &str = "followspot-probe.invalid";
 
 /// The true cause of a failed connection, which the browser reports only as a proxy error.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
+pub enum ConnectionError {
     /// The policy does not allow the host.
     #[error(transparent)]
     Refused(#[from] Refusal),
@@ -51,13 +51,13 @@ pub enum Failure {
     Other(String),
 }
 
-impl Failure {
+impl ConnectionError {
     pub(super) fn proxy_login() -> Self {
         Self::Other("the proxy wants a valid user name and password".into())
     }
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for ConnectionError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::ConnectionRefused => Self::ConnectionRefused,
@@ -92,14 +92,14 @@ pub(super) struct Link {
 }
 
 /// One seat's way to the network.
-pub(crate) struct Route {
+pub struct Route {
     pub policy: Policy,
     pub resolver: Resolver,
     pub proxies: Proxies,
     pub local: LocalAccess,
     /// Fires when a request for [`PROBE_HOST`] arrives.
     pub probed: CancellationToken,
-    failures: Mutex<VecDeque<(Target, Failure)>>,
+    failures: Mutex<VecDeque<(Target, ConnectionError)>>,
 }
 
 impl Route {
@@ -117,7 +117,7 @@ impl Route {
     }
 
     /// Why the latest connection to the URL's host and port failed, if it did.
-    pub fn failure(&self, url: &Url) -> Option<Failure> {
+    pub fn failure(&self, url: &Url) -> Option<ConnectionError> {
         let target = Target::of(url)?;
         self.failures.lock().iter().find(|(known, _)| *known == target).map(|(_, failure)| failure.clone())
     }
@@ -129,22 +129,23 @@ impl Route {
         let verdict = if always_resolve || self.policy.has_address_rules() {
             self.addresses(&target).await.map(drop)
         } else {
-            self.policy.check_host(&target.host).map_err(Failure::from)
+            self.policy.check_host(&target.host).map_err(ConnectionError::from)
         };
-        let Err(Failure::Refused(refusal)) = verdict else { return None };
+        let Err(ConnectionError::Refused(refusal)) = verdict else { return None };
         self.remember(&target, Some(refusal.into()));
         Some(refusal)
     }
 
     /// Connects, or remembers why not. `plain` says that a plain HTTP request will follow.
     pub(super) async fn open(&self, target: &Target, plain: bool) -> Option<Link> {
-        let outcome =
-            timeout(CONNECT_TIMEOUT, self.connect(target, plain)).await.unwrap_or(Err(Failure::TimedOut));
+        let outcome = timeout(CONNECT_TIMEOUT, self.connect(target, plain))
+            .await
+            .unwrap_or(Err(ConnectionError::TimedOut));
         self.remember(target, outcome.as_ref().err().cloned());
         outcome.ok()
     }
 
-    pub(super) fn remember(&self, target: &Target, failure: Option<Failure>) {
+    pub(super) fn remember(&self, target: &Target, failure: Option<ConnectionError>) {
         let mut failures = self.failures.lock();
         failures.retain(|(known, _)| known != target);
         if let Some(failure) = failure {
@@ -153,7 +154,7 @@ impl Route {
         }
     }
 
-    async fn connect(&self, target: &Target, plain: bool) -> Result<Link, Failure> {
+    async fn connect(&self, target: &Target, plain: bool) -> Result<Link, ConnectionError> {
         // A tunnel does not tell its scheme. One to port 80 is for a `ws:` URL.
         let Some(proxy) = self.proxies.serving(&target.host, !plain && target.port != 80) else {
             let stream = connect_to_any(&self.reachable_addresses(target).await?).await?;
@@ -165,13 +166,13 @@ impl Route {
         }
         let addresses = match self.reachable_addresses(target).await {
             // As with curl, the environment's proxy may know names that this machine does not.
-            Err(Failure::Dns) if proxy.is_from_environment && !self.policy.has_address_rules() => {
+            Err(ConnectionError::Dns) if proxy.is_from_environment && !self.policy.has_address_rules() => {
                 return proxy.open(target, plain).await;
             }
-            Err(Failure::Dns) => return Err(Failure::DnsBeforeProxy),
+            Err(ConnectionError::Dns) => return Err(ConnectionError::DnsBeforeProxy),
             addresses => addresses?,
         };
-        let checked = addresses.iter().min_by_key(|address| address.is_ipv6()).ok_or(Failure::Dns)?;
+        let checked = addresses.iter().min_by_key(|address| address.is_ipv6()).ok_or(ConnectionError::Dns)?;
         if !(self.policy.has_address_rules() && matches!(target.host, Host::Domain(_))) {
             return proxy.open(target, plain).await;
         }
@@ -184,7 +185,7 @@ impl Route {
     }
 
     /// The target's allowed addresses, less the local ones if only a public page wants them.
-    async fn reachable_addresses(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+    async fn reachable_addresses(&self, target: &Target) -> Result<Vec<SocketAddr>, ConnectionError> {
         let addresses = self.addresses(target).await?;
         if self.policy.names(&target.host) {
             Ok(addresses)
@@ -194,7 +195,7 @@ impl Route {
     }
 
     /// The target's addresses, if its name and every one of them is allowed.
-    async fn addresses(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+    async fn addresses(&self, target: &Target) -> Result<Vec<SocketAddr>, ConnectionError> {
         self.policy.check_host(&target.host)?;
         let addresses = self.resolver.resolve(target).await?;
         addresses.iter().try_for_each(|address| self.policy.check_resolved(&target.host, address.ip()))?;
@@ -204,7 +205,7 @@ impl Route {
 
 /// Tries the addresses in turn without waiting out one that is silent, and the other address family
 /// second, since one of the two is often broken.
-async fn connect_to_any(addresses: &[SocketAddr]) -> Result<TcpStream, Failure> {
+async fn connect_to_any(addresses: &[SocketAddr]) -> Result<TcpStream, ConnectionError> {
     let mut order = addresses.to_vec();
     if let Some(other) = order.iter().position(|address| address.is_ipv4() != order[0].is_ipv4()) {
         order[1..=other].rotate_right(1);
@@ -222,7 +223,7 @@ async fn connect_to_any(addresses: &[SocketAddr]) -> Result<TcpStream, Failure> 
                     failure = Some(error.into());
                 }
                 Some(Err(_)) => {}
-                None => return Err(failure.unwrap_or(Failure::Dns)),
+                None => return Err(failure.unwrap_or(ConnectionError::Dns)),
             },
             () = sleep(HEAD_START), if waiting.len() > 0 => {}
         }

@@ -7,7 +7,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use url::Host;
 
-use super::route::{Failure, Route, Target};
+use super::route::{ConnectionError, Route, Target};
 use super::{invalid, relay, while_wanted};
 
 const VERSION: u8 = 5;
@@ -52,7 +52,7 @@ pub(super) async fn tunnel(
     proxy: &mut (impl AsyncRead + AsyncWrite + Unpin),
     login: Option<(String, String)>,
     target: &Target,
-) -> Result<(), Failure> {
+) -> Result<(), ConnectionError> {
     let offer: &[u8] =
         if login.is_some() { &[VERSION, 2, NO_LOGIN, PASSWORD] } else { &[VERSION, 1, NO_LOGIN] };
     proxy.write_all(offer).await?;
@@ -61,11 +61,11 @@ pub(super) async fn tunnel(
         ([VERSION, PASSWORD], Some((name, password))) => {
             proxy.write_all(&[vec![1], counted(&name)?, counted(&password)?].concat()).await?;
             if !matches!(read_array(proxy).await?, [_, SUCCEEDED]) {
-                return Err(Failure::proxy_login());
+                return Err(ConnectionError::proxy_login());
             }
         }
-        ([VERSION, _], _) => return Err(Failure::proxy_login()),
-        _ => return Err(Failure::Other("the proxy does not speak SOCKS5".into())),
+        ([VERSION, _], _) => return Err(ConnectionError::proxy_login()),
+        _ => return Err(ConnectionError::Other("the proxy does not speak SOCKS5".into())),
     }
     let (kind, address) = match &target.host {
         Host::Domain(name) => (NAME, counted(name)?),
@@ -77,8 +77,10 @@ pub(super) async fn tunnel(
         .await?;
     match read_array(proxy).await? {
         [_, SUCCEEDED, _] => Ok(read_target(proxy).await.map(drop)?),
-        [_, CONNECTION_REFUSED, _] => Err(Failure::ConnectionRefused),
-        [_, status, _] => Err(Failure::Other(format!("the proxy answered with SOCKS status {status}"))),
+        [_, CONNECTION_REFUSED, _] => Err(ConnectionError::ConnectionRefused),
+        [_, status, _] => {
+            Err(ConnectionError::Other(format!("the proxy answered with SOCKS status {status}")))
+        }
     }
 }
 

@@ -30,17 +30,17 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
-pub(crate) use local::RESOLVER_RULES;
-pub(crate) use proxy::{Proxies, Proxy};
+pub use local::RESOLVER_RULES;
+pub use proxy::{Proxies, Proxy};
 pub use resolver::Resolver;
-pub use route::Failure;
-pub(crate) use route::{PROBE_HOST, Route};
+pub use route::ConnectionError;
+pub use route::{PROBE_HOST, Route};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const RELAY_BYTES: usize = 32 << 10;
 
 /// A listening gate. Dropping it cuts every connection through it.
-pub(crate) struct Gate {
+pub struct Gate {
     /// The gate's address, as the browser's proxy setting.
     pub server: String,
     /// The user name and password that the gate asks for, if the proxy behind it has any.
@@ -70,7 +70,7 @@ impl Drop for Gate {
 }
 
 /// 128 random bits, as text that is safe in a header or a path.
-pub(crate) fn random_token() -> io::Result<String> {
+pub fn random_token() -> io::Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
     Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))

@@ -1,9 +1,9 @@
 //! One driver's place in a browser.
 //!
-//! A [`Seat`] is a browser context with its network rules. Several can share one `Browser`, which is
+//! A [`BrowserContext`] is a browser context with its network rules. Several can share one `Browser`, which is
 //! a connection and, if we launched it, a process. The `Switchboard` attaches to every target and
 //! decides whose it is; `setup` applies that seat's options while the target is still paused; and
-//! the seat's [`Sink`] then gets the pages and frames, and their events. Workers never leave this
+//! the seat's [`TargetListener`] then gets the pages and frames, and their events. Workers never leave this
 //! module.
 
 mod browser;
@@ -29,12 +29,11 @@ use followspot_cdp::{Event, Session};
 use followspot_policy::Refusal;
 use url::Url;
 
-pub use crate::gate::{Failure, Resolver, read_handshakes};
 pub use discovery::find_browser;
 pub use error::Error;
 pub use options::{LaunchOptions, NetworkOptions, ProxyOption, ProxySettings};
-pub use scratch::Scratch;
-pub use seat::Seat;
+pub use scratch::TempDir;
+pub use seat::BrowserContext;
 pub use state::{Cookie, OriginStorage, SameSite, StorageItem, StorageState};
 
 /// A page or an out-of-process frame, as it was when it was attached.
@@ -55,7 +54,7 @@ pub struct TargetInfo {
 }
 
 /// Receives a seat's targets and events. No method may block.
-pub trait Sink: Send + Sync {
+pub trait TargetListener: Send + Sync {
     /// A page or out-of-process frame of this seat, below the session `parent`. Commands sent here
     /// run before it is resumed. The `Fetch` domain, focus, user agent and locale are the host's.
     fn attached(&self, session: Session, parent: Option<&str>, target: &TargetInfo);

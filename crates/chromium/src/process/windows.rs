@@ -39,7 +39,7 @@ pub(super) fn prepare(
 /// A named pipe, since an anonymous one cannot be read without blocking, and its inheritable far end.
 /// It has one instance, so if anyone else connects first, opening that end fails.
 fn pipe() -> io::Result<(NamedPipeServer, File)> {
-    let name = format!(r"\\.\pipe\followspot-{}", crate::gate::random_token()?);
+    let name = format!(r"\\.\pipe\followspot-{}", followspot_proxy::random_token()?);
     let ours = ServerOptions::new().first_pipe_instance(true).max_instances(1).create(&name)?;
     let theirs = File::options().read(true).write(true).open(&name)?;
     // With the client already there this completes at once, and starts the reading.
@@ -86,11 +86,11 @@ impl Family {
 }
 
 /// The sandbox runs for every user here.
-pub(in crate::host) fn is_root() -> bool {
+pub(crate) fn is_root() -> bool {
     false
 }
 
 /// Each user has a temporary folder of their own.
-pub(in crate::host) fn is_ours(_file: &std::fs::Metadata) -> bool {
+pub(crate) fn is_ours(_file: &std::fs::Metadata) -> bool {
     true
 }

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 
 use super::discovery::snap_folder;
-use super::{Scratch, Seat};
+use super::{BrowserContext, TempDir};
 pub(super) use system::{is_ours, is_root};
 
 const LOG_BYTES: usize = 2000;
@@ -40,7 +40,7 @@ pub(super) struct Process {
 impl Process {
     /// Starts the browser, which keeps `scratch` until it ends. One whose profile is `kept` is left
     /// to save it and exit by itself when this process dies; any other is killed outright.
-    pub async fn spawn(mut command: Command, scratch: Scratch, kept: bool) -> io::Result<(Self, Connection)> {
+    pub async fn spawn(mut command: Command, scratch: TempDir, kept: bool) -> io::Result<(Self, Connection)> {
         let (connection, browser_end) = system::prepare(&mut command, scratch.path(), kept)?;
         // A dump holds pages' memory, and would otherwise stay among the user's own browser's reports.
         command.env("BREAKPAD_DUMP_LOCATION", scratch.path().join("crashes"));
@@ -99,9 +99,9 @@ impl Process {
     }
 }
 
-impl Seat {
+impl BrowserContext {
     /// The folder that we share with a launched browser that is a snap.
-    pub(crate) fn snap_folder(&self) -> Option<&Path> {
+    pub fn snap_folder(&self) -> Option<&Path> {
         self.browser.process.as_ref()?.snap_folder.as_deref()
     }
 }

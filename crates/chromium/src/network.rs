@@ -8,7 +8,7 @@ use url::Url;
 
 use super::Error;
 use super::options::{NetworkOptions, ProxyOption, ProxySettings};
-use crate::gate::{Proxies, Proxy, Route};
+use followspot_proxy::{Proxies, Proxy, Route};
 
 /// The browser sets these itself, and fails a request that brings its own.
 const RESERVED_HEADERS: &[&str] = &[

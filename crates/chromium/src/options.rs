@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use super::network::Network;
 use super::{Error, StorageState};
-use crate::gate::{Proxies, Resolver};
+use followspot_proxy::{Proxies, Resolver};
 
 /// How a local browser is started.
 #[derive(Debug, Clone, Default, Deserialize, TS)]

@@ -87,10 +87,10 @@ fn user() -> libc::uid_t {
 }
 
 /// The browser will not run its sandbox as root.
-pub(in crate::host) fn is_root() -> bool {
+pub(crate) fn is_root() -> bool {
     user() == 0
 }
 
-pub(in crate::host) fn is_ours(file: &std::fs::Metadata) -> bool {
+pub(crate) fn is_ours(file: &std::fs::Metadata) -> bool {
     file.uid() == user()
 }

@@ -17,15 +17,15 @@ use super::browser::{Browser, GRACE};
 use super::flags::Flags;
 use super::network::Network;
 use super::setup::{Guard, Place};
-use super::{Error, Failure, LaunchOptions, NetworkOptions, Sink, StorageState, storage};
-use crate::gate::{Gate, Proxies};
+use super::{Error, LaunchOptions, NetworkOptions, StorageState, TargetListener, storage};
+use followspot_proxy::{ConnectionError, Gate, Proxies};
 
 /// The longest wait for the browser's own answer to one command.
 pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A browser context with its lists, its gate and its targets. Dropping it is a `close` that does
 /// not wait.
-pub struct Seat {
+pub struct BrowserContext {
     pub(super) browser: Arc<Browser>,
     pub(super) place: Arc<Place>,
     gate: Mutex<Option<Gate>>,
@@ -34,7 +34,7 @@ pub struct Seat {
     closed: OnceCell<()>,
 }
 
-impl Seat {
+impl BrowserContext {
     /// Starts a local browser. Wrong options fail before any process starts.
     pub async fn launch(launch: &LaunchOptions, options: &NetworkOptions) -> Result<Self, Error> {
         let mut flags = Flags::new(launch)?;
@@ -172,7 +172,7 @@ impl Seat {
     }
 
     /// Hands the seat's targets to `sink`: those that exist by the time this returns, and all later.
-    pub async fn start(&self, sink: Arc<dyn Sink>) -> Result<(), Error> {
+    pub async fn start(&self, sink: Arc<dyn TargetListener>) -> Result<(), Error> {
         let frames = self.browser.switchboard.start(&self.place, sink);
         // A tab's frames are attached before its reply, which a frozen or busy tab never sends.
         let _ = timeout(Duration::from_millis(500), futures_util::future::join_all(frames)).await;
@@ -205,7 +205,7 @@ impl Seat {
     }
 
     /// The true cause, if the latest connection to the URL's host and port failed or was refused.
-    pub fn failure(&self, url: &Url) -> Option<Failure> {
+    pub fn failure(&self, url: &Url) -> Option<ConnectionError> {
         self.place.network.route.failure(url)
     }
 
@@ -237,7 +237,7 @@ impl Seat {
     }
 }
 
-impl Drop for Seat {
+impl Drop for BrowserContext {
     fn drop(&mut self) {
         if !self.closed.initialized() {
             self.dispose_context();

@@ -7,17 +7,17 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::browser::GRACE;
-use super::{Cookie, Error, Seat, StorageState, storage};
+use super::{BrowserContext, Cookie, Error, StorageState, storage};
 
-impl Seat {
+impl BrowserContext {
     /// A new context that meets the network as this seat does, under `policy` as well as this seat's
     /// own. Its sink must answer a `Fetch.requestPaused` for the response of each document.
-    pub async fn visitor(&self, policy: Policy) -> Result<Self, Error> {
+    pub async fn fetch_context(&self, policy: Policy) -> Result<Self, Error> {
         Self::in_new_context(self.browser.clone(), self.place.network.for_visitor(policy)?, false, None).await
     }
     /// Copies all the cookies of `home`, and its local storage for the origin of `url`. Returns the
     /// cookies, for [`Self::return_cookies`].
-    pub async fn borrow_login(&self, home: &Self, url: &Url) -> Result<Vec<Cookie>, Error> {
+    pub async fn copy_login_from(&self, home: &Self, url: &Url) -> Result<Vec<Cookie>, Error> {
         // Only an origin that it has shown: reading opens a connection, which must be nothing new.
         let origins = home.place.origins.lock().get(&url.origin().ascii_serialization()).cloned();
         let state = storage::save(&home.browser.switchboard, &home.place, origins).await?;

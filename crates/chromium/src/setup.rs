@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::network::Network;
-use super::{Sink, intercept, sockets};
+use super::{TargetListener, intercept, sockets};
 
 /// The most origins whose local storage is saved.
 const MAX_ORIGINS: usize = 1000;
@@ -35,7 +35,7 @@ pub(super) struct Place {
     pub login: Option<(String, String)>,
     /// The latest requests that were given that login. A second challenge means that it was wrong.
     pub challenged: Mutex<VecDeque<String>>,
-    pub sink: Mutex<Option<Arc<dyn Sink>>>,
+    pub sink: Mutex<Option<Arc<dyn TargetListener>>>,
     /// The browser cannot list the origins that have local storage, so those seen are kept.
     pub origins: Mutex<BTreeSet<String>>,
 }
@@ -51,7 +51,7 @@ impl Place {
         Self { context, network, guard, login, challenged, sink, origins }
     }
 
-    pub fn sink(&self) -> Option<Arc<dyn Sink>> {
+    pub fn sink(&self) -> Option<Arc<dyn TargetListener>> {
         self.sink.lock().clone()
     }
 
@@ -86,7 +86,7 @@ impl Place {
     /// is still unanswered when the first navigation starts.
     pub fn keep_in_front(&self, session: &Session) {
         if self.guard != Guard::None {
-            session.post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+            session.post_raw("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
         }
     }
 
@@ -107,10 +107,10 @@ impl Place {
                 // A worker's requests take the override only while this domain is on.
                 enable_network(session);
             }
-            session.post("Network.setUserAgentOverride", params);
+            session.post_raw("Network.setUserAgentOverride", params);
         }
         if let Some(locale) = locale {
-            session.post("Emulation.setLocaleOverride", json!({ "locale": locale }));
+            session.post_raw("Emulation.setLocaleOverride", json!({ "locale": locale }));
         }
         restrictions
     }
@@ -128,5 +128,5 @@ impl Place {
 
 /// Turns the `Network` domain on, without the buffers in which it would keep every body.
 pub(super) fn enable_network(session: &Session) {
-    session.post("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
+    session.post_raw("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
 }

@@ -20,13 +20,13 @@ const UNCLAIMED_AGE: Duration = Duration::from_secs(60);
 /// Its owner holds a file lock, which the system releases however the process ends. A process id
 /// would not do: ids are reused, and containers that share a folder do not share them.
 #[derive(Debug)]
-pub struct Scratch {
+pub struct TempDir {
     root: PathBuf,
     path: PathBuf,
     lock: Option<File>,
 }
 
-impl Scratch {
+impl TempDir {
     /// Makes a folder that the browser `program` can reach.
     pub(super) fn for_browser(program: &Path) -> io::Result<Self> {
         let Some(folder) = snap_folder(program) else { return Self::within(&std::env::temp_dir()) };
@@ -90,7 +90,7 @@ fn is_abandoned(entry: &fs::DirEntry) -> io::Result<bool> {
     })
 }
 
-impl Drop for Scratch {
+impl Drop for TempDir {
     fn drop(&mut self) {
         // A process that has just been killed may finish a write, or on Windows still hold a file.
         for _ in 0..20 {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::browser::Contexts;
 use super::setup::{Guard, Place};
-use super::{Sink, TargetInfo, checks, intercept, storage};
+use super::{TargetInfo, TargetListener, checks, intercept, storage};
 
 pub(super) struct Switchboard {
     pub root: Session,
@@ -110,8 +110,10 @@ impl Switchboard {
 
     /// Attaches to all top-level targets, present and future. The reply follows the present ones.
     pub fn attach_all(&self) -> Pending<IgnoredAny> {
-        self.root
-            .post("Target.setDiscoverTargets", json!({ "discover": true, "filter": [{ "type": "page" }] }));
+        self.root.post_raw(
+            "Target.setDiscoverTargets",
+            json!({ "discover": true, "filter": [{ "type": "page" }] }),
+        );
         auto_attach(
             &self.root,
             &json!([{ "type": "page" }, { "type": "service_worker" }, { "type": "shared_worker" }]),
@@ -119,7 +121,7 @@ impl Switchboard {
     }
 
     /// Gives a place its sink and its parked targets. Each reply follows that target's frames.
-    pub fn start(&self, place: &Arc<Place>, sink: Arc<dyn Sink>) -> Vec<Pending<IgnoredAny>> {
+    pub fn start(&self, place: &Arc<Place>, sink: Arc<dyn TargetListener>) -> Vec<Pending<IgnoredAny>> {
         let _order = self.order.lock();
         *place.sink.lock() = Some(sink);
         self.unpark()
@@ -187,9 +189,11 @@ impl Switchboard {
                 self.adopt(&place, parent.map(|(session, _)| session), attached);
             }
             None => {
-                self.root.with_id(&attached.session_id).post("Runtime.runIfWaitingForDebugger", json!({}));
+                self.root
+                    .with_id(&attached.session_id)
+                    .post_raw("Runtime.runIfWaitingForDebugger", json!({}));
                 let parent = self.root.with_id(parent.map_or("", |(session, _)| session));
-                parent.post("Target.detachFromTarget", json!({ "sessionId": attached.session_id }));
+                parent.post_raw("Target.detachFromTarget", json!({ "sessionId": attached.session_id }));
             }
         }
     }
@@ -228,7 +232,7 @@ impl Switchboard {
             let (root, target) = (self.root.clone(), json!({ "targetId": info.target_id }));
             tokio::spawn(async move {
                 if checks::rejection(restrictions).await.is_some() {
-                    root.post("Target.closeTarget", target);
+                    root.post_raw("Target.closeTarget", target);
                 }
             });
         }
@@ -250,7 +254,7 @@ impl Switchboard {
         }
         // Service workers come through the root; through their pages they would come again.
         let children = auto_attach(&session, &json!([{ "type": "service_worker", "exclude": true }, {}]));
-        session.post("Runtime.runIfWaitingForDebugger", json!({}));
+        session.post_raw("Runtime.runIfWaitingForDebugger", json!({}));
         children
     }
 

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::setup::{Guard, Place};
-use crate::prompts::is_external;
+use followspot_policy::is_external;
 
 /// Wider than the link-local ranges, since a pattern is only a wildcard over the whole URL.
 const LINK_LOCAL_PATTERNS: &[&str] = &["*://169.254.*", "*://*@169.254.*", "*://[*", "*://*@[*"];
@@ -100,7 +100,7 @@ pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
     // The verdict may need a look-up, which the reader task cannot wait for.
     tokio::spawn(async move {
         let fail = |reason| {
-            session.post("Fetch.failRequest", json!({ "requestId": request_id, "errorReason": reason }));
+            session.post_raw("Fetch.failRequest", json!({ "requestId": request_id, "errorReason": reason }));
         };
         // What we cannot read we cannot judge.
         let Ok(url) = Url::parse(&request.url) else { return fail("BlockedByClient") };
@@ -122,7 +122,7 @@ pub(super) fn on_request(place: Arc<Place>, session: Session, event: &Event) {
                 if let Some(headers) = with_extra_headers(&place, &url, request.headers) {
                     params["headers"] = headers;
                 }
-                session.post("Fetch.continueRequest", params);
+                session.post_raw("Fetch.continueRequest", params);
             }
         }
     });
@@ -134,13 +134,13 @@ fn on_response(place: &Place, session: &Session, event: &Event, paused: &Paused)
     match (place.sink(), location.filter(|location| is_redirect && is_external(&location.value))) {
         (sink, Some(location)) => {
             sink.into_iter().for_each(|sink| sink.refused_scheme(&paused.frame_id, &location.value));
-            session.post(
+            session.post_raw(
                 "Fetch.failRequest",
                 json!({ "requestId": paused.request_id, "errorReason": "Aborted" }),
             );
         }
         (Some(sink), None) if place.network.pauses_responses => sink.event(event),
-        _ => session.post("Fetch.continueRequest", json!({ "requestId": paused.request_id })),
+        _ => session.post_raw("Fetch.continueRequest", json!({ "requestId": paused.request_id })),
     }
 }
 
@@ -169,6 +169,8 @@ pub(super) fn on_challenge(place: &Place, session: &Session, event: &Event) {
         }
         _ => json!({ "response": "CancelAuth" }),
     };
-    session
-        .post("Fetch.continueWithAuth", json!({ "requestId": request_id, "authChallengeResponse": answer }));
+    session.post_raw(
+        "Fetch.continueWithAuth",
+        json!({ "requestId": request_id, "authChallengeResponse": answer }),
+    );
 }

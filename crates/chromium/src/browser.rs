@@ -14,8 +14,8 @@ use super::flags::Flags;
 use super::network::Network;
 use super::process::Process;
 use super::switchboard::Switchboard;
-use super::{Error, LaunchOptions, Scratch, find_browser};
-use crate::gate::{Proxies, RESOLVER_RULES};
+use super::{Error, LaunchOptions, TempDir, find_browser};
+use followspot_proxy::{Proxies, RESOLVER_RULES};
 
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(60);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -60,7 +60,7 @@ impl Browser {
                 .map_err(|cause| Error::option("userDataDir", format!("cannot be used as a folder: {cause}")))
         });
         let kept = kept.transpose()?;
-        let scratch = Scratch::for_browser(&program)
+        let scratch = TempDir::for_browser(&program)
             .map_err(|cause| Error::Io { what: "make a temporary folder", cause })?;
         let profile = kept.clone().unwrap_or_else(|| scratch.path().join("profile"));
         let mut command = flags.command(&program, options.is_headless(), &profile, gate, network)?;
@@ -72,7 +72,7 @@ impl Browser {
             .await
             .map_err(|error| fail(error.to_string()))?;
         let swept = program.clone();
-        let sweep = tokio::task::spawn_blocking(move || Scratch::sweep(&swept));
+        let sweep = tokio::task::spawn_blocking(move || TempDir::sweep(&swept));
         let answer =
             timeout(LAUNCH_TIMEOUT, connection.root().send_raw("Target.getBrowserContexts", json!({}))).await;
         let _ = timeout(GRACE, sweep).await;

@@ -21,7 +21,7 @@ use super::route::{Route, Target};
 
 /// The browser resolves only what can bypass the gate: `localhost`, and IP addresses, which these
 /// rules also apply to. No top-level domain ends in a digit.
-pub(crate) const RESOLVER_RULES: &str = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE ::1, \
+pub const RESOLVER_RULES: &str = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE ::1, \
     EXCLUDE *.*.*.*0, EXCLUDE *.*.*.*1, EXCLUDE *.*.*.*2, EXCLUDE *.*.*.*3, EXCLUDE *.*.*.*4, \
     EXCLUDE *.*.*.*5, EXCLUDE *.*.*.*6, EXCLUDE *.*.*.*7, EXCLUDE *.*.*.*8, EXCLUDE *.*.*.*9";
 const LOOPBACK: [&str; 2] = ["127.0.0.0/8", "::1/128"];
@@ -53,7 +53,7 @@ impl Route {
 
 /// Which local hosts the gate may connect to.
 #[derive(Default)]
-pub(crate) struct LocalAccess {
+pub struct LocalAccess {
     state: Mutex<State>,
     granted: Notify,
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use super::network::Network;
 use super::{Error, LaunchOptions};
-use crate::gate::Resolver;
+use followspot_proxy::Resolver;
 
 const ALWAYS: &[&str] = &[
     "--remote-debugging-pipe",

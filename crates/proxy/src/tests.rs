@@ -4,7 +4,7 @@ use followspot_policy::{Policy, Refusal, Scope};
 use url::Url;
 
 use super::route::Target;
-use super::{Failure, Proxies, Resolver, Route, read_handshakes};
+use super::{ConnectionError, Proxies, Resolver, Route, read_handshakes};
 
 fn asked(bytes: &[u8]) -> Vec<String> {
     read_handshakes(bytes).iter().map(|(host, port)| format!("{host}:{port}")).collect()
@@ -47,9 +47,9 @@ async fn a_name_is_judged_before_it_is_resolved_and_again_after() {
     let resolver = Resolver::parse("MAP near.test 127.0.0.1, MAP * ~NOTFOUND").unwrap();
     let route = Route::new(policy, resolver, Proxies::default());
     for (name, failure) in [
-        ("unlisted.example", Failure::Refused(Refusal::NotAllowed)),
-        ("gone.test", Failure::Dns),
-        ("near.test", Failure::Refused(Refusal::Local(Scope::Loopback))),
+        ("unlisted.example", ConnectionError::Refused(Refusal::NotAllowed)),
+        ("gone.test", ConnectionError::Dns),
+        ("near.test", ConnectionError::Refused(Refusal::Local(Scope::Loopback))),
     ] {
         // Port 0 leads nowhere, should the gate ever try.
         let url = Url::parse(&format!("http://{name}:0/")).unwrap();

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use followspot_policy::{is_loopback, is_within};
 use url::{Host, Url};
 
-use super::route::{Failure, Target};
+use super::route::{ConnectionError, Target};
 
 /// The system's resolver, behind rules in the syntax of Chromium's `--host-resolver-rules`. A
 /// browser behind a proxy resolves nothing itself, so the gate has to honour that flag in its place.
@@ -45,9 +45,9 @@ impl Resolver {
         Ok(Self { rules })
     }
 
-    pub(super) async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+    pub(super) async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, ConnectionError> {
         let (host, port) = match self.action(target) {
-            Some(Action::NotFound) => return Err(Failure::Dns),
+            Some(Action::NotFound) => return Err(ConnectionError::Dns),
             Some(Action::Map(host, port)) => (host, port.unwrap_or(target.port)),
             Some(Action::Exclude) | None => (&target.host, target.port),
         };
@@ -58,10 +58,13 @@ impl Resolver {
             Host::Domain(_) if is_loopback(host) => {
                 Ok(vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()])
             }
-            Host::Domain(name) if is_within(name.trim_end_matches('.'), "invalid") => Err(Failure::Dns),
-            Host::Domain(name) => {
-                Ok(tokio::net::lookup_host((name.as_str(), port)).await.map_err(|_| Failure::Dns)?.collect())
+            Host::Domain(name) if is_within(name.trim_end_matches('.'), "invalid") => {
+                Err(ConnectionError::Dns)
             }
+            Host::Domain(name) => Ok(tokio::net::lookup_host((name.as_str(), port))
+                .await
+                .map_err(|_| ConnectionError::Dns)?
+                .collect()),
         }
     }
 

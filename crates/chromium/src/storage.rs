@@ -104,7 +104,7 @@ async fn exchange(
     struct Tab<'a>(&'a Session, String);
     impl Drop for Tab<'_> {
         fn drop(&mut self) {
-            self.0.post("Target.closeTarget", json!({ "targetId": self.1 }));
+            self.0.post_raw("Target.closeTarget", json!({ "targetId": self.1 }));
         }
     }
 
@@ -115,11 +115,11 @@ async fn exchange(
     let (session, target) =
         timeout(ANSWER_TIMEOUT, switchboard.open_private_tab(place)).await.map_err(late)??;
     let _tab = Tab(&switchboard.root, target);
-    session.post("Fetch.enable", json!({}));
+    session.post_raw("Fetch.enable", json!({}));
     // A site's service worker would answer with the real page, and its scripts would run.
     enable_network(&session);
-    session.post("Network.setBypassServiceWorker", json!({ "bypass": true }));
-    session.post("Runtime.runIfWaitingForDebugger", json!({}));
+    session.post_raw("Network.setBypassServiceWorker", json!({ "bypass": true }));
+    session.post_raw("Runtime.runIfWaitingForDebugger", json!({}));
     for storage in &mut origins {
         let items = timeout(ANSWER_TIMEOUT, visit(&session, storage)).await.map_err(late)??;
         storage.local_storage = items.ok_or_else(|| Error::Storage(storage.origin.clone()))?;
@@ -160,6 +160,6 @@ pub(super) fn answer_with_empty_page(session: &Session, event: &Event) {
         let headers = [json!({ "name": "content-type", "value": "text/html" })];
         let page =
             json!({ "requestId": request_id, "responseCode": 200, "responseHeaders": headers, "body": "" });
-        session.post("Fetch.fulfillRequest", page);
+        session.post_raw("Fetch.fulfillRequest", page);
     }
 }

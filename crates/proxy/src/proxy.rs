@@ -7,12 +7,12 @@ use followspot_policy::{DomainList, is_loopback};
 use tokio::io::BufReader;
 use url::{Host, Url};
 
-use super::route::{Failure, Link, Target};
+use super::route::{ConnectionError, Link, Target};
 use super::{http, socks};
 
 /// The proxy for each scheme.
 #[derive(Clone, Default)]
-pub(crate) struct Proxies {
+pub struct Proxies {
     http: Option<Proxy>,
     https: Option<Proxy>,
 }
@@ -56,7 +56,7 @@ impl Proxies {
 
 /// An HTTP, HTTPS or SOCKS5 proxy. It has no `Debug`, since its address holds the credentials.
 #[derive(Clone)]
-pub(crate) struct Proxy {
+pub struct Proxy {
     server: Url,
     bypass: DomainList,
     /// A proxy from the environment is not meant for this machine's own servers.
@@ -141,8 +141,8 @@ impl Proxy {
 
     /// Opens a tunnel to `target`. For a `plain` request an HTTP proxy is instead handed the request
     /// itself, as many allow tunnels only to port 443.
-    pub(super) async fn open(&self, target: &Target, plain: bool) -> Result<Link, Failure> {
-        let unreachable = |error| Failure::Other(format!("the proxy could not be reached: {error}"));
+    pub(super) async fn open(&self, target: &Target, plain: bool) -> Result<Link, ConnectionError> {
+        let unreachable = |error| ConnectionError::Other(format!("the proxy could not be reached: {error}"));
         let mut stream = BufReader::new(dial(&self.server).await.map_err(unreachable)?);
         let login = basic_credentials(&self.server)
             .map(|value| format!("Proxy-Authorization: {value}\r\n"))

@@ -9,8 +9,8 @@ use tokio::time::timeout;
 
 use super::seat::ANSWER_TIMEOUT;
 use super::setup::Guard;
-use super::{Error, Seat};
-use crate::gate::PROBE_HOST;
+use super::{BrowserContext, Error};
+use followspot_proxy::PROBE_HOST;
 
 /// The first with `Element.ariaLabelledByElements`, which the page script uses.
 const OLDEST_CHROME: u32 = 135;
@@ -18,7 +18,7 @@ const OLDEST_CHROME: u32 = 135;
 /// Chromium's names for the permission to reach the local network, before and after it was split.
 const LOCAL_NETWORK_PERMISSIONS: [&str; 3] = ["local-network-access", "local-network", "loopback-network"];
 
-impl Seat {
+impl BrowserContext {
     /// Runs before any page of the seat does. `is_first` says that the browser is new to us.
     pub(super) async fn check_browser(&self, is_first: bool) -> Result<(), Error> {
         let place = &self.place;
@@ -30,7 +30,7 @@ impl Seat {
                 // No one would answer the prompt. A browser that rejects a name has no such prompt.
                 for name in LOCAL_NETWORK_PERMISSIONS {
                     let denial = json!({ "permission": { "name": name }, "setting": "denied" });
-                    self.root().post("Browser.setPermission", place.in_context(denial));
+                    self.root().post_raw("Browser.setPermission", place.in_context(denial));
                 }
             }
             let is_needed = match place.guard {
@@ -43,7 +43,7 @@ impl Seat {
                 return Ok(());
             }
             let (tab, target) = self.browser.switchboard.open_private_tab(place).await?;
-            tab.post("Runtime.runIfWaitingForDebugger", json!({}));
+            tab.post_raw("Runtime.runIfWaitingForDebugger", json!({}));
             let outcome = if place.guard == Guard::Gate {
                 self.check_gate(&tab).await
             } else {
@@ -51,7 +51,7 @@ impl Seat {
                     .await
                     .map_or(Ok(()), |why| Err(Error::ListsUnsupported(why)))
             };
-            self.root().post("Target.closeTarget", json!({ "targetId": target }));
+            self.root().post_raw("Target.closeTarget", json!({ "targetId": target }));
             outcome
         };
         timeout(ANSWER_TIMEOUT, checks).await.map_err(|_| Error::TimedOut("starting up"))?
