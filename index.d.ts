@@ -4,8 +4,7 @@
 import { ComputerToolset } from 'openai/helpers/computer';
 import { BrowserMember, BrowserArguments, BrowserResult, BrowserState, BrowserOptions, BrowserReadOptions, BrowserToolset } from 'openai/helpers/browser';
 import OpenAI from 'openai';
-import { RunnerFunction, ResponsesRunnerTurn } from 'openai/helpers/responses-tool-runner';
-import { Response } from 'openai/resources/responses/responses';
+import { RunnerFunction } from 'openai/helpers/responses-tool-runner';
 
 /**
  * One cookie.
@@ -502,7 +501,7 @@ interface LaunchOptions extends DriverOptions, LaunchOptions$1 {
 }
 /** The options of `FollowspotDriver.connect`. */
 interface ConnectOptions extends DriverOptions {
-    /** The browser's debugging address: `ws://`, `wss://` or `http://`. */
+    /** The browser's debugging URL: `ws://`, `wss://` or `http://`. */
     cdpUrl: string;
 }
 
@@ -536,99 +535,18 @@ interface StagehandLike {
     };
 }
 
-/** What the SDK passes to a member beside its arguments. */
-interface CallOptions {
-    /** Cancels the call, which then rejects with the signal's reason. */
-    signal?: AbortSignal | undefined;
-}
-/** Every member but `list_tabs`, which the SDK answers from `state()`. */
-type DriverMember = Exclude<BrowserMember, "list_tabs">;
-/** What a member resolves to. */
-type MemberResult<M extends DriverMember> = string extends BrowserResult<M> ? string : BrowserResult<M>;
-/** A member, with the SDK's own arguments. */
-type Member<M extends DriverMember> = (args: BrowserArguments<M>, options?: CallOptions) => Promise<MemberResult<M>>;
-/** The members of a driver. The SDK's toolset calls them; an application seldom does. */
-declare abstract class Members {
+/** A real browser, with no tie to any SDK. Close it when done. */
+declare class Driver implements AsyncDisposable {
     #private;
-    /** Opens an address, or goes `back`, `forward` or `reload`. */
-    readonly navigate: Member<"navigate">;
-    /** Reads text and controls, from the scroll position on. */
-    readonly read_page: Member<"read_page">;
-    /** Lists the page's sections, or reads one. */
-    readonly read_page_scoped: Member<"read_page_scoped">;
-    /** Reads the visible text alone. */
-    readonly get_page_text: Member<"get_page_text">;
-    /** Searches the whole page for controls and text. */
-    readonly find: Member<"find">;
-    /** Waits for a text to be visible. */
-    readonly wait_for: Member<"wait_for">;
-    /** Clicks an element, once nothing covers it. */
-    readonly click: Member<"click">;
-    /** Clicks at a point of the viewport. */
-    readonly click_at: Member<"click_at">;
-    /** Moves the mouse over an element. */
-    readonly hover: Member<"hover">;
-    /** Moves the mouse to a point of the viewport. */
-    readonly hover_at: Member<"hover_at">;
-    /** Drags through points of the viewport. */
-    readonly drag_path: Member<"drag_path">;
-    /** Replaces what a field holds, or types at the caret. */
-    readonly type: Member<"type">;
-    /** Presses a chord, or several keys in turn. */
-    readonly key: Member<"key">;
-    /** Holds keys down for a time. */
-    readonly hold_keys: Member<"hold_keys">;
-    /** Chooses in a select, a combobox or a listbox. */
-    readonly select_option: Member<"select_option">;
-    /** Checks or unchecks a checkbox, switch or radio button. */
-    readonly set_checked: Member<"set_checked">;
-    /** Scrolls the page, or the pane under the mouse. */
-    readonly scroll: Member<"scroll">;
-    /** Scrolls an element or a text into view. */
-    readonly scroll_to: Member<"scroll_to">;
-    /** Captures the viewport. */
-    readonly screenshot: Member<"screenshot">;
-    /** Captures a region of the viewport at twice its size. */
-    readonly zoom: Member<"zoom">;
-    /** Opens a tab and makes it the active one. */
-    readonly new_tab: Member<"new_tab">;
-    /** Makes a tab the active one. */
-    readonly switch_tab: Member<"switch_tab">;
-    /** Closes a tab. */
-    readonly close_tab: Member<"close_tab">;
-    /** Runs a script in the page's own world. */
-    readonly run_script: Member<"run_script">;
-    /** Reads a tab's latest console or network lines. */
-    readonly read_diagnostics: Member<"read_diagnostics">;
-    /** Puts a granted file in a file input. */
-    readonly upload_file: Member<"upload_file">;
-    /** Hands a finished download to the application. */
-    readonly download_file: Member<"download_file">;
-}
-
-/** A real browser for the OpenAI SDK's browser toolset. Pass it to `createBrowserToolset`, and close it when done. */
-declare class FollowspotDriver extends Members implements AsyncDisposable {
-    #private;
-    private constructor();
-    /** Starts a local Chrome, Chromium or Edge. A wrong option is a `TypeError` that names it. */
-    static launch(options?: LaunchOptions): Promise<FollowspotDriver>;
-    /** Joins a running browser and its tabs. `close()` leaves it running. */
-    static connect(options: ConnectOptions): Promise<FollowspotDriver>;
-    /** Drives a Browserbase session. One that this creates is released by `close()`. Needs `@browserbasehq/sdk`. */
-    static browserbase(options?: BrowserbaseOptions): Promise<FollowspotDriver>;
-    /** Joins the browser of a Stagehand 4. `close()` leaves both running. */
-    static attach(stagehand: StagehandLike, options?: AttachOptions): Promise<FollowspotDriver>;
-    /**
-     * Another driver in the same browser process, with cookies, tabs and domain lists of its own. It
-     * inherits `proxy`, `userAgent` and `locale`, and `allowedDomains` unless it is given its own. Its `blockedDomains` add to these.
-     */
-    isolated(options?: DriverOptions): Promise<FollowspotDriver>;
+    static launch(options?: LaunchOptions): Promise<Driver>;
+    static connect(options: ConnectOptions): Promise<Driver>;
+    static browserbase(options?: BrowserbaseOptions): Promise<Driver>;
+    static attach(stagehand: StagehandLike, options?: AttachOptions): Promise<Driver>;
+    isolated(options?: DriverOptions): Promise<Driver>;
     /** The id of a launched browser's process. */
     get pid(): number | undefined;
     /** The id of a Browserbase session. */
     get sessionId(): string | undefined;
-    /** The tabs and the latest changes, from memory. It never throws. */
-    state(): BrowserState;
     /** Cookies and local storage, in Playwright's format, for the `storageState` option. */
     storageState(): Promise<StorageState>;
     /** Ends a launched browser, or leaves a connected one as it was. It may be called again. */
@@ -636,14 +554,6 @@ declare class FollowspotDriver extends Members implements AsyncDisposable {
     /** The same as `close()`, for `await using`. */
     [Symbol.asyncDispose](): Promise<void>;
 }
-
-/**
- * The SDK's `ComputerToolset`, with the active tab as its screen. It has no address bar, so navigate first.
- *
- * An error would end the whole run, so an action that cannot be done has no effect, as on a real screen,
- * and is logged. Only a lost browser or a screen that cannot be captured throws.
- */
-declare function createComputerToolset(driver: FollowspotDriver): ComputerToolset;
 
 /**
  * How content is written.
@@ -722,21 +632,9 @@ type FetchedPage = {
     note?: string;
 };
 
-/** A model that reads the extracted content. */
-interface WebFetchAi {
-    /** Its retries and timeout apply. */
-    client: Pick<OpenAI, "responses">;
-    /** A model of the Responses API. */
-    model: string;
-    /** What to summarize, or what to look for. */
-    instruction?: string;
-    /** A JSON Schema of an object. The model fills it in, as `data`, in place of writing `summary`. */
-    schema?: Record<string, unknown>;
-}
-
 /** What a model may choose. */
 interface WebFetchParams {
-    /** An http or https address. With no scheme, `https` is assumed. */
+    /** An http or https URL. With no scheme, `https` is assumed. */
     url: string;
     /** A CSS selector. The content is then the text of what it matches, in every frame and shadow root. */
     selector?: string | null;
@@ -744,13 +642,11 @@ interface WebFetchParams {
     extractText?: boolean | null;
 }
 /** What the application decides. */
-interface WebFetchOptions extends FetchSettings {
+interface FetchOptions extends FetchSettings {
     /** Ends the fetch, with a failure as its result. */
     signal?: AbortSignal;
     /** Fetches in this driver's browser, with its cookies, headers and proxy. Its domain lists hold too. */
-    driver?: FollowspotDriver;
-    /** Has a model write `summary`, or fill a schema as `data`. */
-    ai?: WebFetchAi;
+    driver?: Driver;
 }
 /** A page's content. */
 interface WebFetchSuccess extends FetchedPage {
@@ -773,21 +669,11 @@ interface WebFetchFailure {
     timestamp: string;
     /** The tool that failed. */
     toolName: "web-fetch";
-    /** The address that was asked for. */
+    /** The URL that was asked for. */
     url: string;
 }
 /** What {@link webFetch} resolves to. */
 type WebFetchResult = WebFetchSuccess | WebFetchFailure;
-/**
- * Loads a page in a browser, waits for its content to settle, and returns that as text. It never throws:
- * a failure is a result with `error: true`. Loopback, private and link-local addresses are refused unless
- * the options admit them.
- *
- * @example
- * const page = await webFetch({ url: "https://example.com" }, { format: "markdown" });
- * console.log(page.error ? page.details : page.content);
- */
-declare function webFetch(params: WebFetchParams, options?: WebFetchOptions): Promise<WebFetchResult>;
 
 /** A tool for any registry that takes a JSON Schema. */
 interface WebFetchToolDefinition {
@@ -807,6 +693,159 @@ interface WebFetchToolDefinition {
 }
 /** Web fetch with its default options, for a tool registry other than the OpenAI SDK's runner. */
 declare const webFetchToolDefinition: WebFetchToolDefinition;
+
+/** What the SDK passes to a member beside its arguments. */
+interface CallOptions {
+    /** Cancels the call, which then rejects with the signal's reason. */
+    signal?: AbortSignal | undefined;
+}
+/** Every member but `list_tabs`, which the SDK answers from `state()`. */
+type DriverMember = Exclude<BrowserMember, "list_tabs">;
+/** What a member resolves to. */
+type MemberResult<M extends DriverMember> = string extends BrowserResult<M> ? string : BrowserResult<M>;
+/** A member, with the SDK's own arguments. */
+type Member<M extends DriverMember> = (args: BrowserArguments<M>, options?: CallOptions) => Promise<MemberResult<M>>;
+/** The members of a driver. The SDK's toolset calls them; an application seldom does. */
+declare abstract class Members extends Driver {
+    #private;
+    /** Opens a URL, or goes `back`, `forward` or `reload`. */
+    readonly navigate: Member<"navigate">;
+    /** Reads text and controls, from the scroll position on. */
+    readonly read_page: Member<"read_page">;
+    /** Lists the page's sections, or reads one. */
+    readonly read_page_scoped: Member<"read_page_scoped">;
+    /** Reads the visible text alone. */
+    readonly get_page_text: Member<"get_page_text">;
+    /** Searches the whole page for controls and text. */
+    readonly find: Member<"find">;
+    /** Waits for a text to be visible. */
+    readonly wait_for: Member<"wait_for">;
+    /** Clicks an element, once nothing covers it. */
+    readonly click: Member<"click">;
+    /** Clicks at a point of the viewport. */
+    readonly click_at: Member<"click_at">;
+    /** Moves the mouse over an element. */
+    readonly hover: Member<"hover">;
+    /** Moves the mouse to a point of the viewport. */
+    readonly hover_at: Member<"hover_at">;
+    /** Drags through points of the viewport. */
+    readonly drag_path: Member<"drag_path">;
+    /** Replaces what a field holds, or types at the caret. */
+    readonly type: Member<"type">;
+    /** Presses a chord, or several keys in turn. */
+    readonly key: Member<"key">;
+    /** Holds keys down for a time. */
+    readonly hold_keys: Member<"hold_keys">;
+    /** Chooses in a select, a combobox or a listbox. */
+    readonly select_option: Member<"select_option">;
+    /** Checks or unchecks a checkbox, switch or radio button. */
+    readonly set_checked: Member<"set_checked">;
+    /** Scrolls the page, or the pane under the mouse. */
+    readonly scroll: Member<"scroll">;
+    /** Scrolls an element or a text into view. */
+    readonly scroll_to: Member<"scroll_to">;
+    /** Captures the viewport. */
+    readonly screenshot: Member<"screenshot">;
+    /** Captures a region of the viewport at twice its size. */
+    readonly zoom: Member<"zoom">;
+    /** Opens a tab and makes it the active one. */
+    readonly new_tab: Member<"new_tab">;
+    /** Makes a tab the active one. */
+    readonly switch_tab: Member<"switch_tab">;
+    /** Closes a tab. */
+    readonly close_tab: Member<"close_tab">;
+    /** Runs a script in the page's own world. */
+    readonly run_script: Member<"run_script">;
+    /** Reads a tab's latest console or network lines. */
+    readonly read_diagnostics: Member<"read_diagnostics">;
+    /** Puts a granted file in a file input. */
+    readonly upload_file: Member<"upload_file">;
+    /** Hands a finished download to the application. */
+    readonly download_file: Member<"download_file">;
+}
+
+/** A real browser for the OpenAI SDK's browser toolset. Pass it to `createBrowserToolset`, and close it when done. */
+declare class FollowspotDriver extends Members {
+    #private;
+    private constructor();
+    /** Starts a local Chrome, Chromium or Edge. A wrong option is a `TypeError` that names it. */
+    static launch(options?: LaunchOptions): Promise<FollowspotDriver>;
+    /** Joins a running browser and its tabs. `close()` leaves it running. */
+    static connect(options: ConnectOptions): Promise<FollowspotDriver>;
+    /** Drives a Browserbase session. One that this creates is released by `close()`. Needs `@browserbasehq/sdk`. */
+    static browserbase(options?: BrowserbaseOptions): Promise<FollowspotDriver>;
+    /** Joins the browser of a Stagehand 4. `close()` leaves both running. */
+    static attach(stagehand: StagehandLike, options?: AttachOptions): Promise<FollowspotDriver>;
+    /**
+     * Another driver in the same browser process, with cookies, tabs and domain lists of its own. It
+     * inherits `proxy`, `userAgent` and `locale`, and `allowedDomains` unless it is given its own. Its `blockedDomains` add to these.
+     */
+    isolated(options?: DriverOptions): Promise<FollowspotDriver>;
+    /** The tabs and the latest changes, from memory. It never throws. */
+    state(): BrowserState;
+    storageState(): Promise<StorageState>;
+    close(): Promise<void>;
+}
+
+/**
+ * The SDK's `ComputerToolset`, with the active tab as its screen. It has no address bar, so navigate first.
+ *
+ * An error would end the whole run, so an action that cannot be done has no effect, as on a real screen,
+ * and is logged. Only a lost browser or a screen that cannot be captured throws.
+ */
+declare function createComputerToolset(driver: FollowspotDriver): ComputerToolset;
+
+/** A model that reads the extracted content. */
+interface WebFetchAi {
+    /** Its retries and timeout apply. */
+    client: Pick<OpenAI, "responses">;
+    /** A model of the Responses API. */
+    model: string;
+    /** What to summarize, or what to look for. */
+    instruction?: string;
+    /** A JSON Schema of an object. The model fills it in, as `data`, in place of writing `summary`. */
+    schema?: Record<string, unknown>;
+}
+
+/** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
+type ToolsetOptions = (BrowserOptions & {
+    confirmReads?: undefined;
+}) | BrowserReadOptions;
+type Confirm = NonNullable<BrowserOptions["confirm"]>;
+type UrlPolicy = NonNullable<BrowserOptions["urlPolicy"]>;
+/** A `urlPolicy` that passes what the driver's domain lists do, for a toolset that you build yourself. */
+declare function makeUrlPolicy(driver: FollowspotDriver): UrlPolicy;
+/** A `confirm` that approves every member but `run_script`, `upload_file`, `download_file` and `read_diagnostics`. */
+declare function defaultConfirm(driver: FollowspotDriver): Confirm;
+/**
+ * The SDK's `BrowserToolset` over a driver. Actions answer with what they changed in the page, unless
+ * `confirmReads` gates reads or no reading member is selected. Closing the toolset leaves the driver open.
+ *
+ * `urlPolicy` is asked after the domain lists have passed a URL, and gets it as it will be opened.
+ */
+declare function createBrowserToolset(driver: FollowspotDriver, options?: BrowserOptions & {
+    confirmReads?: undefined;
+}): BrowserToolset;
+/** With `confirmReads`, `confirm` is also asked before those reads. */
+declare function createBrowserToolset(driver: FollowspotDriver, options: BrowserReadOptions): BrowserToolset;
+/** For options of either kind. Only the two signatures above can type an inline `confirm`'s parameter. */
+declare function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
+
+/** What the application decides. */
+interface WebFetchOptions extends FetchOptions {
+    /** Has a model write `summary`, or fill a schema as `data`. */
+    ai?: WebFetchAi;
+}
+/**
+ * Loads a page in a browser, waits for its content to settle, and returns that as text. It never throws:
+ * a failure is a result with `error: true`. Loopback, private and link-local addresses are refused unless
+ * the options admit them.
+ *
+ * @example
+ * const page = await webFetch({ url: "https://example.com" }, { format: "markdown" });
+ * console.log(page.error ? page.details : page.content);
+ */
+declare function webFetch(params: WebFetchParams, options?: WebFetchOptions): Promise<WebFetchResult>;
 /**
  * Web fetch as a function of `ResponsesToolRunner`. The model chooses `url`, `selector` and `extractText`,
  * and nothing else. A failure goes to the model as its result, and the run goes on.
@@ -1084,17 +1123,31 @@ type StepRequest = {
 
 /** Where spans are sent, by OTLP/HTTP. */
 interface OtelOptions {
-    /** The collector's base address. Default: the `OTEL_EXPORTER_OTLP_` variables, else `http://localhost:4318`. */
+    /** The collector's base URL. Default: the `OTEL_EXPORTER_OTLP_` variables, else `http://localhost:4318`. */
     endpoint?: string;
     /** Sent with the request. The environment's headers go only to the environment's endpoint. */
     headers?: Record<string, string>;
+}
+
+/** A response of the Responses API. */
+interface ModelResponse {
+    output: readonly {
+        type: string;
+    }[];
+}
+/** What `ResponsesToolRunner.iterate` yields. */
+interface ModelTurn<R extends ModelResponse = ModelResponse> {
+    response: R;
+    step: number;
+    final: boolean;
+    toolsExecuted: boolean;
 }
 
 /** A flag, and the step that raised it. */
 interface RunFlag extends Flag {
     stepId: string;
     stepIndex: number;
-    /** The address of the step's page, as it is stored. */
+    /** The URL of the step's page, as it is stored. */
     url?: string;
 }
 /** Callbacks that follow a run as it is recorded. What they throw is reported once, and stops nothing. */
@@ -1116,7 +1169,7 @@ declare class Run implements AsyncDisposable {
     /** The flags so far. Those of the page that is open are all here by the time that `confirm` is called. */
     get flags(): readonly RunFlag[];
     /** Consumes `runner.iterate(...)`, notes each model turn, and resolves to the final response. */
-    follow(turns: AsyncIterable<ResponsesRunnerTurn>): Promise<Response>;
+    follow<R extends ModelResponse>(turns: AsyncIterable<ModelTurn<R>>): Promise<R>;
     /** Adds a note of your own. */
     note(text: string): void;
     /** Adds an `error` step. With a CSS selector, the step says why acting on that element may have failed. */
@@ -1131,18 +1184,18 @@ declare class Run implements AsyncDisposable {
     [Symbol.asyncDispose](): Promise<void>;
 }
 
-/** A driver, or the address of a browser that something else drives. */
-type RecordSource = FollowspotDriver | {
+/** A driver, or the URL of a browser that something else drives. */
+type RecordSource = Driver | {
     cdpUrl: string;
 };
-/** What a run stores, where, and who hears of it. */
+/** What a run stores, where, and its listeners. */
 interface RecordOptions extends RunSettings, RunListeners {
     /** Sends the stored run as OpenTelemetry spans when it ends. Default: if the environment names an OTLP endpoint. */
     otel?: boolean | OtelOptions;
 }
 /**
  * Starts recording a Steplight run. A wrong option is a `TypeError`, and an unreachable `cdpUrl` an error.
- * Anything else that stands in the way is said on stderr, and gives a run whose `recording` is false.
+ * Anything else that prevents recording is reported on stderr, and gives a run whose `recording` is false.
  */
 declare function record(source: RecordSource, options: RecordOptions): Promise<Run>;
 /** Records a block. The run ends as `success`, or as `failed` if the block throws; the error is rethrown. */
@@ -1162,30 +1215,6 @@ declare function readRun(options?: ReadRunOptions): Promise<StoredRun>;
 declare function analyze(options?: AnalyzeOptions): Promise<Analysis[]>;
 /** Replaces each secret in `text` with `[REDACTED:<kind>]`, and leaves the rest as it is. */
 declare function redact(text: string): string;
-
-/** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
-type ToolsetOptions = (BrowserOptions & {
-    confirmReads?: undefined;
-}) | BrowserReadOptions;
-type Confirm = NonNullable<BrowserOptions["confirm"]>;
-type UrlPolicy = NonNullable<BrowserOptions["urlPolicy"]>;
-/** A `urlPolicy` that passes what the driver's domain lists do, for a toolset that you build yourself. */
-declare function makeUrlPolicy(driver: FollowspotDriver): UrlPolicy;
-/** A `confirm` that approves every member but `run_script`, `upload_file`, `download_file` and `read_diagnostics`. */
-declare function defaultConfirm(driver: FollowspotDriver): Confirm;
-/**
- * The SDK's `BrowserToolset` over a driver. Actions answer with what they changed in the page, unless
- * `confirmReads` gates reads or no reading member is selected. Closing the toolset leaves the driver open.
- *
- * `urlPolicy` is asked after the domain lists have passed an address, and gets it as it will be opened.
- */
-declare function createBrowserToolset(driver: FollowspotDriver, options?: BrowserOptions & {
-    confirmReads?: undefined;
-}): BrowserToolset;
-/** With `confirmReads`, `confirm` is also asked before those reads. */
-declare function createBrowserToolset(driver: FollowspotDriver, options: BrowserReadOptions): BrowserToolset;
-/** For options of either kind. Only the two signatures above can type an inline `confirm`'s parameter. */
-declare function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
 
 export { FollowspotDriver, Run, analyze, createBrowserToolset, createComputerToolset, createWebFetchFunction, defaultConfirm, makeUrlPolicy, readRun, record, recording, redact, webFetch, webFetchToolDefinition };
 export type { Analysis, AnalysisMode, AnalyzeOptions, AttachOptions, BrowserbaseAccess, BrowserbaseOptions, CallOptions, CaptureLevel, ConnectOptions, Cookie, Diagnosis, Dialog, DialogHandler, DownloadCandidate, DownloadGrant, DownloadOptions, DownloadedFile, DriverOptions, FieldHints, Flag, FlagType, InspectedElement, LaunchOptions, LogLevel, LogRecord, LoggingOptions, OriginStorage, OtelOptions, PageTokens, PrivacyOptions, ProxyOption, ProxySettings, ReadRunOptions, RecordOptions, RecordSource, RunFlag, RunHeader, RunListeners, RunSettings, RunStatus, ScreenshotOptions, Severity, StagehandLike, Step, StepKind, StepRequest, StorageState, StoredRun, Timeouts, ToolsetOptions, TracerLike, UploadGrant, UploadOptions, Viewport, WebFetchAi, WebFetchFailure, WebFetchOptions, WebFetchParams, WebFetchResult, WebFetchSuccess, WebFetchToolDefinition };

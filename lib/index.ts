@@ -1,16 +1,33 @@
-export type { AttachOptions, BrowserbaseAccess, BrowserbaseOptions, StagehandLike } from "./browserbase.js";
-export { createComputerToolset } from "./computer.js";
-export { FollowspotDriver } from "./driver.js";
-export type { WebFetchAi } from "./fetch/ai.js";
+export type {
+  AttachOptions,
+  BrowserbaseAccess,
+  BrowserbaseOptions,
+  StagehandLike,
+} from "./core/browserbase.js";
+export type {
+  DownloadedFile,
+  DownloadGrant,
+  DownloadOptions,
+  UploadGrant,
+  UploadOptions,
+} from "./core/grants.js";
+export type { LoggingOptions, LogRecord } from "./core/logging.js";
+export type {
+  ConnectOptions,
+  DialogHandler,
+  DriverOptions,
+  LaunchOptions,
+  PrivacyOptions,
+  ScreenshotOptions,
+} from "./core/options.js";
+export type { TracerLike } from "./core/tracing.js";
+export { type WebFetchToolDefinition, webFetchToolDefinition } from "./fetch/tool.js";
 export {
-  webFetch,
   type WebFetchFailure,
-  type WebFetchOptions,
   type WebFetchParams,
   type WebFetchResult,
   type WebFetchSuccess,
-} from "./fetch/index.js";
-export { createWebFetchFunction, type WebFetchToolDefinition, webFetchToolDefinition } from "./fetch/tool.js";
+} from "./fetch/web-fetch.js";
 export type {
   Cookie,
   Dialog,
@@ -24,17 +41,15 @@ export type {
   Viewport,
 } from "./generated/browser.js";
 export type { FieldHints } from "./generated/page.js";
-export type { DownloadedFile, DownloadGrant, DownloadOptions, UploadGrant, UploadOptions } from "./grants.js";
-export type { LoggingOptions, LogRecord } from "./logging.js";
-export type { CallOptions } from "./members.js";
-export type {
-  ConnectOptions,
-  DialogHandler,
-  DriverOptions,
-  LaunchOptions,
-  PrivacyOptions,
-  ScreenshotOptions,
-} from "./options.js";
+export { createComputerToolset } from "./openai/computer.js";
+export { FollowspotDriver } from "./openai/driver.js";
+export type { CallOptions } from "./openai/members.js";
+export type { WebFetchAi } from "./openai/summarize.js";
+export {
+  createBrowserToolset,
+  defaultConfirm,
+  makeUrlPolicy,
+  type ToolsetOptions,
+} from "./openai/toolset.js";
+export { createWebFetchFunction, webFetch, type WebFetchOptions } from "./openai/web-fetch.js";
 export * from "./recorder/index.js";
-export { createBrowserToolset, defaultConfirm, makeUrlPolicy, type ToolsetOptions } from "./toolset.js";
-export type { TracerLike } from "./tracing.js";

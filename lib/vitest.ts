@@ -34,7 +34,7 @@ export interface FollowspotFixtures {
 export interface FollowspotMatchers {
   /** Passes if the run raised no flag, or with `severity`, none at or above it. */
   toHaveNoFlags(options?: { severity?: Severity }): void;
-  /** Passes if the run loaded a page whose stored address contains the text or matches the pattern. */
+  /** Passes if the run loaded a page whose stored URL contains the text or matches the pattern. */
   toHaveVisited(url: string | RegExp): void;
 }
 

@@ -4,7 +4,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { native } from "../../lib/native.js";
+import { native } from "../../lib/core/native.js";
 
 /** Keeps a browser that a test starts by hand from calling any host but loopback. */
 export const QUIET_FLAGS = [

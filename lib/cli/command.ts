@@ -1,6 +1,6 @@
 // What the commands share: parsing, exit codes and output.
 import { parseArgs } from "node:util";
-import { inert, paintFor } from "../timeline.js";
+import { escapeControls, colorFor } from "../recorder/timeline.js";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
 
@@ -54,7 +54,7 @@ export function choice<T extends string>(
   return word;
 }
 
-export const paint = paintFor(process.stdout);
+export const color = colorFor(process.stdout);
 
 export function print(line: string): void {
   process.stdout.write(`${line}\n`);
@@ -62,9 +62,9 @@ export function print(line: string): void {
 
 /** One line of JSON. `JSON.stringify` leaves the C1 controls as they are, and some terminals obey them. */
 export function printJson(value: unknown): void {
-  print(inert(JSON.stringify(value)));
+  print(escapeControls(JSON.stringify(value)));
 }
 
-export function complain(message: string): void {
-  process.stderr.write(`followspot: ${inert(message)}\n`);
+export function printError(message: string): void {
+  process.stderr.write(`followspot: ${escapeControls(message)}\n`);
 }

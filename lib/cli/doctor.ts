@@ -1,10 +1,10 @@
-// Each check stands alone, and imports the SDK only if it cannot do without.
+import { Driver } from "../core/driver.js";
 import type { PolicyReport } from "../generated/recorder.js";
-import { native } from "../native.js";
+import { native } from "../core/native.js";
 import { environment } from "../recorder/environment.js";
-import { explainImportFailure, sdkProblem, sdkVersion } from "../sdk-version.js";
-import { inert } from "../timeline.js";
-import { type Command, EXIT, paint, parse, print, printJson } from "./command.js";
+import { sdkProblem, sdkVersion } from "../core/sdk-version.js";
+import { escapeControls } from "../recorder/timeline.js";
+import { type Command, EXIT, color, parse, print, printJson } from "./command.js";
 
 /** Each says what it found, or throws what is wrong. */
 const CHECKS: Record<string, () => string | Promise<string>> = {
@@ -19,10 +19,9 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
   },
 
   async browser() {
-    const { FollowspotDriver } = await import("../driver.js");
-    const driver = await FollowspotDriver.launch();
+    const driver = await Driver.launch();
     try {
-      await driver.screenshot({ tab_id: null });
+      await driver.call({ member: "screenshot", args: { tab_id: null } }, (result) => result);
     } finally {
       await driver.close();
     }
@@ -44,7 +43,7 @@ export const command: Command = async (args) => {
     try {
       checks.push({ name, ok: true, detail: await check() });
     } catch (error) {
-      const { message } = explainImportFailure(error) as Error;
+      const { message } = error as Error;
       const earlier = checks.find(({ detail }) => detail === message);
       checks.push({
         name,
@@ -57,8 +56,8 @@ export const command: Command = async (args) => {
   const healthy = checks.every(({ ok }) => ok);
   if (json) printJson({ ok: healthy, checks });
   for (const { name, ok, detail } of json ? [] : checks) {
-    const verdict = ok ? paint("green", "ok  ") : paint("red", "FAIL");
-    print(`${verdict}  ${name.padEnd(9)}${inert(detail).replaceAll("\n", `\n${" ".repeat(15)}`)}`);
+    const verdict = ok ? color("green", "ok  ") : color("red", "FAIL");
+    print(`${verdict}  ${name.padEnd(9)}${escapeControls(detail).replaceAll("\n", `\n${" ".repeat(15)}`)}`);
   }
   return healthy ? EXIT.ok : EXIT.failed;
 };

@@ -1,9 +1,9 @@
-import { webFetch } from "../fetch/index.js";
-import { native } from "../native.js";
-import { inert } from "../timeline.js";
+import { webFetch } from "../fetch/web-fetch.js";
+import { native } from "../core/native.js";
+import { escapeControls } from "../recorder/timeline.js";
 import {
   type Command,
-  complain,
+  printError,
   count,
   EXIT,
   flag,
@@ -31,13 +31,13 @@ export const command: Command = async (args) => {
     format: values.markdown ? ("markdown" as const) : undefined,
     maxChars: count("max-chars", values["max-chars"]),
     timeoutMs: count("timeout", values.timeout),
-    // A person who types a local address means it. One who types a public address has not agreed to more.
+    // A local URL that the user typed is allowed. A public one must not lead to the private network.
     allowPrivateNetwork: values["allow-private"] || native().namesLocalHost(url),
   };
   const page = await webFetch({ url, selector: values.selector, extractText: !values.all }, options);
 
   if (values.json) printJson(page);
-  else if (page.error) complain(`${page.message}: ${page.details}`);
-  else print(inert(page.content));
+  else if (page.error) printError(`${page.message}: ${page.details}`);
+  else print(escapeControls(page.content));
   return page.error ? EXIT.failed : EXIT.ok;
 };

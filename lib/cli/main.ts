@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 // `npx followspot`. Commands load on demand, so that help and `doctor` work in a broken installation.
-import { runtimeRequire } from "../native.js";
-import { explainImportFailure } from "../sdk-version.js";
-import { type Command, complain, EXIT, print, printJson, UsageError } from "./command.js";
+import { runtimeRequire } from "../core/native.js";
+import { type Command, printError, EXIT, print, printJson, UsageError } from "./command.js";
 
 const COMMANDS: Record<string, { load: () => Promise<{ command: Command }>; usage: string; help: string }> = {
   fetch: {
@@ -80,18 +79,18 @@ async function main([name, ...args]: string[]): Promise<number> {
     else return await (await command.load()).command(args);
     return EXIT.ok;
   } catch (error) {
-    const { message } = explainImportFailure(error) as Error;
+    const { message } = error as Error;
     if (args.includes("--json")) printJson({ error: true, message });
     if (!(error instanceof UsageError)) {
-      complain(message);
+      printError(message);
       return EXIT.failed;
     }
-    complain(`${message}\nTry \`followspot ${command ? `${name} ` : ""}--help\`.`);
+    printError(`${message}\nTry \`followspot ${command ? `${name} ` : ""}--help\`.`);
     return EXIT.usage;
   }
 }
 
-// A reader that has had enough, such as `head`, is no failure.
+// A closed pipe, as with `| head`, is not a failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });

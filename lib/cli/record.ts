@@ -1,7 +1,7 @@
 import type { Step } from "../generated/recorder.js";
 import { record } from "../recorder/record.js";
-import { stepLines, viewCommands } from "../timeline.js";
-import { choice, type Command, EXIT, paint, parse, print, printJson, text, UsageError } from "./command.js";
+import { stepLines, viewCommands } from "../recorder/timeline.js";
+import { choice, type Command, EXIT, color, parse, print, printJson, text, UsageError } from "./command.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -12,7 +12,7 @@ export const command: Command = async (args) => {
   const captureLevel = choice("capture", values.capture, ["minimal", "standard", "full"] as const);
 
   const startedAt = Date.now();
-  const onStep = (step: Step): void => (json ? printJson(step) : print(stepLines(step, startedAt, paint)));
+  const onStep = (step: Step): void => (json ? printJson(step) : print(stepLines(step, startedAt, color)));
   const run = await record({ cdpUrl }, { task, dir, captureLevel, onStep });
   if (!run.recording) {
     await run.end();

@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { readRun } from "../recorder/stored.js";
-import { oneLine, stepLines, viewCommands } from "../timeline.js";
-import { type Command, EXIT, paint, parse, print, printJson, text } from "./command.js";
+import { oneLine, stepLines, viewCommands } from "../recorder/timeline.js";
+import { type Command, EXIT, color, parse, print, printJson, text } from "./command.js";
 
 export const command: Command = async (args) => {
   const { values, positionals } = parse(args, { dir: text }, 1);
@@ -17,10 +17,10 @@ export const command: Command = async (args) => {
 
   const flags = run.steps.flatMap((step) => step.flags).length;
   const flagged = run.meta.analyzed === false ? "not analyzed, so no flags yet" : `flags: ${flags}`;
-  const status = paint(run.status === "failed" ? "red" : "green", run.status);
-  print(paint("bold", oneLine(run.task)));
+  const status = color(run.status === "failed" ? "red" : "green", run.status);
+  print(color("bold", oneLine(run.task)));
   print(`${oneLine(run.id)}, ${status}, steps: ${run.steps.length}, ${flagged}\n`);
-  for (const step of run.steps) print(stepLines(step, run.startedAt, paint));
+  for (const step of run.steps) print(stepLines(step, run.startedAt, color));
   print(`\nFor snapshots, diffs and reports: ${viewCommands(run.id, run.dir).view}`);
   return EXIT.ok;
 };

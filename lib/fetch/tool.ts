@@ -1,12 +1,5 @@
 // Web fetch as a tool that a model can call.
-import type { RunnerFunction } from "openai/helpers/responses-tool-runner";
-import {
-  checkOptions,
-  webFetch,
-  type WebFetchOptions,
-  type WebFetchParams,
-  type WebFetchResult,
-} from "./index.js";
+import { webFetch, type WebFetchParams, type WebFetchResult } from "./web-fetch.js";
 
 /** A tool for any registry that takes a JSON Schema. */
 export interface WebFetchToolDefinition {
@@ -50,26 +43,3 @@ export const webFetchToolDefinition: WebFetchToolDefinition = {
   },
   execute: (params) => webFetch(params),
 };
-
-/**
- * Web fetch as a function of `ResponsesToolRunner`. The model chooses `url`, `selector` and `extractText`,
- * and nothing else. A failure goes to the model as its result, and the run goes on.
- *
- * @throws TypeError if an option is wrong.
- * @example
- * new ResponsesToolRunner({ functions: [createWebFetchFunction({ format: "markdown" })] });
- */
-export function createWebFetchFunction(options: WebFetchOptions = {}): RunnerFunction {
-  checkOptions(options);
-  const { name, description, parameters } = webFetchToolDefinition;
-  return {
-    tool: { type: "function", name, description, parameters: structuredClone(parameters), strict: false },
-    // A driver's cookies may depend on the calls before.
-    independent: options.driver === undefined,
-    async execute(args, call) {
-      const signals = [options.signal, call?.signal].filter((signal) => signal !== undefined);
-      const params = args as unknown as WebFetchParams;
-      return JSON.stringify(await webFetch(params, { ...options, signal: AbortSignal.any(signals) }));
-    },
-  };
-}

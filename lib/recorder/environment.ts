@@ -1,6 +1,6 @@
-// What the addon is told of this thread, and how values are written for it.
+// The environment that the recorder is given, and how values are encoded for it.
 import type { Environment } from "../generated/recorder.js";
-import { encodeOptions, wellFormed } from "../options.js";
+import { encodeOptions, wellFormed } from "../core/options.js";
 
 /** JSON without lone surrogates, which Rust cannot hold. */
 export function encode(value: unknown): string {

@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { checkNames } from "../options.js";
-import { retryDelay } from "../retry.js";
+import { checkNames } from "../core/options.js";
+import { retryDelay } from "../core/retry.js";
 
 /** Where spans are sent, by OTLP/HTTP. */
 export interface OtelOptions {
-  /** The collector's base address. Default: the `OTEL_EXPORTER_OTLP_` variables, else `http://localhost:4318`. */
+  /** The collector's base URL. Default: the `OTEL_EXPORTER_OTLP_` variables, else `http://localhost:4318`. */
   endpoint?: string;
   /** Sent with the request. The environment's headers go only to the environment's endpoint. */
   headers?: Record<string, string>;
@@ -49,7 +49,7 @@ function addHeaders(headers: Headers, source: string, added: Record<string, stri
   return headers;
 }
 
-/** The option in force, or `undefined` if nothing is to be sent. */
+/** The effective option, or `undefined` if nothing is to be sent. */
 export function exportTarget(otel: boolean | OtelOptions | undefined): OtelOptions | undefined {
   const exporters = (variable("TRACES_EXPORTER") ?? "otlp").toLowerCase().split(/\s*,\s*/);
   const wanted = otel ?? (exporters.includes("otlp") && exporterVariable("ENDPOINT") !== undefined);
@@ -86,14 +86,14 @@ export async function exportSpans(
   { endpoint, headers: given = {} }: OtelOptions,
   spans: string,
 ): Promise<void> {
-  const below = (base: string): string => `${base.replace(/\/+$/, "")}/v1/traces`;
-  const standing =
+  const tracesUrl = (base: string): string => `${base.replace(/\/+$/, "")}/v1/traces`;
+  const envUrl =
     variable("EXPORTER_OTLP_TRACES_ENDPOINT") ??
-    below(variable("EXPORTER_OTLP_ENDPOINT") ?? "http://localhost:4318");
-  const url = endpoint === undefined ? standing : below(endpoint);
+    tracesUrl(variable("EXPORTER_OTLP_ENDPOINT") ?? "http://localhost:4318");
+  const url = endpoint === undefined ? envUrl : tracesUrl(endpoint);
   // The environment's credentials are for the environment's collector.
-  const isStanding = endpoint === undefined || (url === standing && exporterVariable("ENDPOINT"));
-  const inherited = pairsOf(isStanding ? exporterVariable("HEADERS") : "");
+  const isEnvCollector = endpoint === undefined || (url === envUrl && exporterVariable("ENDPOINT"));
+  const inherited = pairsOf(isEnvCollector ? exporterVariable("HEADERS") : "");
   const headers = addHeaders(new Headers(), "headers", {
     ...inherited,
     ...given,
@@ -104,9 +104,9 @@ export async function exportSpans(
     headers.set("content-encoding", "gzip");
     body = new Uint8Array(await promisify(gzip)(body));
   }
-  const asked = /^\d+$/.exec(exporterVariable("TIMEOUT") ?? "")?.[0] ?? TIMEOUT_MS;
+  const timeout = /^\d+$/.exec(exporterVariable("TIMEOUT") ?? "")?.[0] ?? TIMEOUT_MS;
   // Zero means no limit.
-  await post(url, { headers, body }, Math.min(Number(asked) || Infinity, MAX_TIMEOUT_MS));
+  await post(url, { headers, body }, Math.min(Number(timeout) || Infinity, MAX_TIMEOUT_MS));
 }
 
 /** Retries a failed connection and OTLP's retryable statuses, for as long as the timeout allows. */

@@ -1,24 +1,23 @@
 import pageScript from "followspot:page-script";
-import { FollowspotDriver } from "../driver.js";
-import { callNative } from "../errors.js";
+import { Driver } from "../core/driver.js";
+import { callNative } from "../core/errors.js";
 import type { RunSettings } from "../generated/recorder.js";
-import { native } from "../native.js";
+import { native } from "../core/native.js";
 import { encode, environment } from "./environment.js";
-import { runsOf } from "./open-runs.js";
 import { exportTarget, type OtelOptions } from "./otel.js";
 import { Run, type RunListeners } from "./run.js";
 
-/** A driver, or the address of a browser that something else drives. */
-export type RecordSource = FollowspotDriver | { cdpUrl: string };
+/** A driver, or the URL of a browser that something else drives. */
+export type RecordSource = Driver | { cdpUrl: string };
 
-/** What a run stores, where, and who hears of it. */
+/** What a run stores, where, and its listeners. */
 export interface RecordOptions extends RunSettings, RunListeners {
   /** Sends the stored run as OpenTelemetry spans when it ends. Default: if the environment names an OTLP endpoint. */
   otel?: boolean | OtelOptions;
 }
 
 function check(source: RecordSource, options: RecordOptions): void {
-  if (!(source instanceof FollowspotDriver) && typeof source?.cdpUrl !== "string") {
+  if (!(source instanceof Driver) && typeof source?.cdpUrl !== "string") {
     throw new TypeError("The source must be a FollowspotDriver or { cdpUrl }. Was `launch` awaited?");
   }
   if (typeof options?.task !== "string") throw new TypeError("task must be a string");
@@ -31,26 +30,26 @@ function check(source: RecordSource, options: RecordOptions): void {
 
 /**
  * Starts recording a Steplight run. A wrong option is a `TypeError`, and an unreachable `cdpUrl` an error.
- * Anything else that stands in the way is said on stderr, and gives a run whose `recording` is false.
+ * Anything else that prevents recording is reported on stderr, and gives a run whose `recording` is false.
  */
 export async function record(source: RecordSource, options: RecordOptions): Promise<Run> {
   check(source, options);
-  const { otel: wanted, onFlag, onStep, ...settings } = options;
-  const otel = exportTarget(wanted);
-  const isOurs = source instanceof FollowspotDriver;
-  const driver = isOurs
+  const { otel: otelOption, onFlag, onStep, ...settings } = options;
+  const otel = exportTarget(otelOption);
+  const isDriver = source instanceof Driver;
+  const driver = isDriver
     ? source.handle
     : await callNative(() => native().watchBrowser(source.cdpUrl, pageScript));
   let run: Run | undefined;
-  const release = (): unknown => (isOurs ? run && runsOf(source).delete(run) : driver.close());
-  const setup = { otel, release, ...(onFlag && { onFlag }), ...(onStep && { onStep }) };
+  const release = (): unknown => (isDriver ? run && source.runs.delete(run) : driver.close());
+  const setup = { otel, release, onFlag, onStep };
   try {
     const wake = (): void => run?.takeNotices();
     const handle = await callNative(() =>
       native().startRun(driver, encode(settings), environment(), !!onStep, wake),
     );
     run = new Run(handle, setup);
-    if (isOurs) runsOf(source).add(run);
+    if (isDriver) source.runs.add(run);
     // The first step may be there already, and the caller's listeners may name the run.
     setImmediate(wake);
   } catch (error) {

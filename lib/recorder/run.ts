@@ -1,16 +1,15 @@
-import type { ResponsesRunnerTurn } from "openai/helpers/responses-tool-runner";
-import type { Response } from "openai/resources/responses/responses";
 import type { NativeRun } from "../../native/index.cjs";
+import { messageOf } from "../core/errors.js";
 import type { Flag, Notice, Step } from "../generated/recorder.js";
 import { encode } from "./environment.js";
-import { describeTurn } from "./follow.js";
+import { describeTurn, type ModelResponse, type ModelTurn } from "./turn.js";
 import { exportSpans, type OtelOptions } from "./otel.js";
 
 /** A flag, and the step that raised it. */
 export interface RunFlag extends Flag {
   stepId: string;
   stepIndex: number;
-  /** The address of the step's page, as it is stored. */
+  /** The URL of the step's page, as it is stored. */
   url?: string;
 }
 
@@ -25,14 +24,12 @@ export interface RunListeners {
 /** @internal */
 export interface RunSetup extends RunListeners {
   otel: OtelOptions | undefined;
-  /** Lets go of the browser. */
+  /** Releases the browser. */
   release: () => unknown;
 }
 
 /** How many of each severity `flags` keeps. The disk and `onFlag` get them all. */
 const MAX_FLAGS = 1000;
-
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** One agent task that is being recorded. Nothing that goes wrong with the recording makes a method throw. */
 export class Run implements AsyncDisposable {
@@ -70,12 +67,12 @@ export class Run implements AsyncDisposable {
   }
 
   /** Consumes `runner.iterate(...)`, notes each model turn, and resolves to the final response. */
-  async follow(turns: AsyncIterable<ResponsesRunnerTurn>): Promise<Response> {
+  async follow<R extends ModelResponse>(turns: AsyncIterable<ModelTurn<R>>): Promise<R> {
     if (typeof turns?.[Symbol.asyncIterator] !== "function") {
       throw new TypeError("follow takes runner.iterate(...), not runner.run(...)");
     }
     for await (const turn of turns) {
-      void this.#quietly("a turn was not noted", () => this.#handle?.turn(encode(describeTurn(turn))));
+      void this.#warnOnError("a turn was not noted", () => this.#handle?.turn(encode(describeTurn(turn))));
       if (!turn.final) continue;
       await this.settle();
       return turn.response;
@@ -91,7 +88,7 @@ export class Run implements AsyncDisposable {
   /** Adds an `error` step. With a CSS selector, the step says why acting on that element may have failed. */
   async reportError(error: unknown, selector?: string): Promise<void> {
     if (this.#ended) return;
-    await this.#quietly("an error was not recorded", () =>
+    await this.#warnOnError("an error was not recorded", () =>
       this.#handle?.reportError(messageOf(error), selector),
     );
   }
@@ -101,7 +98,7 @@ export class Run implements AsyncDisposable {
    * `createBrowserToolset` does this before it calls your `confirm`.
    */
   async settle(): Promise<void> {
-    await (this.#ended ?? this.#quietly("a scan failed", () => this.#handle?.settle()));
+    await (this.#ended ?? this.#warnOnError("a scan failed", () => this.#handle?.settle()));
     this.takeNotices();
   }
 
@@ -121,10 +118,10 @@ export class Run implements AsyncDisposable {
     const { otel, release } = this.#setup;
     const ending = (): Promise<string | null> | undefined =>
       this.#handle?.end(status === "failed", otel !== undefined);
-    const spans = await this.#quietly("the run was not ended", ending);
+    const spans = await this.#warnOnError("the run was not ended", ending);
     this.takeNotices();
-    await this.#quietly("the browser was not let go", release);
-    if (otel && spans) await this.#quietly("spans were not exported", () => exportSpans(otel, spans));
+    await this.#warnOnError("the browser was not let go", release);
+    if (otel && spans) await this.#warnOnError("spans were not exported", () => exportSpans(otel, spans));
   }
 
   /** @internal Resolves when the browser has gone. Until then it keeps the process alive. */
@@ -140,7 +137,7 @@ export class Run implements AsyncDisposable {
   /** @internal */
   takeNotices(): void {
     for (const notice of JSON.parse(this.#handle?.takeNotices() ?? "[]") as Notice[]) {
-      if ("step" in notice) this.#announce(notice.step);
+      if ("step" in notice) this.#emit(notice.step);
       else if ("warning" in notice) this.warn(notice.warning);
       else {
         this.#stored = false;
@@ -149,16 +146,16 @@ export class Run implements AsyncDisposable {
     }
   }
 
-  #announce(step: Step): void {
+  #emit(step: Step): void {
     const { onFlag, onStep } = this.#setup;
-    const place = { stepId: step.id, stepIndex: step.index, ...(step.url && { url: step.url }) };
-    const flags = step.flags.map((flag) => ({ ...flag, ...place }));
+    const origin = { stepId: step.id, stepIndex: step.index, ...(step.url && { url: step.url }) };
+    const flags = step.flags.map((flag) => ({ ...flag, ...origin }));
     for (const flag of flags) if (++this.#counts[flag.severity] <= MAX_FLAGS) this.#flags.push(flag);
-    void this.#quietly("onStep threw", () => onStep?.(step));
-    for (const flag of flags) void this.#quietly("onFlag threw", () => onFlag?.(flag, step));
+    void this.#warnOnError("onStep threw", () => onStep?.(step));
+    for (const flag of flags) void this.#warnOnError("onFlag threw", () => onFlag?.(flag, step));
   }
 
-  async #quietly<T>(what: string, work: () => T): Promise<Awaited<T> | undefined> {
+  async #warnOnError<T>(what: string, work: () => T): Promise<Awaited<T> | undefined> {
     try {
       return await work();
     } catch (error) {
@@ -167,7 +164,7 @@ export class Run implements AsyncDisposable {
     }
   }
 
-  /** @internal Says each thing once. */
+  /** @internal Prints each warning once. */
   warn(what: string, error?: unknown): void {
     if (this.#warned.has(what)) return;
     this.#warned.add(what);

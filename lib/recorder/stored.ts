@@ -1,15 +1,8 @@
 // Runs on the disk, whichever SDK wrote them.
 import { dirname } from "node:path";
-import { callNative } from "../errors.js";
-import type {
-  Analysis,
-  AnalyzeOptions,
-  PolicyReport,
-  ReadRunOptions,
-  RunHeader,
-  Step,
-} from "../generated/recorder.js";
-import { native } from "../native.js";
+import { callNative } from "../core/errors.js";
+import type { Analysis, AnalyzeOptions, ReadRunOptions, RunHeader, Step } from "../generated/recorder.js";
+import { native } from "../core/native.js";
 import { encode, environment } from "./environment.js";
 
 /** A run as it is stored. */
@@ -23,13 +16,11 @@ export interface StoredRun extends RunHeader {
 
 /** Reads a stored run, by default the one that started last. It may still be running. */
 export async function readRun(options: ReadRunOptions = {}): Promise<StoredRun> {
-  const surroundings = environment();
-  const run = JSON.parse(
-    await callNative(() => native().readRun(encode(options), surroundings)),
-  ) as StoredRun;
+  const env = environment();
+  const run = JSON.parse(await callNative(() => native().readRun(encode(options), env))) as StoredRun;
   const same = encode({ ...options, dir: dirname(run.dir), id: run.id });
   const snapshot: StoredRun["snapshot"] = async ({ snapshotRef = "" }) =>
-    (await callNative(() => native().readSnapshot(same, surroundings, snapshotRef))) ?? undefined;
+    (await callNative(() => native().readSnapshot(same, env, snapshotRef))) ?? undefined;
   // Not enumerable, so that the run stays plain data to JSON and to comparisons.
   return Object.defineProperty(run, "snapshot", { value: snapshot });
 }
@@ -37,11 +28,6 @@ export async function readRun(options: ReadRunOptions = {}): Promise<StoredRun> 
 /** Flags the stored runs that were left unanalyzed, Steplight's Python SDK's included, and deletes their input. */
 export async function analyze(options: AnalyzeOptions = {}): Promise<Analysis[]> {
   return JSON.parse(await callNative(() => native().analyze(encode(options), environment()))) as Analysis[];
-}
-
-/** The organisation policy that a recording started now would be under, and why it would be refused. */
-export function policyInForce(): PolicyReport {
-  return JSON.parse(native().policyInForce(environment())) as PolicyReport;
 }
 
 /** Replaces each secret in `text` with `[REDACTED:<kind>]`, and leaves the rest as it is. */

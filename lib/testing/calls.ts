@@ -42,8 +42,8 @@ export function toolOutput(name: string, { output }: ResponseInputItem.FunctionC
   if (!name.startsWith("browser_") || !text.startsWith('{"ok":')) return plain;
 
   const answer = JSON.parse(text);
-  const said = answer.error ?? answer.result?.text ?? answer.result ?? "";
-  return { ...plain, ...answer, text: typeof said === "string" ? said : JSON.stringify(said) };
+  const result = answer.error ?? answer.result?.text ?? answer.result ?? "";
+  return { ...plain, ...answer, text: typeof result === "string" ? result : JSON.stringify(result) };
 }
 
 const REF = /(?<!\\)\[(e\d+)\]/g;

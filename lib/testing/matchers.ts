@@ -2,7 +2,7 @@
 import type { Severity, Step } from "../generated/recorder.js";
 import type { Run } from "../recorder/run.js";
 import type { StoredRun } from "../recorder/stored.js";
-import { flagLine, oneLine, stepLines, viewCommands } from "../timeline.js";
+import { flagLine, oneLine, stepLines, viewCommands } from "../recorder/timeline.js";
 
 const SEVERITIES: readonly Severity[] = ["low", "medium", "high", "critical"];
 const LAST_STEPS = 10;
@@ -10,7 +10,7 @@ const LAST_STEPS = 10;
 /** The steps so far of each `run` fixture. */
 export const liveSteps = new WeakMap<object, Step[]>();
 
-/** Throws where there is nothing to judge, so that neither a matcher nor its `.not` passes on no evidence. */
+/** Throws if nothing was recorded, so that neither a matcher nor its `.not` passes vacuously. */
 function stepsOf(received: unknown): Step[] {
   const run = (received ?? {}) as Partial<Run & StoredRun>;
   if (run.recording === false) throw new Error("The run is not being recorded; stderr says why.");

@@ -40,7 +40,7 @@ export async function writeBinding(typeDefDir, outputDir) {
   const { name, version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const { dts } = await generateTypeDef({ typeDefDir, cwd: root, constEnum: false });
   writeFileSync(join(outputDir, "index.d.cts"), dts || "export {};\n");
-  // lib/native.ts takes the whole module, so the loader need not change with each new export.
+  // lib/core/native.ts takes the whole module, so the loader need not change with each new export.
   await writeJsBinding({
     platform: true,
     idents: ["version"],

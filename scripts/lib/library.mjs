@@ -95,7 +95,7 @@ function writeEntry(name, exported) {
   writeFileSync(
     join(dist, "entry", `${name}.js`),
     `export const { ${exported.join(", ")} } = await import("../${name}.js").catch(async (error) => {
-  throw (await import("../sdk-version.js")).explainImportFailure(error);
+  throw (await import("../core/sdk-version.js")).explainImportFailure(error);
 });\n`,
   );
   writeFileSync(
@@ -103,7 +103,7 @@ function writeEntry(name, exported) {
     `try {
   module.exports = require("../${name}.cjs");
 } catch (error) {
-  throw require("../sdk-version.cjs").explainImportFailure(error);
+  throw require("../core/sdk-version.cjs").explainImportFailure(error);
 }\n`,
   );
 }

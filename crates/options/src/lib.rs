@@ -1,6 +1,6 @@
 //! Decodes options, with errors that name the wrong one and quote no value, which may be a secret.
 //!
-//! `lib/options.ts` writes a value that JSON cannot hold as a placeholder, such as
+//! `lib/core/options.ts` writes a value that JSON cannot hold as a placeholder, such as
 //! `{ "a function": null }`. Only an enum with a variant of that name accepts one. A string would
 //! not do as the placeholder, since every string option would accept it.
 

@@ -1,4 +1,4 @@
-// The OpenAI SDK is a peer. This module imports none of it, so that it can say what is wrong with it.
+// Checks the installed OpenAI SDK without importing it, so that a missing or old one can be explained.
 import { runtimeRequire } from "./native.js";
 
 /** The version of the `openai` package that followspot would import, if there is one. */

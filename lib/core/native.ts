@@ -1,6 +1,6 @@
 import Module from "node:module";
 import { dirname, join } from "node:path";
-import type * as Binding from "../native/index.cjs";
+import type * as Binding from "../../native/index.cjs";
 import { explainLoadFailure } from "./load-failure.js";
 
 /** The addon's exports. */

@@ -8,10 +8,10 @@ import {
   BrowserToolset,
 } from "openai/helpers/browser";
 import { FollowspotDriver } from "./driver.js";
-import { fromNative } from "./errors.js";
-import type { CallOptions, DriverMember } from "./members.js";
-import { checkNames } from "./options.js";
-import { settleRuns } from "./recorder/open-runs.js";
+import { fromNative } from "../core/errors.js";
+import { type CallOptions, type DriverMember, READ_MEMBERS } from "./members.js";
+import { checkNames } from "../core/options.js";
+import { throwSdkError } from "./results.js";
 
 /** The SDK's own toolset options, with `confirm` and `urlPolicy` made optional. */
 export type ToolsetOptions = (BrowserOptions & { confirmReads?: undefined }) | BrowserReadOptions;
@@ -26,18 +26,13 @@ const SENSITIVE: readonly BrowserMember[] = [
   "download_file",
   "read_diagnostics",
 ];
-const READING: readonly BrowserMember[] = ["read_page", "read_page_scoped", "get_page_text", "find"];
 const OPTIONS = ["members", "additionalMembers", "confirm", "confirmReads", "urlPolicy", "onDiagnostic"];
 
-function checkAddress(
-  driver: FollowspotDriver,
-  context: BrowserConfirmContext | undefined,
-  url: string,
-): string {
+function checkUrl(driver: FollowspotDriver, context: BrowserConfirmContext | undefined, url: string): string {
   try {
     return driver.handle.checkAddress(url, context?.member === "navigate" ? context.arguments.tab_id : "");
   } catch (error) {
-    throw fromNative(error);
+    throwSdkError(fromNative(error));
   }
 }
 
@@ -45,7 +40,7 @@ function checkAddress(
 export function makeUrlPolicy(driver: FollowspotDriver): UrlPolicy {
   return (context, url) => {
     try {
-      return Boolean(checkAddress(driver, context, url));
+      return Boolean(checkUrl(driver, context, url));
     } catch {
       return false;
     }
@@ -87,7 +82,7 @@ function checkOptions(driver: unknown, options: ToolsetOptions): void {
  * The SDK's `BrowserToolset` over a driver. Actions answer with what they changed in the page, unless
  * `confirmReads` gates reads or no reading member is selected. Closing the toolset leaves the driver open.
  *
- * `urlPolicy` is asked after the domain lists have passed an address, and gets it as it will be opened.
+ * `urlPolicy` is asked after the domain lists have passed a URL, and gets it as it will be opened.
  */
 export function createBrowserToolset(
   driver: FollowspotDriver,
@@ -99,14 +94,15 @@ export function createBrowserToolset(driver: FollowspotDriver, options: BrowserR
 export function createBrowserToolset(driver: FollowspotDriver, options?: ToolsetOptions): BrowserToolset;
 export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetOptions = {}): BrowserToolset {
   checkOptions(driver, options);
-  const answers =
-    !options.confirmReads?.length && (options.members?.some((member) => READING.includes(member)) ?? true);
+  const reportChanges =
+    !options.confirmReads?.length &&
+    (!options.members || READ_MEMBERS.some((member) => options.members?.includes(member)));
   let approvedAt: number | undefined;
   const view: Record<string, unknown> & BrowserDriver = { state: () => driver.state() };
   for (const member of BROWSER_MEMBERS.filter((name): name is DriverMember => name in driver)) {
     Object.assign(view, {
       [member]: (args: never, call: CallOptions) => {
-        const toolset = { answers, approvedAt };
+        const toolset = { reportChanges, approvedAt };
         approvedAt = undefined;
         return driver.perform(member, args, call, toolset);
       },
@@ -116,7 +112,7 @@ export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetO
   const confirm: Confirm = ownConfirm
     ? async (context, execution) => {
         const seen = (context.state ?? driver.state()).observation?.sequence;
-        await settleRuns(driver);
+        await Promise.all(Array.from(driver.runs, (run) => run.settle()));
         const approved = await ownConfirm(context, execution);
         if (approved === true) [driver.approvedCall, approvedAt] = [context.call_id, seen];
         return approved;
@@ -124,8 +120,8 @@ export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetO
     : defaultConfirm(driver);
   // Throwing, where the SDK would only say "declined", tells the model why.
   const urlPolicy: UrlPolicy = (context, url, execution) => {
-    const address = checkAddress(driver, context, url);
-    return options.urlPolicy ? options.urlPolicy(context, address, execution) : true;
+    const checked = checkUrl(driver, context, url);
+    return options.urlPolicy ? options.urlPolicy(context, checked, execution) : true;
   };
   return new BrowserToolset(view, { ...options, confirm, urlPolicy });
 }

@@ -5,9 +5,9 @@ import type {
   ImageSettings,
   LaunchOptions as BrowserLaunch,
   NetworkOptions,
-} from "./generated/browser.js";
-import type { FieldHints } from "./generated/page.js";
-import { type DownloadOptions, grantCallbacks, type UploadOptions } from "./grants.js";
+} from "../generated/browser.js";
+import type { FieldHints } from "../generated/page.js";
+import { type DownloadOptions, grantCallbacks, type UploadOptions, withOutcome } from "./grants.js";
 import { logCallbacks, type LoggingOptions } from "./logging.js";
 import { native } from "./native.js";
 import type { TracerLike } from "./tracing.js";
@@ -57,7 +57,7 @@ export interface LaunchOptions extends DriverOptions, BrowserLaunch {}
 
 /** The options of `FollowspotDriver.connect`. */
 export interface ConnectOptions extends DriverOptions {
-  /** The browser's debugging address: `ws://`, `wss://` or `http://`. */
+  /** The browser's debugging URL: `ws://`, `wss://` or `http://`. */
   cdpUrl: string;
 }
 
@@ -88,7 +88,7 @@ export function encodeOptions(
   });
 }
 
-/** Half of a character would make the JSON unreadable to Rust. */
+/** A lone surrogate would make the JSON unreadable to Rust. */
 export const wellFormed = (value: unknown): unknown =>
   typeof value === "string" ? value.toWellFormed() : value;
 
@@ -102,6 +102,12 @@ export function encodeDriverOptions({ tracer, ...options }: DriverOptions, onBro
   return encodeOptions({ ...options, ...(onBrowserbase && { $browserbase: true }) }, (value, parent) =>
     headers.includes(parent) ? (value ?? null) : value,
   );
+}
+
+export function checkObject(options: unknown): void {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw new TypeError("The options must be an object");
+  }
 }
 
 /** Throws for an unknown key in an option that stays in JavaScript. */
@@ -131,11 +137,7 @@ export function callbacksOf(
     },
     hideValues: (fields: FieldHints[]) => Promise.all(fields.map(hides)),
     ...grantCallbacks(options.uploads, options.downloads),
-    fetchDownload: async (file: Parameters<FetchDownload>[0]) =>
-      fetchDownload?.(file).then(
-        () => ({ value: null }),
-        (error: unknown) => ({ threw: String(error) }),
-      ),
+    fetchDownload: withOutcome(async (file: Parameters<FetchDownload>[0]) => fetchDownload?.(file)),
     ...logCallbacks(options.logging),
   };
   return async (name, argument) => {

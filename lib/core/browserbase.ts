@@ -47,8 +47,8 @@ export interface Lease {
   fetchDownload?: FetchDownload;
 }
 
-/** @internal The options that are for the driver, and a way to get the browser that the others describe. */
-export type Plan = [options: DriverOptions, lease: () => Promise<Lease>];
+/** @internal The driver's own options, and a function that gets the browser. */
+export type LeasePlan = [options: DriverOptions, acquire: () => Promise<Lease>];
 
 /** How long `close()` waits for a release, so as to return within two seconds. The request goes on. */
 const RELEASE_WAIT_MS = 1800;
@@ -64,7 +64,7 @@ const HANDHELD: Record<string, typeof DESKTOP> = {
 };
 
 /** @internal A session that is `shared` has to outlive our connection. */
-export function planBrowserbase(options: BrowserbaseOptions, shared = false): Plan {
+export function planBrowserbase(options: BrowserbaseOptions, shared = false): LeasePlan {
   const { apiKey, baseURL, projectId, session, keepAlive, sessionId, ...rest } = options;
   expectType("string", { apiKey, baseURL, projectId, sessionId });
   expectType("boolean", { keepAlive });
@@ -80,8 +80,8 @@ export function planBrowserbase(options: BrowserbaseOptions, shared = false): Pl
     ...session,
   };
   // The driver's viewport and the session's window get the same size.
-  const { viewport: asked, verified, advancedStealth, os = "" } = params.browserSettings ?? {};
-  const viewport = rest.viewport ?? (asked as typeof DESKTOP | undefined);
+  const { viewport: requested, verified, advancedStealth, os = "" } = params.browserSettings ?? {};
+  const viewport = rest.viewport ?? (requested as typeof DESKTOP | undefined);
   if (viewport && verified) throw new TypeError("viewport cannot be set for a verified Browserbase session");
   if (viewport) {
     rest.viewport = viewport;
@@ -97,7 +97,7 @@ export function planBrowserbase(options: BrowserbaseOptions, shared = false): Pl
 }
 
 /** @internal */
-export function planAttach(stagehand: StagehandLike, options: AttachOptions): Plan {
+export function planAttach(stagehand: StagehandLike, options: AttachOptions): LeasePlan {
   const { cdpUrl, sessionId } = stagehand?.browser ?? {};
   if (cdpUrl) {
     const { apiKey: _key, baseURL: _url, ...rest } = options;

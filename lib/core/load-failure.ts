@@ -2,14 +2,14 @@
 
 const BUILD = "or build it with Rust by installing followspot from its git repository";
 
-function chain(error: unknown): Error[] {
-  return error instanceof Error ? [error, ...chain(error.cause)] : [];
+function causeChain(error: unknown): Error[] {
+  return error instanceof Error ? [error, ...causeChain(error.cause)] : [];
 }
 
 /** Says why the addon did not load, and what to do about it. */
 export function explainLoadFailure(error: unknown): string {
-  const failures = chain(error);
-  const said = (pattern: RegExp): string | undefined =>
+  const failures = causeChain(error);
+  const match = (pattern: RegExp): string | undefined =>
     failures.map(({ message }) => pattern.exec(message)?.[1]).find(Boolean);
 
   // The loader's copies of the failures have no `code`.
@@ -18,13 +18,13 @@ export function explainLoadFailure(error: unknown): string {
   );
   if (refused) return `followspot's native binary will not load: ${refused.message}\n${remedy(refused)}`;
 
-  if (said(/^Cannot find module '(followspot\/package\.json)'/)) {
+  if (match(/^Cannot find module '(followspot\/package\.json)'/)) {
     return (
       "followspot's code was bundled, but its native binary cannot be. Mark followspot as external in " +
       "your bundler, and deploy node_modules/followspot with the bundle."
     );
   }
-  const missing = said(/^Cannot find module '(followspot-(?!wasm|darwin-universal)[\w-]+)'/);
+  const missing = match(/^Cannot find module '(followspot-(?!wasm|darwin-universal)[\w-]+)'/);
   if (missing) {
     return (
       `followspot has no native binary for this platform: the package ${missing} is not installed. ` +
@@ -34,7 +34,7 @@ export function explainLoadFailure(error: unknown): string {
     );
   }
   const cause =
-    said(/^(Unsupported .*|Native binding package version mismatch.*)/) ?? failures.at(-1)?.message;
+    match(/^(Unsupported .*|Native binding package version mismatch.*)/) ?? failures.at(-1)?.message;
   return `followspot's native binary will not load: ${cause}\nInstall followspot again, ${BUILD}.`;
 }
 

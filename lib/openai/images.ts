@@ -1,23 +1,23 @@
 // Hands a capture to the model, inline or as a file that the application uploads.
 import { BrowserError, type BrowserResult } from "openai/helpers/browser";
-import type { ScreenshotOptions } from "./options.js";
-import { within } from "./within.js";
+import type { ScreenshotOptions } from "../core/options.js";
+import { withTimeout } from "./timeout.js";
 
 /** `close()` waits no longer than this for the application's `release`. */
-const RELEASE_MS = 1000;
+const RELEASE_TIMEOUT_MS = 1000;
 
 export class Images {
   readonly #options: ScreenshotOptions;
-  readonly #patience: number;
+  readonly #timeout: number;
   readonly #uploaded: string[] = [];
-  #closed = false;
+  #closed: Promise<void> | undefined;
 
-  constructor(options: ScreenshotOptions, patience: number) {
+  constructor(options: ScreenshotOptions, timeout: number) {
     this.#options = options;
-    this.#patience = patience;
+    this.#timeout = timeout;
   }
 
-  async present(
+  async content(
     member: "screenshot" | "zoom",
     dataUrl: string,
     signal?: AbortSignal,
@@ -42,11 +42,11 @@ export class Images {
       if (typeof id !== "string" || !id.trim()) throw new TypeError("screenshot.upload returned no file id");
       this.#uploaded.push(id);
       // An upload can outlast its call, and the driver too.
-      if (this.#closed) await this.release();
+      if (this.#closed) await this.#release();
       return id;
     };
     try {
-      return await within(store(), this.#patience, signal);
+      return await withTimeout(store(), this.#timeout, signal);
     } catch (cause) {
       signal?.throwIfAborted();
       throw Object.assign(new BrowserError("The image could not be stored. Try again, or read the page."), {
@@ -55,9 +55,12 @@ export class Images {
     }
   }
 
-  async release(): Promise<void> {
-    this.#closed = true;
+  close(): Promise<void> {
+    return (this.#closed ??= this.#release());
+  }
+
+  async #release(): Promise<void> {
     const released = this.#uploaded.splice(0).map(async (id) => this.#options.release?.(id));
-    await within(Promise.allSettled(released), RELEASE_MS).catch(() => {});
+    await withTimeout(Promise.allSettled(released), RELEASE_TIMEOUT_MS).catch(() => {});
   }
 }

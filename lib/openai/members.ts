@@ -1,5 +1,6 @@
 // The SDK's members as methods. Each crosses to Rust once.
 import type { BrowserArguments, BrowserMember, BrowserResult } from "openai/helpers/browser";
+import { Driver } from "../core/driver.js";
 
 /** What the SDK passes to a member beside its arguments. */
 export interface CallOptions {
@@ -9,6 +10,14 @@ export interface CallOptions {
 
 /** Every member but `list_tabs`, which the SDK answers from `state()`. */
 export type DriverMember = Exclude<BrowserMember, "list_tabs">;
+
+/** The members that return the page's text. */
+export const READ_MEMBERS: readonly DriverMember[] = [
+  "read_page",
+  "read_page_scoped",
+  "get_page_text",
+  "find",
+];
 
 /** What a member resolves to. */
 export type MemberResult<M extends DriverMember> =
@@ -21,7 +30,7 @@ export type Member<M extends DriverMember> = (
 ) => Promise<MemberResult<M>>;
 
 /** The members of a driver. The SDK's toolset calls them; an application seldom does. */
-export abstract class Members {
+export abstract class Members extends Driver {
   /** @internal */
   abstract perform<M extends DriverMember>(
     member: M,
@@ -33,7 +42,7 @@ export abstract class Members {
     return (args, options) => this.perform(member, args, options);
   }
 
-  /** Opens an address, or goes `back`, `forward` or `reload`. */
+  /** Opens a URL, or goes `back`, `forward` or `reload`. */
   readonly navigate: Member<"navigate"> = this.#member("navigate");
   /** Reads text and controls, from the scroll position on. */
   readonly read_page: Member<"read_page"> = this.#member("read_page");

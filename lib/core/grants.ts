@@ -1,5 +1,5 @@
 // The application's side of file grants. Rust decides what may happen; this only calls back.
-import type { DownloadCandidate, DownloadSettings, UploadSettings } from "./generated/browser.js";
+import type { DownloadCandidate, DownloadSettings, UploadSettings } from "../generated/browser.js";
 
 type Resolved<T> = T | null | undefined | Promise<T | null | undefined>;
 
@@ -35,7 +35,7 @@ export interface DownloadOptions extends DownloadSettings {
   resolveGrant: (grantId: string, tabId: string) => Resolved<DownloadGrant>;
 }
 
-interface Asking {
+interface GrantRequest {
   grantId: string;
   tabId: string;
   origin: string;
@@ -54,7 +54,9 @@ function encodeUpload(grant: UploadGrant | null | undefined, maxBytes: number): 
 }
 
 /** Tells Rust what a callback returned or threw. */
-function reporting<A>(callback: (argument: A) => Promise<unknown>): (argument: A) => Promise<unknown> {
+export function withOutcome<A>(
+  callback: (argument: A) => Promise<unknown>,
+): (argument: A) => Promise<unknown> {
   return (argument) =>
     callback(argument).then(
       (value) => ({ value: value ?? null }),
@@ -69,10 +71,10 @@ export function grantCallbacks(
   // Calls run one at a time. A resolver that answers after its own call has ended fills a slot that is no longer read.
   let slot: { grant?: DownloadGrant } = {};
   return {
-    "uploads.resolveGrant": reporting(async ({ grantId, tabId, origin, maxBytes }: Asking) =>
+    "uploads.resolveGrant": withOutcome(async ({ grantId, tabId, origin, maxBytes }: GrantRequest) =>
       encodeUpload(await uploads?.resolveGrant(grantId, tabId, origin), maxBytes),
     ),
-    "downloads.resolveGrant": reporting(async ({ grantId, tabId }: Asking) => {
+    "downloads.resolveGrant": withOutcome(async ({ grantId, tabId }: GrantRequest) => {
       const own: typeof slot = (slot = {});
       const grant = await downloads?.resolveGrant(grantId, tabId);
       if (!grant) return false;
@@ -82,8 +84,10 @@ export function grantCallbacks(
       own.grant = grant;
       return true;
     }),
-    accept: reporting(async (candidate: DownloadCandidate) => (await slot.grant?.accept(candidate)) === true),
-    deliver: reporting(async ({ file, path }: { file: DownloadCandidate; path: string }) => {
+    accept: withOutcome(
+      async (candidate: DownloadCandidate) => (await slot.grant?.accept(candidate)) === true,
+    ),
+    deliver: withOutcome(async ({ file, path }: { file: DownloadCandidate; path: string }) => {
       await slot.grant?.deliver({ ...file, path });
     }),
   };

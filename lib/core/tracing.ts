@@ -25,8 +25,8 @@ export interface Traced {
   signal: AbortSignal | undefined;
 }
 
-/** A tracer's own fault is no reason for a call to fail. */
-function quietly<T>(work: () => T): T | undefined {
+/** An error in the tracer must not fail the call. */
+function ignoringErrors<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
@@ -41,7 +41,7 @@ export async function traced<T>(tracer: TracerLike, call: Traced, work: () => Pr
     ...(tabId && { "browser.tab_id": tabId }),
     ...(callId && { "openai.call_id": callId }),
   };
-  const span = quietly(() => tracer.startSpan(`browser.${member}`, { attributes }));
+  const span = ignoringErrors(() => tracer.startSpan(`browser.${member}`, { attributes }));
   const started = performance.now();
   let outcome = "ok";
   try {
@@ -53,7 +53,7 @@ export async function traced<T>(tracer: TracerLike, call: Traced, work: () => Pr
     outcome = signal?.aborted ? "cancelled" : (error as Error).name;
     throw error;
   } finally {
-    quietly(() => {
+    ignoringErrors(() => {
       span?.setAttributes({ "browser.outcome": outcome, "browser.duration_ms": performance.now() - started });
       if (outcome !== "ok" && outcome !== "cancelled") span?.setStatus({ code: ERROR });
       span?.end();

@@ -1,5 +1,5 @@
 /** Waits for an application's callback, which may never settle. Rejects after `ms`, or when the signal fires. */
-export function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
+export function withTimeout<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const stop = (): void => {
       done();

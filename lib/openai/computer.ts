@@ -14,16 +14,16 @@ export function createComputerToolset(driver: FollowspotDriver): ComputerToolset
   if (!(driver instanceof FollowspotDriver)) {
     throw new TypeError("createComputerToolset takes a FollowspotDriver. Was `launch` awaited?");
   }
-  const forgive = (error: unknown): void => {
+  const ignoreBrowserError = (error: unknown): void => {
     if (!(error instanceof BrowserError)) throw error;
   };
   // A lost browser is reported by the screenshot that ends every call.
   const act = (action: ComputerAction, options: CallOptions): Promise<void> =>
-    driver.operate(action, options).then(() => {}, forgive);
+    driver.performComputerAction(action, options).then(() => {}, ignoreBrowserError);
   const screenshot = async (options: CallOptions): Promise<ComputerScreenshot> => {
-    const capture = (): Promise<string> => driver.operate({ type: "screenshot" }, options);
+    const capture = (): Promise<string> => driver.performComputerAction({ type: "screenshot" }, options);
     // The tab may close or crash during the first try.
-    const dataUrl = await capture().catch((error: unknown) => (forgive(error), capture()));
+    const dataUrl = await capture().catch((error: unknown) => (ignoreBrowserError(error), capture()));
     return { type: "computer_screenshot", ...(await driver.images.source(dataUrl, options.signal)) };
   };
   return new ComputerToolset({

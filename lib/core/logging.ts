@@ -1,5 +1,5 @@
-// Hands the driver's records to the application. Rust has filtered them by level and struck what is private.
-import type { LogLevel } from "./generated/browser.js";
+// Hands the driver's records to the application. Rust has filtered them by level and redacted what is private.
+import type { LogLevel } from "../generated/browser.js";
 
 /** One entry of the log. */
 export interface LogRecord {
