@@ -1,23 +1,23 @@
 // The page script. It runs in an isolated world of every frame, where Rust calls it by name.
-import { hitTest, hitTestFrame, disarm, installGuard, inputEffects } from "./hit-test.js";
-import { animationsEnd, nextChange, watchChanges } from "./changes.js";
-import { sleep, timersLost } from "./clock.js";
-import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } from "./edit.js";
-import { encode } from "./encode.js";
-import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./files.js";
-import * as fetching from "./fetch/index.js";
-import { invalidSelector, mask, paintedTexts, unmask } from "./mask.js";
-import { drawListInPage } from "./picker.js";
-import { drawn, scrollBy, scrollTo, turnList } from "./scroll.js";
-import { refuseExternalSchemes, reportPrompts } from "./schemes.js";
-import { adopt, takeSuspects } from "./survey.js";
-import { reportTitles } from "./title.js";
-import { walk } from "./walk.js";
-import * as recorder from "./watch/index.js";
+import * as webFetch from "./fetch/index.js";
+import * as recorder from "./recorder/index.js";
+import { caretToEnd, choose, fillHere, focus, insertHere, selection, setValue } from "./action/edit.js";
+import { chosenInput, fileInputs, giveFile, saveDocument, stageFile } from "./action/files.js";
+import { disarm, hitTest, hitTestFrame, inputEffects, installInterceptor } from "./action/hit-test.js";
+import { refuseExternalSchemes, reportPrompts } from "./action/schemes.js";
+import { scrollBy, scrollTo, turnList } from "./action/scroll.js";
+import { drawListInPage } from "./action/select-popup.js";
+import { adopt, takeSuspects } from "./dom/discovery.js";
+import { encode } from "./dom/json.js";
+import { animationsEnd, nextChange, watchChanges } from "./dom/mutations.js";
+import { nextFrame, sleep, timersLost } from "./dom/timers.js";
+import { reportTitles } from "./dom/title.js";
+import { invalidSelector, mask, paintedTexts, unmask } from "./snapshot/mask.js";
+import { walk } from "./snapshot/walk.js";
 
 const functions = {
   ...recorder,
-  ...fetching,
+  ...webFetch,
   hitTest,
   hitTestFrame,
   animationsEnd,
@@ -26,7 +26,7 @@ const functions = {
   chosenInput,
   disarm,
   drawListInPage,
-  drawn,
+  drawn: nextFrame,
   fileInputs,
   fillHere,
   focus,
@@ -65,7 +65,7 @@ function call(name: keyof typeof functions, args: string, later: boolean): strin
 // An element with the id "followspot" is a global too, but not an own property.
 if (!Object.hasOwn(globalThis, "followspot")) {
   Object.defineProperty(globalThis, "followspot", { value: { call, adopt, takeSuspects } });
-  installGuard();
+  installInterceptor();
   reportTitles();
   reportPrompts();
 }

@@ -1,19 +1,18 @@
-// What web fetch asks of a page, beside the walk.
+// What web fetch calls in a page, besides the walk.
 import type { Metadata } from "../../lib/generated/extract.js";
 import type { PageSigns } from "../../lib/generated/fetch.js";
-import { sleep } from "../clock.js";
-import { changes, nextChange, watchChanges } from "../changes.js";
-import { drawn } from "../scroll.js";
+import { changes, nextChange, watchChanges } from "../dom/mutations.js";
+import { nextFrame, sleep } from "../dom/timers.js";
+import { hideCookieBanners } from "./cookie-banners.js";
 import { finishAnimations } from "./reveal.js";
-import { clearWalls } from "./walls.js";
 
-export { rehearse } from "./rehearsal.js";
+export { warmUp as rehearse } from "./warm-up.js";
 export { scrollThrough, showStreamed } from "./reveal.js";
 
 const MAX_META = 2000;
 const MAX_TYPES = 50;
 /** Long enough for work that has no timer or request to show for it, such as a framework's next render. */
-const STILL_MS = 30;
+const QUIET_MS = 30;
 const LOAD_MS = 150;
 
 function meta(...names: string[]): string {
@@ -48,7 +47,7 @@ function metadata(): Metadata {
   };
 }
 
-/** Whether a `refresh` will send the browser to another address within a few seconds. */
+/** Whether a `refresh` will navigate to another URL within a few seconds. */
 function isLeaving(): boolean {
   const refresh = document
     .querySelector('meta[http-equiv="refresh" i]:not(noscript *)')
@@ -56,7 +55,7 @@ function isLeaving(): boolean {
   return /^\s*[0-2](\.\d*)?\s*[;,]\s*\S/.test(refresh ?? "");
 }
 
-/** A reading made before `load` has to be made again, which costs more than a short wait. */
+/** A snapshot taken before `load` has to be taken again, which costs more than a short wait. */
 function loadSoon(): Promise<unknown> {
   return new Promise((resolve) => {
     if (document.readyState === "complete") return resolve(undefined);
@@ -67,11 +66,11 @@ function loadSoon(): Promise<unknown> {
 
 let readAt = 0;
 
-/** Clears the view for a walk, and tells what the walk does not. Changes are watched from now on. */
+/** Prepares the page for a snapshot, and returns its load state and metadata. Starts observing mutations. */
 export async function beforeReading(): Promise<[PageSigns, Metadata]> {
   if (readAt === 0) await loadSoon();
   finishAnimations();
-  clearWalls();
+  hideCookieBanners();
   watchChanges();
   readAt = performance.now();
   const loaded = document.readyState === "complete";
@@ -87,7 +86,7 @@ export async function beforeReading(): Promise<[PageSigns, Metadata]> {
 
 /** Whether the document has not changed since `beforeReading`, once the tasks queued by then have run. */
 export async function staysStill(): Promise<boolean> {
-  const watched = drawn().then(() => nextChange(readAt + STILL_MS - performance.now(), 0));
+  const watched = nextFrame().then(() => nextChange(readAt + QUIET_MS - performance.now(), 0));
   await Promise.race([watched, sleep(LOAD_MS)]);
   return changes.count === 0;
 }

@@ -1,21 +1,21 @@
-// Brings out content that a person would see by scrolling or by waiting a moment.
-import { boxOf, lineage, roots, textOf } from "../dom.js";
-import { Layers } from "../layers.js";
-import { scrolls } from "../styles.js";
-import { drawn } from "../scroll.js";
-import { force } from "./walls.js";
+// Reveals content that a person would see by scrolling or by waiting a moment.
+import { nextFrame } from "../dom/timers.js";
+import { allRoots, ancestors, boxOf, queryAllRoots, textOf } from "../dom/tree.js";
+import { pageScroller, scrollsVertically } from "../dom/viewport.js";
+import { Layers } from "../snapshot/layers.js";
+import { forceStyle } from "./cookie-banners.js";
 
 /** A page is scrolled through in at most this many steps. */
-const MAX_STOPS = 60;
-/** How long a stop waits for a throttled scroll handler, if something in view has yet to appear. */
-const LINGER_MS = 150;
-const MAX_LINGER_MS = 1500;
+const MAX_STEPS = 60;
+/** How long a step waits for a throttled scroll handler, if something in view has yet to appear. */
+const STEP_WAIT_MS = 150;
+const MAX_WAIT_MS = 1500;
 const MIN_TEXT = 10;
 /** The least text in the paragraphs of a container that is taken for a streamed article. */
 const MIN_STREAMED = 200;
 
 /** Jumps each animation to its end, and drops those that follow the scroll position. */
-export function finishAnimations(scopes: Iterable<Document | ShadowRoot> = roots()): void {
+export function finishAnimations(scopes: Iterable<Document | ShadowRoot> = allRoots()): void {
   for (const animation of [...scopes].flatMap((root) => root.getAnimations())) {
     const ends =
       Number.isFinite(animation.effect?.getComputedTiming().endTime) && animation.playbackRate !== 0;
@@ -29,33 +29,35 @@ function endScrollAnimation(animation: Animation): void {
   if (!(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) return;
   const fadesIn = effect.getKeyframes().some((frame) => Number(frame["opacity"]) > 0);
   animation.cancel();
-  if (fadesIn) force(effect.target, "opacity", "1");
+  if (fadesIn) forceStyle(effect.target, "opacity", "1");
 }
 
-function isFaded(element: Element): boolean {
+function isInvisible(element: Element): boolean {
   return !element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
-/** The outermost elements that have text and a place in the flow, but are not drawn. */
-function fadedElements(scopes: (Document | ShadowRoot)[]): Set<Element> {
-  const faded = new Set<Element>();
-  for (const element of scopes.flatMap((root) => [...root.querySelectorAll("*")])) {
-    if (!isFaded(element) || !element.checkVisibility()) continue;
+/** The outermost elements that have text and are in the flow, but are transparent or `visibility: hidden`. */
+function invisibleElements(scopes: (Document | ShadowRoot)[]): Set<Element> {
+  const invisible = new Set<Element>();
+  for (const element of queryAllRoots("*", scopes)) {
+    if (!isInvisible(element) || !element.checkVisibility()) continue;
     const parent = element.parentElement;
-    if ((parent && isFaded(parent)) || /absolute|fixed/.test(getComputedStyle(element).position)) continue;
-    if ((textOf(element) ?? "").trim().length >= MIN_TEXT) faded.add(element);
+    if ((parent && isInvisible(parent)) || /absolute|fixed/.test(getComputedStyle(element).position))
+      continue;
+    if ((textOf(element) ?? "").trim().length >= MIN_TEXT) invisible.add(element);
   }
-  return faded;
+  return invisible;
 }
 
-/** The pane under the middle of the viewport that scrolls, or else the document. */
+/** The widest scroll container on screen, or the document if that scrolls. */
 function mainScroller(): Element {
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   if (page.scrollHeight > innerHeight * 1.5) return page;
-  const overflows = (pane: Element): boolean =>
-    pane.scrollHeight > pane.clientHeight && scrolls(getComputedStyle(pane).overflowY);
-  const panes = new Layers().showing.flatMap((element) => [...lineage(element)].filter(overflows));
-  return panes.toSorted((a, b) => b.clientWidth - a.clientWidth)[0] ?? page;
+
+  const scrollers = new Layers().onScreen.flatMap((element) =>
+    [...ancestors(element)].filter(scrollsVertically),
+  );
+  return scrollers.toSorted((a, b) => b.clientWidth - a.clientWidth)[0] ?? page;
 }
 
 /**
@@ -64,30 +66,30 @@ function mainScroller(): Element {
  */
 export async function scrollThrough(ms: number): Promise<void> {
   const deadline = performance.now() + ms;
-  const scopes = [...roots()];
-  const [scroller, faded] = [mainScroller(), fadedElements(scopes)];
+  const scopes = [...allRoots()];
+  const [scroller, invisible] = [mainScroller(), invisibleElements(scopes)];
   const end = scroller.scrollHeight - scroller.clientHeight;
-  const step = Math.max(scroller.clientHeight * 0.7, end / MAX_STOPS, 1);
+  const step = Math.max(scroller.clientHeight * 0.7, end / MAX_STEPS, 1);
   const inView = (element: Element): boolean =>
     boxOf(element).top < innerHeight * 0.8 && boxOf(element).bottom > 0;
-  let lingered = 0;
+  let waited = 0;
   for (let top = 0; top < end + step && performance.now() < deadline; top += step) {
     scroller.scrollTo({ top, behavior: "instant" });
     const arrived = performance.now();
-    const leaving = arrived + (lingered < MAX_LINGER_MS ? LINGER_MS : 0);
+    const waitUntil = arrived + (waited < MAX_WAIT_MS ? STEP_WAIT_MS : 0);
     do {
-      // oxlint-disable-next-line no-await-in-loop -- each stop has to be drawn before the next
-      await drawn();
+      // oxlint-disable-next-line no-await-in-loop -- each step must render before the next
+      await nextFrame();
       finishAnimations(scopes);
-      for (const element of faded) {
-        if (isFaded(element)) continue;
-        force(element, "opacity", "1");
-        force(element, "visibility", "visible");
-        force(element, "transform", "none");
-        faded.delete(element);
+      for (const element of invisible) {
+        if (isInvisible(element)) continue;
+        forceStyle(element, "opacity", "1");
+        forceStyle(element, "visibility", "visible");
+        forceStyle(element, "transform", "none");
+        invisible.delete(element);
       }
-    } while (performance.now() < leaving && [...faded].some(inView));
-    lingered += Math.max(performance.now() - arrived - 20, 0);
+    } while (performance.now() < waitUntil && [...invisible].some(inView));
+    waited += Math.max(performance.now() - arrived - 20, 0);
   }
   scroller.scrollTo({ top: 0, behavior: "instant" });
 }

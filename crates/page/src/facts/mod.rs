@@ -149,7 +149,7 @@ impl Element {
 }
 
 bitflags! {
-    /// Yes-or-no facts about an element. `injected/element.ts` sets the same bits.
+    /// Yes-or-no facts about an element. `injected/snapshot/element.ts` sets the same bits.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
     #[serde(from = "u16")]
     pub struct ElementFlags: u16 {

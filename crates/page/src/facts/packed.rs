@@ -1,7 +1,7 @@
 //! The form in which a walk's facts cross the protocol.
 //!
 //! The browser re-encodes every character twice on the way, so what nodes have in common is sent
-//! once, and their numbers as short integers. `injected/packing.ts` writes it.
+//! once, and their numbers as short integers. `injected/snapshot/packing.ts` writes it.
 
 use serde::Deserialize;
 use ts_rs::TS;

@@ -30,7 +30,7 @@ const MAX_LISTENER_CHARS: u32 = 300;
 const MAX_ITEM_CHARS: u32 = 120;
 /// Around more controls than this, a listener is a panel's own, which keeps clicks from closing it.
 const MAX_LISTENER_CONTROLS: u32 = 5;
-/// Roles that speak for a link or a clickable text that is all they hold. `injected/aim.ts` agrees.
+/// Roles that speak for a link or a clickable text that is all they hold. `injected/action/hit-test.ts` agrees.
 const WRAPPERS: [&str; 6] = ["tab", "menuitem", "option", "radio", "checkbox", "switch"];
 
 /// The role of an element that only a listener, a cursor or a tab stop gives away.
