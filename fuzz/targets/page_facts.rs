@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use followspot_page::facts::Facts;
+use followspot_page::model_text::escape;
 use followspot_page::refs::Refs;
 use followspot_page::snapshot::{DocumentId, FrameFacts, Page, Snapshot};
 use followspot_page::views::{self, Detail, Query, ReadOptions, ViewportOutline};
@@ -109,7 +110,7 @@ impl Choices<'_> {
 
     /// The lists need not agree with `order`: each step may lack its entry.
     fn facts(&mut self) -> Facts {
-        let view = json!({ "url": self.text(WORDS), "viewport": self.rect(), "scrollArea": self.rect(), "truncated": self.flag() });
+        let info = json!({ "url": self.text(WORDS), "viewport": self.rect(), "scrollArea": self.rect(), "truncated": self.flag() });
         let text_styles = self.some(4, |c| json!({ "color": c.text(STYLES), "size": c.number(), "invisible": c.flag(), "pre": c.flag() }));
         let (mut order, mut elements, mut texts, mut gaps) = (String::new(), vec![], vec![], vec![]);
         let (mut element_rows, mut text_rows) = (vec![], vec![]);
@@ -132,7 +133,7 @@ impl Choices<'_> {
             order.push_str(&step);
         }
         let facts = json!({
-            "info": view, "order": order, "elements": elements, "elementRows": element_rows,
+            "info": info, "order": order, "elements": elements, "elementRows": element_rows,
             "texts": texts, "textRows": text_rows, "textStyles": text_styles, "gaps": gaps,
         });
         serde_json::from_str(&facts.to_string()).expect("the generator should follow the wire format")
@@ -155,19 +156,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         [(Detail::All, None), (Detail::Controls, None), (Detail::Text, None), (Detail::All, root)]
     {
         let scope = scope.map(|root| (root, 2));
-        followspot_page::model_text::escape(
-            &views::read(
-                &snapshot,
-                refs,
-                &ReadOptions { detail, max_chars, resume: None, scope, notes: vec![] },
-            )
-            .text,
-        );
+        let options = ReadOptions { detail, max_chars, resume: None, scope, notes: vec![] };
+        views::read(&snapshot, refs, &options);
     }
-    followspot_page::model_text::escape(&views::find(&snapshot, refs, &query));
+    escape(&views::find(&snapshot, refs, &query));
     views::scopes(&snapshot, refs, root);
     views::nodes_to_mask(&snapshot);
     snapshot.fields().count();
-    let screen = ViewportOutline::new(&snapshot, refs, None);
-    assert_eq!(screen.changes_since(&ViewportOutline::new(&snapshot, refs, None), refs), None);
+    let outline = ViewportOutline::new(&snapshot, refs, None);
+    assert_eq!(outline.changes_since(&ViewportOutline::new(&snapshot, refs, None), refs), None);
 });

@@ -5,15 +5,15 @@
  */
 export type BoxStyle = { opacity?: number, background?: string, image?: string, 
 /**
- * The background is cut to the shape of the letters.
+ * `background-clip: text`.
  */
 backgroundClipText?: boolean, filter?: string, mask?: string, clip?: string, clipPath?: string, position?: Position, transformed?: boolean, 
 /**
- * It faces away, and its back is not drawn.
+ * It is turned away, with `backface-visibility: hidden`.
  */
 backfaceHidden?: boolean, 
 /**
- * Whether overflow is cut off, across and down.
+ * Whether overflow is clipped, horizontally and vertically.
  */
 overflowClip?: [boolean, boolean], 
 /**
@@ -24,7 +24,7 @@ scrollArea?: Rect, };
 export type Display = "inline" | "inlineBlock" | "block" | "row" | "cell" | "none";
 
 /**
- * A document's address and viewport.
+ * A document's URL, title and viewport.
  */
 export type DocumentInfo = { url: string, title: string, viewport: Rect, 
 /**
@@ -32,7 +32,7 @@ export type DocumentInfo = { url: string, title: string, viewport: Rect,
  */
 scrollArea: Rect, 
 /**
- * The colour behind everything.
+ * The background colour of the canvas.
  */
 canvas: string, 
 /**
@@ -46,15 +46,15 @@ truncated: boolean, };
 
 export type Element = { tag: string, display: Display, 
 /**
- * Names the element for as long as it lives, within its document.
+ * Identifies the element within its document, for as long as it lives.
  */
 id?: number, rect?: Rect, flags?: number, attrs?: Array<[string, string]>, 
 /**
- * A link's address; empty when it is relative, and so stays on the site.
+ * A link's URL; empty when it is relative, and so stays on the site.
  */
 href?: string, boxStyle?: BoxStyle, field?: Field, nameSources?: NameSources, 
 /**
- * The protocol's id of the frame that this element holds.
+ * The CDP id of the frame that this element holds.
  */
 frame?: string, };
 
@@ -87,7 +87,7 @@ suggests?: boolean, };
 export type HitTest = { "kind": "detached" } | { "kind": "notVisible" } | { "kind": "moving" } | { "kind": "covered", by: number, sameWidget: boolean, point: Point, } | { "kind": "reachable", point: Point, };
 
 /**
- * What the document did in answer to an input.
+ * What changed in the document after an input.
  */
 export type InputEffects = { pressResult: PressResult, mutations: number, 
 /**
@@ -108,7 +108,7 @@ export type NameSources = {
  */
 labels?: Array<[number, string]>, 
 /**
- * For a control with no text: class names, file names and the like, most telling first.
+ * For a control with no text: class names, file names and the like, most informative first.
  */
 hints?: Array<string>, };
 
@@ -133,7 +133,7 @@ elementRows: Array<number>, texts: Array<string>,
  */
 textRows: Array<number>, textStyles: Array<TextStyle>, 
 /**
- * The id of the first node of each skipped stretch, or 0.
+ * The id of the first node of each gap, or 0.
  */
 gaps: Array<number>, };
 
@@ -170,8 +170,8 @@ export type TextStyle = { color: string, size: number, invisible: boolean,
  */
 pre: boolean, 
 /**
- * Shadows, strokes and pseudo-element backgrounds that may set the text off. Only gathered
- * for text whose colour is near its background's.
+ * Shadows, strokes and pseudo-element backgrounds that may add contrast. Only gathered for text whose
+ * colour is near its background's.
  */
 effects?: string, 
 /**
@@ -188,7 +188,7 @@ export type WalkOptions = { extent: Extent,
  */
 include: Array<number>, 
 /**
- * Likewise, the protocol's ids of frames.
+ * CDP ids of frames to walk whatever the extent.
  */
 frames: Array<string>, 
 /**

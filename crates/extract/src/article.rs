@@ -1,11 +1,11 @@
-//! Finds an article's body: the element that holds it, less the furniture inside that element.
+//! Finds an article's body: the element that holds it, less the boilerplate inside that element.
 //!
 //! Readability's own answer has nearly all of an article, but also its captions, bylines and
 //! teasers, and it loses embedded quotations. So it only says where the prose is.
 
 use std::collections::HashMap;
 
-use crate::names::{Hint, Hints};
+use crate::names::Hints;
 use crate::tree::{Line, Node, Tree};
 use crate::{locate, whole};
 
@@ -15,13 +15,13 @@ pub(crate) const PARAGRAPH: usize = 50;
 /// The share of the prose, in percent, that the body's element must hold.
 const BODY_SHARE: usize = 90;
 
-/// How many levels up the body may reach for more paragraphs like its own.
+/// How many levels up the body may be widened.
 const MAX_WIDENING: usize = 4;
 
 /// Where an article is.
 pub(crate) struct Body {
     pub root: usize,
-    /// For each node, whether it is in the body and is no furniture.
+    /// For each node, whether it is in the body and is no boilerplate.
     pub keep: Vec<bool>,
     /// How much prose was found.
     pub prose: usize,
@@ -30,14 +30,15 @@ pub(crate) struct Body {
 impl Body {
     pub fn find(tree: &Tree, hints: &[Hints]) -> Self {
         let mut readable = locate::readable(tree);
-        let furniture = furniture(tree, hints, &prose(tree, &readable));
-        for (readable, furniture) in readable.iter_mut().zip(&furniture) {
-            *readable &= !furniture;
+        let boilerplate = boilerplate(tree, hints, &prose(tree, &readable));
+        for (readable, boilerplate) in readable.iter_mut().zip(&boilerplate) {
+            *readable &= !boilerplate;
         }
         let prose = prose(tree, &readable);
-        let root = widen(tree, &furniture, tree.narrowest(&prose, BODY_SHARE, whole::is_container));
+        let root = widen(tree, &boilerplate, tree.narrowest(&prose, BODY_SHARE, whole::is_container));
         let inside = tree.subtree(root);
-        let keep = furniture.iter().enumerate().map(|(index, out)| !out && inside.contains(&index)).collect();
+        let keep =
+            boilerplate.iter().enumerate().map(|(index, out)| !out && inside.contains(&index)).collect();
         Self { root, keep, prose: prose[root] }
     }
 }
@@ -62,9 +63,9 @@ fn prose(tree: &Tree, readable: &[bool]) -> Vec<usize> {
     tree.text_totals(|index| counted[index])
 }
 
-/// For each node, whether it is in something that stands in or around an article but is no part of
-/// its text. Whatever holds most of the prose is spared, whatever it is called.
-fn furniture(tree: &Tree, hints: &[Hints], prose: &[usize]) -> Vec<bool> {
+/// For each node, whether it is boilerplate in or around an article. An element that holds most of the prose is
+/// kept, whatever its tag or class.
+fn boilerplate(tree: &Tree, hints: &[Hints], prose: &[usize]) -> Vec<bool> {
     let holds_data = tree.holding(|_, node| matches!(node.tag, "table" | "pre" | "blockquote"));
     let is_minor = |index: usize| prose[index] * 2 <= prose[0];
     // In a table of figures or a quotation, `date` and `author` name the content.
@@ -75,7 +76,9 @@ fn furniture(tree: &Tree, hints: &[Hints], prose: &[usize]) -> Vec<bool> {
         let in_sentence = !node.block
             && tree.size[index] < 60
             && tree.size[blocks[index].unwrap_or(0)] > tree.size[index] + PARAGRAPH;
-        hints.any() && !in_data[index] && (!in_sentence || hints.has(Hint::Media) || hints.has(Hint::Popup))
+        !hints.is_empty()
+            && !in_data[index]
+            && (!in_sentence || hints.intersects(Hints::MEDIA | Hints::POPUP))
     };
     tree.within(|index, node| {
         let by_kind = match node.tag {
@@ -88,29 +91,29 @@ fn furniture(tree: &Tree, hints: &[Hints], prose: &[usize]) -> Vec<bool> {
     })
 }
 
-/// Reaches up for paragraphs that are set like the body's own: an article that advertisements cut
+/// Widens the body to ancestors that hold paragraphs of the same template: an article that advertisements split
 /// into chunks may have a short first or last chunk.
-fn widen(tree: &Tree, furniture: &[bool], start: usize) -> usize {
-    let setting = |line: &Line| {
+fn widen(tree: &Tree, boilerplate: &[bool], start: usize) -> usize {
+    let template = |line: &Line| {
         let block = &tree.nodes[line.block];
         let parent = &tree.nodes[block.parent];
         (block.tag, block.attribute("class"), parent.tag, parent.attribute("class"))
     };
-    let paragraphs = || tree.lines.iter().filter(|line| is_prose(tree, line, |index| !furniture[index]));
+    let paragraphs = || tree.lines.iter().filter(|line| is_prose(tree, line, |index| !boilerplate[index]));
     let inside = |line: &Line, root: usize| tree.subtree(root).contains(&line.nodes.start);
 
     let mut counts = HashMap::new();
     for line in paragraphs().filter(|line| inside(line, start)) {
-        *counts.entry(setting(line)).or_insert(0) += 1;
+        *counts.entry(template(line)).or_insert(0) += 1;
     }
-    let usual = counts.into_iter().max_by_key(|&(setting, count)| (count, setting));
+    let usual = counts.into_iter().max_by_key(|&(template, count)| (count, template));
     // A bare paragraph in a bare `div` is like any other on the page.
     let Some((usual, _)) =
         usual.filter(|((_, own, tag, outer), _)| own.or(*outer).is_some() || *tag == "section")
     else {
         return start;
     };
-    let alike: Vec<_> = paragraphs().filter(|line| setting(line) == usual).collect();
+    let alike: Vec<_> = paragraphs().filter(|line| template(line) == usual).collect();
 
     let (mut root, mut reached) = (start, start);
     for ancestor in tree.ancestors(start).take(MAX_WIDENING) {

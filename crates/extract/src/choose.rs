@@ -1,8 +1,9 @@
 //! Decides whether a page is an article, to be cut down to its body, or is to come back whole.
 //!
-//! Cutting a listing or a thread loses what was asked for, while a whole article only has some
-//! clutter. So doubt goes to the whole.
+//! Trimming a listing or a thread loses content, while an untrimmed article only has some clutter. So when in
+//! doubt the page comes back whole.
 
+use followspot_text::words::find_in;
 use url::Url;
 
 use crate::Metadata;
@@ -18,36 +19,24 @@ const MIN_PROSE: usize = 500;
 /// The least prose that makes the posts after it mere comments, on such a page.
 const MIN_PROSE_OVER_COMMENTS: usize = 1500;
 
-/// Words in the address of a discussion.
-const THREAD_WORDS: [&str; 12] = [
-    "forum",
-    "forums",
-    "thread",
-    "threads",
-    "showthread",
-    "viewtopic",
-    "discuss",
-    "discussion",
-    "discussions",
-    "questions",
-    "issues",
-    "comments",
-];
+/// Words in the URL of a discussion.
+const THREAD_WORDS: &str = "forum forums thread threads showthread viewtopic discuss discussion discussions \
+    questions issues comments";
 
 /// A page's main content.
-pub(crate) struct Choice {
+pub(crate) struct Content {
     /// For each node, whether it belongs.
     pub keep: Vec<bool>,
     /// An article's headline, which is no part of its body.
     pub headline: Option<usize>,
 }
 
-pub(crate) fn main_content(tree: &Tree, url: &Url, metadata: &Metadata) -> Choice {
+pub(crate) fn main_content(tree: &Tree, url: &Url, metadata: &Metadata) -> Content {
     let hints = Hints::of(tree);
     let series = Series::longest(tree, &hints);
     let everything = whole::content(tree, &hints, &series.members);
     let is_thread =
-        metadata.says(&["DiscussionForumPosting", "QAPage"]) || series.posts && names_a_thread(url);
+        metadata.has_type(&["DiscussionForumPosting", "QAPage"]) || series.posts && is_thread_url(url);
     if !is_thread && !is_reference(tree, &everything, metadata) {
         let mut body = Body::find(tree, &hints);
         if is_article(tree, &body, &series, &everything, metadata.is_article()) {
@@ -55,16 +44,16 @@ pub(crate) fn main_content(tree: &Tree, url: &Url, metadata: &Metadata) -> Choic
             let start =
                 tree.texts(0..body.keep.len()).find(|&index| body.keep[index] && tree.size[index] > 0);
             let is_headline = |&index: &usize| tree.nodes[index].tag == "h1" && tree.size[index] > 0;
-            return Choice { headline: (0..start.unwrap_or(0)).rfind(is_headline), keep: body.keep };
+            return Content { headline: (0..start.unwrap_or(0)).rfind(is_headline), keep: body.keep };
         }
     }
-    Choice { keep: everything, headline: None }
+    Content { keep: everything, headline: None }
 }
 
-fn names_a_thread(url: &Url) -> bool {
+fn is_thread_url(url: &Url) -> bool {
     let subdomain = url.host_str().and_then(|host| host.split('.').next());
     let folders = url.path().split(['/', '.']);
-    folders.chain(subdomain).any(|word| THREAD_WORDS.contains(&word))
+    folders.chain(subdomain).any(|word| find_in(THREAD_WORDS, word).is_some())
 }
 
 /// Whether the page documents something: it has code, definitions, or headings to link to.
@@ -81,7 +70,7 @@ fn is_reference(tree: &Tree, content: &[bool], metadata: &Metadata) -> bool {
     if metadata.is_article() {
         return count(&["pre"]) > 1;
     }
-    metadata.says(&["TechArticle", "APIReference"])
+    metadata.has_type(&["TechArticle", "APIReference"])
         || count(&["pre", "th"]) > 0
         || count(&["dd"]) > 2
         || (0..content.len()).filter(anchored).count() > 1

@@ -1,9 +1,9 @@
-//! Turns a rendered page into the text that a reader came for. Nothing here touches a browser.
+//! Extracts a rendered page's main content as text or Markdown. Nothing here touches a browser.
 //!
-//! A [`Document`] is the visible part of a page. Its main content is one of two things. An article
-//! is cut down to its body: `dom_smoothie` says where the prose is, and the element around that
-//! prose is then cleared of furniture by its kind, its name and how it is drawn. Any other page,
-//! such as docs, a listing or a thread, comes back whole, less the site's frame.
+//! A [`Document`] is the visible part of a page. Its main content is one of two things. An article is cut down
+//! to its body: `dom_smoothie` says where the prose is, and the element around that prose is then cleared of
+//! boilerplate by tag, class name and style. Any other page, such as docs, a listing or a thread, comes back
+//! whole, less the site's chrome (its navigation, sidebars and footer).
 //!
 //! Each step only marks nodes as kept, and one writer turns kept nodes into text or Markdown. The
 //! design turned down was to hand the page's HTML to an extractor and take its output: that parses
@@ -27,11 +27,10 @@ mod write;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use followspot_page::snapshot::Snapshot;
-use followspot_text::{injection, unicode};
-use regex::Regex;
+use followspot_text::{injection, unicode, vocabulary};
+
 use serde::Deserialize;
 use ts_rs::TS;
 use url::Url;
@@ -45,18 +44,11 @@ const MAX_SUMMARY: usize = 400;
 /// The most links, and the most images, that are listed.
 pub const MAX_URLS: usize = 10_000;
 
-/// The walk cuts an address short at one byte more than this, so a longer one is left out.
-const MAX_ADDRESS_BYTES: usize = 1999;
+/// The walk truncates a URL at one byte more than this, so a longer one is left out.
+const MAX_URL_BYTES: usize = 1999;
 
-/// Less text than this, outside links and the site's frame, is not yet a page.
-const THIN: usize = 300;
-
-/// What a page says while it has nothing to show.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "loading|fetching|please wait|one moment|just a moment|redirecting|cargando|carregando|chargement\
-                 |caricamento|wird geladen|загрузка|加载中|読み込み中";
-    Regex::new(&format!("(?i)^({words})")).expect("the pattern is valid")
-});
+/// A page with less text than this, outside links and the site's chrome, may still be loading.
+const MIN_CONTENT_BYTES: usize = 300;
 
 /// How content is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, TS)]
@@ -68,7 +60,7 @@ pub enum Format {
     Markdown,
 }
 
-/// Takes secrets out of a text.
+/// Redacts secrets in a text.
 pub type Redact<'s> = dyn Fn(&str) -> Cow<'_, str> + 's;
 
 /// The visible part of a page.
@@ -77,13 +69,13 @@ pub struct Document<'a> {
     url: &'a Url,
 }
 
-/// How far a page has come in showing its content.
+/// Signs of whether a page has finished showing its content.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts of the page")]
 pub struct LoadState {
     /// The amount of visible text, in bytes that are not spaces.
     pub size: usize,
-    /// Whether there is next to nothing beyond links and the site's frame.
+    /// Whether there is next to nothing beyond links and the site's chrome.
     pub thin: bool,
     /// Whether there is nothing at all beyond them, and little of them.
     pub empty: bool,
@@ -94,15 +86,16 @@ pub struct LoadState {
 }
 
 impl<'a> Document<'a> {
-    /// `snapshot` is of a walk with `all_elements`, and `url` is the page's address. Each text passes through
-    /// `redact` first, since Markdown's escapes would hide a secret from a later search.
+    /// `snapshot` comes from a walk with `all_elements`. Each text passes through `redact` first, since
+    /// Markdown's escapes would hide a secret from a later search.
     pub fn new(snapshot: &'a Snapshot, url: &'a Url, redact: &Redact) -> Self {
         Self { tree: Tree::new(rendered::nodes(snapshot, redact), &url[..url::Position::AfterQuery]), url }
     }
+
     /// The main content, and a summary: the page's description, or else the content's lead.
     pub fn main(&self, metadata: &Metadata, format: Format) -> (String, String) {
         let tree = &self.tree;
-        let choose::Choice { mut keep, headline } = choose::main_content(tree, self.url, metadata);
+        let choose::Content { mut keep, headline } = choose::main_content(tree, self.url, metadata);
         let lead = || {
             let is_lead = |line: &&tree::Line| {
                 tree.nodes[line.block].heading_level().is_none()
@@ -115,7 +108,7 @@ impl<'a> Document<'a> {
             texts.filter(|text| !text.is_empty()).take(MAX_SUMMARY).collect::<Vec<_>>().join(" ")
         };
         let description = unicode::one_line(&metadata.description);
-        // No person sees the description, so an order in it is not passed on.
+        // No person sees the description, so it is not used if it holds an injection phrase.
         let is_usable = !description.is_empty() && injection::find(&description).is_none();
         let summary = summary_of(&if is_usable { description } else { lead() });
         // Plain text leaves a declared article's headline to `title`. Markdown keeps every heading.
@@ -139,48 +132,42 @@ impl<'a> Document<'a> {
         write::write_each(&self.tree, matches.map(|(index, _)| index), format)
     }
 
-    /// The addresses of the page's links, each once, in order.
+    /// The URLs of the page's links, each once, in order.
     pub fn links(&self) -> Vec<String> {
-        self.addresses("a", "href")
+        self.urls("a", "href")
     }
 
-    /// The addresses of the page's images, each once, in order.
+    /// The URLs of the page's images, each once, in order.
     pub fn images(&self) -> Vec<String> {
-        self.addresses("img", "src")
+        self.urls("img", "src")
     }
 
-    fn addresses(&self, tag: &str, attribute: &str) -> Vec<String> {
+    fn urls(&self, tag: &str, attribute: &str) -> Vec<String> {
         let mut seen = HashSet::new();
-        let all = self
-            .tree
-            .nodes
-            .iter()
-            .filter(|node| node.tag == tag)
-            .filter_map(|node| node.attribute(attribute));
-        let usable = all.filter(|address| is_followable(address) && seen.insert(*address));
+        let elements = self.tree.nodes.iter().filter(|node| node.tag == tag);
+        let all = elements.filter_map(|node| node.attribute(attribute));
+        let usable = all.filter(|url| is_followable(url) && seen.insert(*url));
         usable.take(MAX_URLS).map(str::to_owned).collect()
     }
 
-    /// How far the page has come.
+    /// Whether the page looks as if it is still loading.
     pub fn load_state(&self) -> LoadState {
         let tree = &self.tree;
-        let says_so = |line: &tree::Line| {
+        let is_loading_text = |line: &tree::Line| {
             let texts = tree.texts(line.nodes.clone());
             texts.clone().map(|index| tree.size[index]).sum::<usize>() < 40
-                && PLACEHOLDER.is_match(&tree.text(texts))
+                && vocabulary::is_loading_message(&tree.text(texts))
         };
         let is_busy = |node: &tree::Node| {
-            let class = node.attribute("class").unwrap_or_default();
             node.attribute("aria-busy") == Some("true")
-                || class.contains("skeleton")
-                || class.contains("spinner")
+                || node.attribute("class").is_some_and(vocabulary::is_loading_class)
         };
         let own = whole::own_text(tree)[0];
         LoadState {
             size: tree.size[0],
-            thin: own < THIN,
-            empty: own == 0 && tree.size[0] < THIN,
-            placeholder: tree.nodes.iter().any(is_busy) || tree.lines.iter().any(says_so),
+            thin: own < MIN_CONTENT_BYTES,
+            empty: own == 0 && tree.size[0] < MIN_CONTENT_BYTES,
+            placeholder: tree.nodes.iter().any(is_busy) || tree.lines.iter().any(is_loading_text),
             selected: tree.nodes.iter().zip(&tree.size).any(|(node, &size)| node.selected && size > 0),
         }
     }
@@ -195,10 +182,10 @@ pub fn summary_of(text: &str) -> String {
     summary
 }
 
-/// Whether an absolute address is one that a reader could follow.
-fn is_followable(address: &str) -> bool {
+/// Whether an absolute URL is one that a reader could follow.
+fn is_followable(url: &str) -> bool {
     let schemes = ["http://", "https://", "mailto:", "tel:"];
-    address.len() <= MAX_ADDRESS_BYTES && schemes.iter().any(|scheme| address.starts_with(scheme))
+    url.len() <= MAX_URL_BYTES && schemes.iter().any(|scheme| url.starts_with(scheme))
 }
 
 /// Cuts `text` to at most `limit` UTF-16 code units, as JavaScript counts a length, and between

@@ -19,11 +19,11 @@ pub(crate) fn readable(tree: &Tree) -> Vec<bool> {
     let mut kept = vec![false; tree.nodes.len()];
     let document = Document::from("<body></body>");
     let Some(body) = document.body().map(|body| body.id) else { return kept };
-    let mut places = vec![(body, 0); tree.nodes.len()];
+    let mut parents = vec![(body, 0); tree.nodes.len()];
     let mut texts = HashMap::new();
     for (index, node) in tree.nodes.iter().enumerate().skip(1) {
-        let (parent, depth) = places[node.parent];
-        places[index] = (parent, depth);
+        let (parent, depth) = parents[node.parent];
+        parents[index] = (parent, depth);
         if node.tag.is_empty() {
             let text = document.tree.new_text(&*node.text).id;
             document.tree.append_child_of(&parent, &text);
@@ -37,7 +37,7 @@ pub(crate) fn readable(tree: &Tree) -> Vec<bool> {
                 }
             }
             document.tree.append_child_of(&parent, &element.id);
-            places[index] = (element.id, depth + 1);
+            parents[index] = (element.id, depth + 1);
         }
     }
 

@@ -1,4 +1,4 @@
-//! The spelling of Markdown: escapes, code and link targets.
+//! Markdown syntax: escapes, code and link targets.
 
 use crate::tree::Tree;
 
@@ -57,7 +57,7 @@ pub(crate) fn language<'a>(tree: &Tree<'a>, pre: usize) -> &'a str {
     names.find(is_name).filter(|name| !matches!(*name, "default" | "none")).unwrap_or_default()
 }
 
-/// An absolute address as a link's target, if a reader could follow it.
+/// An absolute URL as a link's target, if a reader could follow it.
 pub(crate) fn link_target(href: &str) -> Option<String> {
     crate::is_followable(href).then(|| href.replace('(', "%28").replace(')', "%29").replace(' ', "%20"))
 }

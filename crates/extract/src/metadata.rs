@@ -17,7 +17,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    pub(crate) fn says(&self, types: &[&str]) -> bool {
+    pub(crate) fn has_type(&self, types: &[&str]) -> bool {
         self.types.iter().any(|name| types.contains(&name.as_str()))
     }
 
@@ -25,8 +25,8 @@ impl Metadata {
     pub(crate) fn is_article(&self) -> bool {
         let is_story = |name: &String| name.ends_with("Article") || name.ends_with("BlogPosting");
         // Some publishing tools call every page but the front one an article in Open Graph.
-        let is_other = self.says(&["CollectionPage", "SearchResultsPage", "Product"]);
-        !self.says(&["TechArticle"])
+        let is_other = self.has_type(&["CollectionPage", "SearchResultsPage", "Product"]);
+        !self.has_type(&["TechArticle"])
             && (self.types.iter().any(is_story) || self.kind.eq_ignore_ascii_case("article") && !is_other)
     }
 }

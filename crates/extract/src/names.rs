@@ -1,68 +1,52 @@
-//! What authors call things. A class or an id is split into words, and each word may give a hint.
+//! Hints from class names and ids, which are split into words and matched against patterns.
 //!
-//! The words are those of web design at large. None belongs to one site.
+//! The words are common across web design. None is specific to one site.
 
 use std::sync::LazyLock;
 
+use bitflags::bitflags;
+use followspot_text::vocabulary::is_ad_word;
 use followspot_text::words::of_identifier;
 use regex::RegexSet;
 
 use crate::tree::{Node, Tree};
 
-/// A set of hints about an element.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Hints(u8);
-
-/// What an element's name says that it is.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Hint {
-    /// An advertisement, or the site asking for something.
-    Pitch,
-    /// The site's frame around every page.
-    Frame,
-    /// Pointers to other pages.
-    Elsewhere,
-    /// What goes with a picture or a player.
-    Media,
-    /// Who wrote something, or when.
-    Stamp,
-    /// Other notes about an article.
-    Note,
-    /// What readers wrote.
-    Comments,
-    /// A card that opens over the text.
-    Popup,
+bitflags! {
+    /// What an element's class and id say that it is.
+    #[derive(Debug, Clone, Copy)]
+    pub(crate) struct Hints: u8 {
+        /// An advertisement, or a prompt to subscribe or share.
+        const PROMOTION = 1;
+        /// The site's chrome: navigation, sidebars and footers.
+        const CHROME = 1 << 1;
+        /// Links to other pages.
+        const RELATED = 1 << 2;
+        /// What goes with a picture or a player.
+        const MEDIA = 1 << 3;
+        /// Who wrote something, or when.
+        const BYLINE = 1 << 4;
+        /// Other notes about an article.
+        const NOTE = 1 << 5;
+        const COMMENTS = 1 << 6;
+        /// A card that opens over the text.
+        const POPUP = 1 << 7;
+    }
 }
 
-/// The pattern of each hint, over lower-case words that are separated by spaces.
-const WORDS: [(Hint, &str); 8] = [
-    (
-        Hint::Pitch,
-        r"advert|adsense|newsletter|sign ?up|outbrain|taboola|sharing|sharedaddy|\b(ads?|dfp|shares?|cta|subscribe)\b",
-    ),
-    (Hint::Frame, r"breadcrumb|sidebar|footer|masthead|toolbar|navbar|navigation|\b(nav|menu|skip)\b"),
-    (
-        Hint::Elsewhere,
-        r"related|recommend|trending|popular|read ?(more|next)|paginat|recirc|promo|sponsor|\b(teaser|pager|tags)\b",
-    ),
-    (Hint::Media, r"caption|credit|gallery|slideshow|carousel|\b(player|attribution)\b"),
-    (
-        Hint::Stamp,
-        r"byline|dateline|timestamp|username|post ?info|\b(author|date|time|user|meta|published|updated|age)\b",
-    ),
-    (
-        Hint::Note,
-        r"copyright|disclaimer|disclosure|standfirst|boilerplate|subscription|paywall|\b(bio|dek|kicker|poll|rating|print)\b",
-    ),
-    (Hint::Comments, r"comments?\b|comment(list|form)|disqus|\b(respond|replies)\b"),
-    (
-        Hint::Popup,
-        r"(rollover|tooltip|popover|hovercard)[ a-z0-9]*(block|content|text|card|body)|popup|\bmodal\b",
-    ),
+/// The pattern of each hint in order, over lower-case words that are separated by spaces.
+const WORDS: [&str; 8] = [
+    r"adsense|newsletter|sign ?up|outbrain|taboola|sharing|sharedaddy|\b(dfp|shares?|cta|subscribe)\b",
+    r"breadcrumb|sidebar|footer|masthead|toolbar|navbar|navigation|\b(nav|menu|skip)\b",
+    r"related|recommend|trending|popular|read ?(more|next)|paginat|recirc|promo|sponsor|\b(teaser|pager|tags)\b",
+    r"caption|credit|gallery|slideshow|carousel|\b(player|attribution)\b",
+    r"byline|dateline|timestamp|username|post ?info|\b(author|date|time|user|meta|published|updated|age)\b",
+    r"copyright|disclaimer|disclosure|standfirst|boilerplate|subscription|paywall|\b(bio|dek|kicker|poll|rating|print)\b",
+    r"comments?\b|comment(list|form)|disqus|\b(respond|replies)\b",
+    r"(rollover|tooltip|popover|hovercard)[ a-z0-9]*(block|content|text|card|body)|popup|\bmodal\b",
 ];
 
 static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(WORDS.map(|(_, pattern)| format!("(?-u){pattern}"))).expect("the patterns are valid")
+    RegexSet::new(WORDS.map(|pattern| format!("(?-u){pattern}"))).expect("the patterns are valid")
 });
 
 /// Classes that tell an element's state or subject, such as `has-sidebar` or `tag-advertising`.
@@ -79,20 +63,14 @@ impl Hints {
             if !in_code {
                 split_names(node, &mut words);
             }
-            if words.is_empty() || !PATTERNS.is_match(&words) {
-                return Self(0);
+            let mut hints = Self::empty();
+            hints.set(Self::PROMOTION, words.split(' ').any(is_ad_word));
+            if !words.is_empty() && PATTERNS.is_match(&words) {
+                hints.extend(PATTERNS.matches(&words).iter().map(|bit| Self::from_bits_retain(1 << bit)));
             }
-            Self(PATTERNS.matches(&words).iter().fold(0, |bits, found| bits | 1 << WORDS[found].0 as u8))
+            hints
         };
         tree.nodes.iter().zip(in_code).map(hints).collect()
-    }
-
-    pub fn has(self, hint: Hint) -> bool {
-        self.0 & 1 << hint as u8 != 0
-    }
-
-    pub fn any(self) -> bool {
-        self.0 != 0
     }
 }
 

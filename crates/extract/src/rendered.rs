@@ -1,4 +1,4 @@
-//! From the page model to this crate's tree: what is hidden or private is left behind here.
+//! Builds this crate's tree from a snapshot, leaving out what is hidden or private.
 
 use std::borrow::Cow;
 
@@ -17,21 +17,21 @@ const WORD_GAP_PX: f32 = 3.0;
 pub(crate) fn nodes<'a>(snapshot: &'a Snapshot, redact: &Redact) -> Vec<Node<'a>> {
     let page = &snapshot.page;
     let mut nodes = vec![Node { tag: "html", block: true, ..Node::default() }];
-    let mut places = vec![0; page.nodes.len()];
+    let mut new_indexes = vec![0; page.nodes.len()];
     let mut previous: Option<Rect> = None;
     for (index, source) in page.nodes.iter().enumerate() {
-        let parent = source.parent.map_or(0, |parent| places[parent as usize]);
+        let parent = source.parent.map_or(0, |parent| new_indexes[parent as usize]);
         let space = Node { parent, text: Cow::Borrowed(" "), ..Node::default() };
-        let shows = source.hidden.is_visible() && !snapshot.is_private(index);
+        let shows = snapshot.is_readable(index);
         match &source.kind {
             NodeKind::Element(element) => {
-                places[index] = nodes.len();
+                new_indexes[index] = nodes.len();
                 nodes.push(Node { parent, ..describe(page, index, element, snapshot.is_private(index)) });
             }
             NodeKind::Text(Text { text, rect, style, .. }) if shows => {
                 if previous.zip(*rect).is_some_and(|(before, now)| are_apart(before, now))
                     && !text.starts_with(char::is_whitespace)
-                    && is_chip_edge(page, index)
+                    && is_inline_block_edge(page, index)
                 {
                     nodes.push(space);
                 }
@@ -57,8 +57,8 @@ pub(crate) fn nodes<'a>(snapshot: &'a Snapshot, redact: &Redact) -> Vec<Node<'a>
 }
 
 fn describe<'a>(page: &'a Page, index: usize, element: &'a Element, private: bool) -> Node<'a> {
-    // A link or an image that nobody can see is not listed. A link may be only a frame for its
-    // content, and an image has no size until it loads.
+    // A link or an image that nobody can see is not listed. A link may have no box apart from its content, and
+    // an image has no size until it loads.
     let seen = || {
         page.subtree(index).take(50).any(|inner| {
             matches!(page.nodes[inner].hidden, Hidden::VISIBLE | Hidden::TINY)
@@ -67,16 +67,12 @@ fn describe<'a>(page: &'a Page, index: usize, element: &'a Element, private: boo
     };
     let attributes = element.attrs.iter().flatten().map(|(name, value)| (&**name, &**value));
     let attributes = attributes.filter(|(name, _)| !matches!(*name, "href" | "src") || !private && seen());
-    let is_block = !matches!(element.display, Display::Inline | Display::InlineBlock)
-        && !is_initial(page, index, element);
+    let is_block = element.is_block() && !is_drop_cap(page, index, element);
     Node {
         tag: &element.tag,
         attributes: attributes.collect(),
         block: is_block || element.frame.is_some(),
-        fixed: element
-            .box_style
-            .as_ref()
-            .is_some_and(|box_style| box_style.position == Some(Position::Fixed)),
+        fixed: element.position() == Some(Position::Fixed),
         selected: element.is(ElementFlags::SELECTED),
         span: element.rect.map_or((0.0, 0.0), |rect| (rect.left(), rect.right())),
         ..Node::default()
@@ -84,13 +80,9 @@ fn describe<'a>(page: &'a Page, index: usize, element: &'a Element, private: boo
 }
 
 /// Whether an element is a paragraph's large first letter, which floats but belongs to its word.
-fn is_initial(page: &Page, index: usize, element: &Element) -> bool {
-    let in_paragraph =
-        || page.ancestors(index).take(2).any(|outer| page.element(outer).is_some_and(|p| &*p.tag == "p"));
-    let chars = |inner: usize| match &page.nodes[inner].kind {
-        NodeKind::Text(Text { text, .. }) => text.chars().take(3).count(),
-        _ => 0,
-    };
+fn is_drop_cap(page: &Page, index: usize, element: &Element) -> bool {
+    let in_paragraph = || page.ancestors(index).take(2).any(|outer| page.tag(outer) == "p");
+    let chars = |inner: usize| page.text(inner).map_or(0, |text| text.chars().take(3).count());
     &*element.tag == "span"
         && page.subtree(index).len() <= 3
         && (1..=2).contains(&page.subtree(index).map(chars).sum::<usize>())
@@ -102,8 +94,8 @@ fn are_apart(before: Rect, now: Rect) -> bool {
 }
 
 /// Whether a text is directly in an inline block, such as a button or a tag, or directly after one.
-fn is_chip_edge(page: &Page, text: usize) -> bool {
-    let is_chip =
+fn is_inline_block_edge(page: &Page, text: usize) -> bool {
+    let is_inline_block =
         |index: usize| page.element(index).is_some_and(|element| element.display == Display::InlineBlock);
-    [text, text.saturating_sub(1)].into_iter().any(|index| page.ancestors(index).take(2).any(is_chip))
+    [text, text.saturating_sub(1)].into_iter().any(|index| page.ancestors(index).take(2).any(is_inline_block))
 }

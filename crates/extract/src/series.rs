@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::names::{Hint, Hints};
+use crate::names::Hints;
 use crate::tree::Tree;
 
 /// The fewest cards that make a listing. Two posts make a thread.
@@ -26,15 +26,16 @@ pub(crate) struct Series {
 impl Series {
     pub fn longest(tree: &Tree, hints: &[Hints]) -> Self {
         let aside = tree.within(|_, node| matches!(node.tag, "aside" | "nav" | "footer"));
-        let is_stamp = |&index: &usize| tree.nodes[index].tag == "time" || hints[index].has(Hint::Stamp);
-        let stamps: Vec<usize> = (0..tree.nodes.len()).filter(is_stamp).collect();
+        let is_byline =
+            |&index: &usize| tree.nodes[index].tag == "time" || hints[index].intersects(Hints::BYLINE);
+        let bylines: Vec<usize> = (0..tree.nodes.len()).filter(is_byline).collect();
         // Posts have their author or time in the same kind of element.
-        let stamp_of = |member: usize| {
-            let first = stamps.get(stamps.partition_point(|&stamp| stamp <= member))?;
+        let byline_of = |member: usize| {
+            let first = bylines.get(bylines.partition_point(|&byline| byline <= member))?;
             tree.subtree(member).contains(first).then(|| tree.nodes[*first].shape())
         };
         let titled = tree.holding(|index, node| node.heading_level().is_some() && tree.mostly_links(index));
-        let in_comments = tree.within(|index, _| index > 0 && hints[index].has(Hint::Comments));
+        let in_comments = tree.within(|index, _| index > 0 && hints[index].intersects(Hints::COMMENTS));
         let has_headline = tree.holding(|index, node| node.tag == "h1" && !tree.mostly_links(index));
 
         let mut longest = Self::default();
@@ -60,8 +61,8 @@ impl Series {
                 let cards = members.len() >= MIN_CARDS
                     && size < members.len() * MAX_CARD
                     && most(&|card| titled[card]);
-                let stamp = stamp_of(members[members.len() / 2]);
-                if cards || stamp.is_some() && most(&|post| stamp_of(post) == stamp) {
+                let byline = byline_of(members[members.len() / 2]);
+                if cards || byline.is_some() && most(&|post| byline_of(post) == byline) {
                     longest = Self { size, posts: !cards, comments: in_comments[members[0]], members };
                 }
             }

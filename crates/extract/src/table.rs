@@ -2,7 +2,7 @@
 
 use crate::tree::Tree;
 
-/// A span wider than this is a way of saying "the whole row".
+/// A span wider than this means "the whole row".
 const MAX_SPAN: usize = 32;
 
 /// A table with more columns is written as blocks, since its padding could dwarf its text.
@@ -11,7 +11,7 @@ const MAX_COLUMNS: usize = 128;
 /// In a table with no header cells, a cell with more text than this is a column of the page.
 const MAX_CELL: usize = 1000;
 
-/// A grid of cells. A place that another cell spans is `None`.
+/// A grid of cells. A slot that another cell spans is `None`.
 pub(crate) struct Table {
     pub caption: Option<usize>,
     rows: Vec<Vec<Option<usize>>>,
@@ -37,24 +37,24 @@ impl Table {
         // For each column, how many rows the latest cell in it still covers.
         let mut covered = [0; MAX_COLUMNS];
         for row in tagged("tr") {
-            let mut places = Vec::new();
+            let mut slots = Vec::new();
             for cell in tree.children(row).filter(|&cell| matches!(tree.nodes[cell].tag, "td" | "th")) {
                 let span =
                     |name| tree.nodes[cell].attribute(name).and_then(|span| span.parse().ok()).unwrap_or(1);
-                while *covered.get(places.len())? > 0 {
-                    places.push(None);
+                while *covered.get(slots.len())? > 0 {
+                    slots.push(None);
                 }
                 for column in 0..span("colspan").clamp(1, MAX_SPAN) {
-                    *covered.get_mut(places.len())? = span("rowspan");
-                    places.push((column == 0).then_some(cell));
+                    *covered.get_mut(slots.len())? = span("rowspan");
+                    slots.push((column == 0).then_some(cell));
                 }
             }
             covered = covered.map(|rows: usize| rows.saturating_sub(1));
-            while places.last() == Some(&None) {
-                places.pop();
+            while slots.last() == Some(&None) {
+                slots.pop();
             }
             if shown[row] {
-                rows.push(places);
+                rows.push(slots);
             }
         }
         let is_grid = rows.len() > 1 && rows.iter().any(|row| row.len() > 1);
@@ -66,8 +66,7 @@ impl Table {
         let width = self.rows.iter().map(Vec::len).max().unwrap_or(0);
         let mut lines = Vec::new();
         for row in &self.rows {
-            let mut cells: Vec<String> =
-                row.iter().map(|place| place.map(&cell).unwrap_or_default()).collect();
+            let mut cells: Vec<String> = row.iter().map(|slot| slot.map(&cell).unwrap_or_default()).collect();
             if !markdown {
                 lines.push(cells.join("\t"));
                 continue;

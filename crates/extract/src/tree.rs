@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use followspot_text::unicode::collapse_spaces;
+
 /// An element, or a run of text if `tag` is empty.
 #[derive(Debug, Default, Clone)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts of the rendering")]
@@ -74,14 +76,14 @@ pub(crate) struct Tree<'a> {
     pub lines: Vec<Line>,
 }
 
-/// The amount of text in a string: its bytes, less spaces. Bytes put a Chinese character at three
-/// Latin letters, which is near what it says, and need no notion of a word.
+/// The amount of text in a string: its bytes, less spaces. Bytes count a Chinese character as three Latin
+/// letters, which is about right, and need no notion of a word.
 pub(crate) fn measure(text: &str) -> usize {
     text.chars().filter(|c| !c.is_whitespace()).map(char::len_utf8).sum()
 }
 
 impl<'a> Tree<'a> {
-    /// `here` is the page's own address, without a fragment.
+    /// `here` is the page's URL, without a fragment.
     pub fn new(nodes: Vec<Node<'a>>, here: &str) -> Self {
         let mut ends: Vec<usize> = (1..=nodes.len()).collect();
         for index in (1..nodes.len()).rev() {
@@ -138,7 +140,7 @@ impl<'a> Tree<'a> {
     /// The text of a range of nodes, on one line.
     pub fn text(&self, texts: impl Iterator<Item = usize>) -> String {
         let joined: String = texts.map(|index| &*self.nodes[index].text).collect();
-        joined.split_whitespace().collect::<Vec<_>>().join(" ")
+        collapse_spaces(&joined)
     }
 
     /// For each node, the sum of `value` over its subtree.

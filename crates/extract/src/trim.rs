@@ -1,7 +1,7 @@
-//! Strikes single lines from an article's body, by how they are drawn and what they say.
+//! Removes single lines from an article's body, by their style and their words.
 //!
-//! These are the intruders that have no element or name of their own: a teaser typed as a
-//! paragraph, a caption in italics, small print, and the sign-off after the last sentence.
+//! This catches boilerplate that has no element or class of its own: a teaser typed as a paragraph, a caption
+//! in italics, small print, and the sign-off after the last sentence.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){source}")).expect("the pattern is valid")
 }
 
-/// What stands where an advertisement will load.
+/// The label of an advertisement slot.
 static AD_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^[- ]*(advertisement|advertising|sponsored|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告\
@@ -23,8 +23,8 @@ static AD_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// How a pointer to another page starts.
-static POINTER: LazyLock<Regex> = LazyLock::new(|| {
+/// How a teaser for another page starts.
+static TEASER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^[^a-z]?(related|read (more|also|next)|also( read| see)?|see (also|more)|more|watch|must read|recommended\
          |don.t miss|up next|check out|click here|you (may|might)|trending)([^a-z]|$)",
@@ -32,7 +32,7 @@ static POINTER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A byline or a date.
-static STAMP: LazyLock<Regex> = LazyLock::new(|| {
+static BYLINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^(by|posted|published|updated|last updated|written by)[ :]|[0-9]:[0-9][0-9]|[0-9].*20[0-9][0-9]|min read",
     )
@@ -49,7 +49,7 @@ static SIGN_OFF: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// What is left of a line once the furniture is gone.
+/// What is left of a line once the boilerplate is gone.
 #[expect(clippy::struct_excessive_bools, reason = "independent facts of the line")]
 struct Row<'t> {
     line: &'t Line,
@@ -66,7 +66,7 @@ struct Row<'t> {
 
 impl Row<'_> {
     fn is_link(&self) -> bool {
-        // An address that is spelled out is information.
+        // A URL that is spelled out is content.
         self.linked * 10 >= self.size * 9 && !self.text.starts_with("http") && !self.text.starts_with("www.")
     }
 
@@ -81,7 +81,7 @@ impl Row<'_> {
 }
 
 /// How the article's own paragraphs are drawn.
-struct Norm {
+struct BodyStyle {
     font_size: f32,
     column: (f32, f32),
 }
@@ -91,7 +91,7 @@ pub(crate) fn trim(tree: &Tree, body: &mut Body, title: &str) {
     let rows = rows(tree, body);
     let mut kept = vec![true; rows.len()];
     let total: usize = rows.iter().map(|row| row.size).sum();
-    // A rule that would take much of the text has met an article that is simply written that way.
+    // A rule that would remove more than `percent` of the text is skipped: the article is written that way.
     let mut drop_rows = |percent: usize, rule: &dyn Fn(usize, &Row) -> bool| {
         let dropped = |&index: &usize| kept[index] && !rows[index].verbatim && rule(index, &rows[index]);
         let dropped: Vec<usize> = (0..rows.len()).filter(dropped).collect();
@@ -102,25 +102,28 @@ pub(crate) fn trim(tree: &Tree, body: &mut Body, title: &str) {
         }
     };
 
-    let norm = Norm::of(tree, &rows);
-    drop_rows(50, &|index, row| AD_LABEL.is_match(&row.text) || points_away(row, rows.get(index + 1)));
-    drop_rows(30, &|_, row| !row.listed && !row.heading && row.font_size < norm.font_size * 0.85);
+    let body_style = BodyStyle::of(tree, &rows);
+    drop_rows(50, &|index, row| AD_LABEL.is_match(&row.text) || is_teaser(row, rows.get(index + 1)));
+    drop_rows(30, &|_, row| !row.listed && !row.heading && row.font_size < body_style.font_size * 0.85);
     drop_rows(30, &|_, row| {
         let (left, right) = tree.nodes[row.line.block].span;
-        left < right && norm.column.0 < norm.column.1 && (left >= norm.column.1 || right <= norm.column.0)
+        left < right
+            && body_style.column.0 < body_style.column.1
+            && (left >= body_style.column.1 || right <= body_style.column.0)
     });
     drop_rows(30, &|_, row| row.italic && row.size < 200 && follows_image(tree, row.line));
 
     let first = rows.iter().position(|row| row.is_prose() && row.is_sentence()).unwrap_or(0);
     let headline = rows[..first].iter().rposition(|row| is_headline(tree, row, title));
     drop_rows(40, &|index, row| {
-        let is_stamp = row.size < 80 && !row.listed && !row.is_sentence() && STAMP.is_match(&row.text);
-        index < first && (is_stamp || headline.is_some_and(|headline| index <= headline))
+        let is_byline = row.size < 80 && !row.listed && !row.is_sentence() && BYLINE.is_match(&row.text);
+        index < first && (is_byline || headline.is_some_and(|headline| index <= headline))
     });
 
     let is_end = |row: &Row| row.heading || row.is_link() || row.size < 300 && SIGN_OFF.is_match(&row.text);
-    let last =
-        rows.iter().rposition(|row| row.verbatim || !is_end(row) && row.font_size >= norm.font_size * 0.85);
+    let last = rows
+        .iter()
+        .rposition(|row| row.verbatim || !is_end(row) && row.font_size >= body_style.font_size * 0.85);
     drop_rows(30, &|index, row| last.is_some_and(|last| index > last) && is_end(row));
 
     for (row, _) in rows.iter().zip(kept).filter(|(_, kept)| !kept) {
@@ -154,7 +157,7 @@ fn rows<'t>(tree: &'t Tree, body: &Body) -> Vec<Row<'t>> {
     tree.lines.iter().filter_map(row).collect()
 }
 
-impl Norm {
+impl BodyStyle {
     fn of(tree: &Tree, rows: &[Row]) -> Self {
         let shape = |row: &Row| tree.nodes[row.line.block].shape();
         let usual_shape = usual(rows, shape);
@@ -177,18 +180,18 @@ fn usual<K: Ord>(rows: &[Row], key: impl Fn(&Row) -> K) -> Option<K> {
 }
 
 /// Whether a line only sends the reader to another page, or introduces lines that do.
-fn points_away(row: &Row, next: Option<&Row>) -> bool {
+fn is_teaser(row: &Row, next: Option<&Row>) -> bool {
     if row.is_link() {
         // The heading of an item in a round-up often links to its subject.
         return !(row.heading && !row.listed && next.is_some_and(Row::is_prose));
     }
     if row.linked == 0 {
-        return row.size < 60 && next.is_some_and(Row::is_link) && POINTER.is_match(&row.text);
+        return row.size < 60 && next.is_some_and(Row::is_link) && TEASER.is_match(&row.text);
     }
     // "Read also: <link>", in any language.
     let label = row.text.split_once([':', '：']).map_or(usize::MAX, |(label, _)| measure(label));
     let labelled = label < 25 && row.linked > 25 && row.size - row.linked <= label + 4;
-    labelled && !row.text.contains("://") || row.linked * 10 > row.size * 4 && POINTER.is_match(&row.text)
+    labelled && !row.text.contains("://") || row.linked * 10 > row.size * 4 && TEASER.is_match(&row.text)
 }
 
 fn follows_image(tree: &Tree, line: &Line) -> bool {

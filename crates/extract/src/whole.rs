@@ -1,9 +1,9 @@
-//! Everything on a page but the site's frame: what docs, listings and threads need.
+//! Everything on a page but the site's chrome: what docs, listings and threads need.
 //!
 //! Here a list of links or a byline may be the very thing that was asked for, so an element goes
 //! only when both its kind and its place say that it belongs to the site.
 
-use crate::names::{Hint, Hints};
+use crate::names::Hints;
 use crate::tree::{Node, Tree};
 
 /// The share of a page's text, in percent, that the element around its content must hold.
@@ -15,7 +15,7 @@ pub(crate) fn is_container(node: &Node) -> bool {
     node.block && !is_text && !matches!(node.tag, "table" | "tbody" | "tr") && node.heading_level().is_none()
 }
 
-/// Whether an element declares itself to be for getting around the site.
+/// Whether an element is a navigation landmark or the like.
 pub(crate) fn is_landmark(node: &Node) -> bool {
     node.tag == "nav"
         || matches!(
@@ -30,7 +30,8 @@ pub(crate) fn content(tree: &Tree, hints: &[Hints], posts: &[usize]) -> Vec<bool
     let inside = tree.subtree(main.unwrap_or(0));
     let unlinked = |index: usize| tree.size[index] - tree.linked[index];
     let is_major = |index: usize| {
-        unlinked(index) * 2 > unlinked(inside.start).max(crate::THIN) && !tree.mostly_links(index)
+        unlinked(index) * 2 > unlinked(inside.start).max(crate::MIN_CONTENT_BYTES)
+            && !tree.mostly_links(index)
             || tree.size[index] * 10 > tree.size[inside.start] * 9
     };
     // As in HTML's own rules, a header, footer or aside inside a part belongs to that part.
@@ -39,9 +40,9 @@ pub(crate) fn content(tree: &Tree, hints: &[Hints], posts: &[usize]) -> Vec<bool
             || posts.binary_search(&index).is_ok()
     });
     let has_headline = tree.holding(|index, node| node.tag == "h1" && !tree.mostly_links(index));
-    let is_frame = |index: usize, node: &Node| {
+    let is_chrome = |index: usize, node: &Node| {
         let (hints, in_part) = (hints[index], in_part[node.parent]);
-        let named = node.block && (hints.has(Hint::Frame) || hints.has(Hint::Pitch));
+        let named = node.block && (hints.intersects(Hints::CHROME | Hints::PROMOTION));
         let is_post = posts.binary_search(&index).is_ok();
         match node.tag {
             _ if node.fixed || node.tag == "nav" => true,
@@ -49,13 +50,16 @@ pub(crate) fn content(tree: &Tree, hints: &[Hints], posts: &[usize]) -> Vec<bool
             _ if is_landmark(node) => true,
             "header" => !in_part && main.is_none(),
             "footer" | "aside" => !in_part,
-            _ if in_part || is_post => named && hints.has(Hint::Pitch) && !is_post && tree.size[index] < 200,
-            _ => named && (main.is_none() || hints.has(Hint::Pitch) || tree.mostly_links(index)),
+            _ if in_part || is_post => {
+                named && hints.intersects(Hints::PROMOTION) && !is_post && tree.size[index] < 200
+            }
+            _ => named && (main.is_none() || hints.intersects(Hints::PROMOTION) || tree.mostly_links(index)),
         }
     };
-    let frame = tree.within(|index, node| index > inside.start && !is_major(index) && is_frame(index, node));
+    let chrome =
+        tree.within(|index, node| index > inside.start && !is_major(index) && is_chrome(index, node));
     let mut keep: Vec<bool> =
-        frame.iter().enumerate().map(|(index, out)| !out && inside.contains(&index)).collect();
+        chrome.iter().enumerate().map(|(index, out)| !out && inside.contains(&index)).collect();
 
     if main.is_none() {
         // Menus with no name are what lies outside the element that has the headline and the text.
@@ -80,8 +84,9 @@ fn main_landmark(tree: &Tree) -> Option<usize> {
     (tree.size[main] > 0 && text[main] * 2 >= text[0]).then_some(main)
 }
 
-/// For each subtree, how much of its text is outside links and the marked parts of the site's frame.
+/// For each subtree, how much of its text is outside links and the marked parts of the site's chrome.
 pub(crate) fn own_text(tree: &Tree) -> Vec<usize> {
-    let frame = tree.within(|_, node| is_landmark(node) || matches!(node.tag, "aside" | "footer" | "header"));
-    tree.text_totals(|index| !frame[index] && tree.linked[index] == 0)
+    let chrome =
+        tree.within(|_, node| is_landmark(node) || matches!(node.tag, "aside" | "footer" | "header"));
+    tree.text_totals(|index| !chrome[index] && tree.linked[index] == 0)
 }

@@ -1,7 +1,9 @@
 //! Writes the chosen nodes as plain text or as Markdown.
 //!
-//! Breaks, spaces and marks are owed rather than written, and paid when text arrives. So an element
-//! with no kept text leaves no trace, and a link around several blocks is closed on each line.
+//! Breaks, spaces and inline marks stay pending until text arrives. So an element with no kept text leaves no
+//! trace, and a link around several blocks is closed on each line.
+
+use followspot_text::unicode::collapse_spaces;
 
 use crate::Format;
 use crate::markdown::{code_span, escape, fence, language, link_target};
@@ -24,7 +26,7 @@ struct Writer<'t> {
     keep: &'t [bool],
     markdown: bool,
     out: String,
-    /// Line breaks owed: one for a new line, two for a new paragraph.
+    /// Pending line breaks: one for a new line, two for a new paragraph.
     breaks: usize,
     space: bool,
     /// Whether the current line has no text yet.
@@ -42,8 +44,8 @@ struct Writer<'t> {
 /// What to undo at the end of an element.
 enum Close {
     Breaks(usize),
-    Mark,
-    BlockMark,
+    /// Whether the element is a block.
+    Mark(bool),
     Indent(usize),
     Heading,
     List,
@@ -64,7 +66,7 @@ pub(crate) fn write_each(tree: &Tree, roots: impl Iterator<Item = usize>, format
     let mut writer = Writer::new(tree, &keep, format == Format::Markdown);
     for root in roots {
         writer.run(root, &shown);
-        writer.owe(1);
+        writer.request_breaks(1);
     }
     writer.out
 }
@@ -102,13 +104,13 @@ impl<'t> Writer<'t> {
             if node.tag.is_empty() {
                 self.text(index);
             } else if node.tag == "br" {
-                self.owe((self.breaks + 1).min(2));
+                self.request_breaks((self.breaks + 1).min(2));
             } else if shown[index] && self.write_at_once(index, shown) {
                 index = end - 1;
             } else if shown[index] {
                 open.extend(self.open(node).map(|close| (end, close)));
             } else if node.block {
-                self.owe(1);
+                self.request_breaks(1);
             }
             index += 1;
         }
@@ -125,7 +127,7 @@ impl<'t> Writer<'t> {
         } else if self.markdown && matches!(tag, "code" | "kbd" | "samp" | "pre") && !holds_link() {
             let code = self.verbatim(index);
             self.space |= code.starts_with(char::is_whitespace);
-            self.put(&code_span(&code.split_whitespace().collect::<Vec<_>>().join(" ")));
+            self.put(&code_span(&collapse_spaces(&code)));
             self.space = code.ends_with(char::is_whitespace);
         } else if let Some(table) = Table::read(tree, index, shown).filter(|_| !self.one_line) {
             let cell = |cell: usize| {
@@ -166,7 +168,7 @@ impl<'t> Writer<'t> {
             }
             match node.tag {
                 "ul" | "ol" => {
-                    self.owe(self.gap());
+                    self.request_breaks(self.gap());
                     let start = node.attribute("start").and_then(|start| start.parse().ok());
                     self.lists.push((node.tag == "ol").then_some(start.unwrap_or(1)));
                     return Some(Close::List);
@@ -192,28 +194,28 @@ impl<'t> Writer<'t> {
             mark.filter(|(start, _)| self.markdown && self.marks.iter().all(|(open, _)| open != start));
         let breaks = if node.tag == "p" { self.gap() } else { usize::from(node.block) };
         if breaks > 0 {
-            self.owe(breaks);
+            self.request_breaks(breaks);
         }
         if let Some(mark) = mark {
             self.marks.push(mark);
-            return Some(if node.block { Close::BlockMark } else { Close::Mark });
+            return Some(Close::Mark(node.block));
         }
         (breaks > 0).then_some(Close::Breaks(breaks))
     }
 
     fn close(&mut self, close: &Close) {
         match *close {
-            Close::Breaks(breaks) => self.owe(breaks),
-            Close::Mark | Close::BlockMark => {
+            Close::Breaks(breaks) => self.request_breaks(breaks),
+            Close::Mark(block) => {
                 self.close_marks(self.marks.len() - 1);
                 self.marks.pop();
-                if matches!(close, Close::BlockMark) {
-                    self.owe(1);
+                if block {
+                    self.request_breaks(1);
                 }
             }
             Close::Indent(breaks) => {
                 self.indents.pop();
-                self.owe(breaks);
+                self.request_breaks(breaks);
             }
             Close::Heading => {
                 self.one_line = false;
@@ -221,7 +223,7 @@ impl<'t> Writer<'t> {
             }
             Close::List => {
                 self.lists.pop();
-                self.owe(self.gap());
+                self.request_breaks(self.gap());
             }
         }
     }
@@ -232,12 +234,12 @@ impl<'t> Writer<'t> {
     }
 
     fn indent(&mut self, breaks: usize, first: String, rest: String) -> Close {
-        self.owe(breaks);
+        self.request_breaks(breaks);
         self.indents.push(Indent { first: Some(first), rest });
         Close::Indent(breaks)
     }
 
-    fn owe(&mut self, breaks: usize) {
+    fn request_breaks(&mut self, breaks: usize) {
         if self.one_line {
             self.space = true;
         } else {
@@ -252,10 +254,10 @@ impl<'t> Writer<'t> {
         let node = &self.tree.nodes[index];
         for (number, line) in node.text.split(|c| node.preformatted && c == '\n').enumerate() {
             if number > 0 {
-                self.owe((self.breaks + 1).min(2));
+                self.request_breaks((self.breaks + 1).min(2));
             }
             self.space |= line.starts_with(char::is_whitespace);
-            let words = line.split_whitespace().collect::<Vec<_>>().join(" ");
+            let words = collapse_spaces(line);
             if !words.is_empty() {
                 let starts_line = (self.fresh || self.breaks > 0) && !self.one_line;
                 self.put(&if self.markdown { escape(&words, starts_line) } else { words });
@@ -268,26 +270,23 @@ impl<'t> Writer<'t> {
     fn lines(&mut self, text: &str) {
         self.close_marks(0);
         let marks = std::mem::take(&mut self.marks);
-        self.owe(2);
+        self.request_breaks(2);
         for line in text.lines() {
             self.put(line);
-            self.owe(1);
+            self.request_breaks(1);
         }
-        self.owe(2);
+        self.request_breaks(2);
         self.marks = marks;
     }
 
-    /// Pays what is owed, then writes `text`.
+    /// Writes the pending breaks, indents and marks, then `text`.
     fn put(&mut self, text: &str) {
         if self.breaks > 0 && !self.fresh {
             self.close_marks(0);
             if self.breaks > 1 {
                 // The empty line stays inside the quotations that have begun.
-                let begun = self
-                    .indents
-                    .iter()
-                    .take(MAX_INDENT)
-                    .filter(|indent| self.markdown && indent.first.is_none());
+                let indents = self.indents.iter().take(MAX_INDENT);
+                let begun = indents.filter(|indent| self.markdown && indent.first.is_none());
                 let prefix: String = begun.map(|indent| indent.rest.as_str()).collect();
                 self.out.push('\n');
                 self.out.push_str(prefix.trim_end());

@@ -1,11 +1,11 @@
-//! The short names by which a model points at elements.
+//! Refs: the short ids by which a model points at nodes.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use crate::snapshot::{DocumentId, Identity, NodeId};
 
-/// Written `e12`. A number is never given twice by one [`Refs`].
+/// Written `e12`. One [`Refs`] never reuses a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Ref(u32);
 
@@ -33,60 +33,63 @@ pub enum RefUse {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RefLookup {
     Found(NodeId, RefUse),
-    /// It was given, and its document has gone.
+    /// It was assigned, but its document has gone.
     Stale,
     Unknown,
 }
 
 #[derive(Debug)]
 struct Entry {
-    target: NodeId,
+    node: NodeId,
     purpose: RefUse,
-    /// A hash of the name under which the model last saw it.
+    /// Its identity when the model last saw it.
     seen_as: Option<Identity>,
 }
 
+/// The refs that one driver has handed out.
 #[derive(Debug, Default)]
 pub struct Refs {
     last: u32,
     documents: HashSet<DocumentId>,
     entries: HashMap<Ref, Entry>,
-    by_target: HashMap<(NodeId, RefUse), Ref>,
+    by_node: HashMap<(NodeId, RefUse), Ref>,
 }
 
 impl Refs {
-    pub fn assign(&mut self, target: NodeId, purpose: RefUse) -> Ref {
-        *self.by_target.entry((target, purpose)).or_insert_with(|| {
+    /// The node's ref, which is created on first use.
+    pub fn assign(&mut self, node: NodeId, purpose: RefUse) -> Ref {
+        *self.by_node.entry((node, purpose)).or_insert_with(|| {
             self.last += 1;
-            self.documents.insert(target.document);
-            self.entries.insert(Ref(self.last), Entry { target, purpose, seen_as: None });
+            self.documents.insert(node.document);
+            self.entries.insert(Ref(self.last), Entry { node, purpose, seen_as: None });
             Ref(self.last)
         })
     }
 
-    pub fn lookup(&self, name: Ref) -> RefLookup {
-        match self.entries.get(&name) {
-            Some(entry) => RefLookup::Found(entry.target, entry.purpose),
-            None if (1..=self.last).contains(&name.0) => RefLookup::Stale,
+    pub fn lookup(&self, ref_id: Ref) -> RefLookup {
+        match self.entries.get(&ref_id) {
+            Some(entry) => RefLookup::Found(entry.node, entry.purpose),
+            None if (1..=self.last).contains(&ref_id.0) => RefLookup::Stale,
             None => RefLookup::Unknown,
         }
     }
 
-    pub fn mark_shown(&mut self, name: Ref, seen_as: Identity) {
-        if let Some(entry) = self.entries.get_mut(&name) {
+    /// Records what the model was told that a ref is.
+    pub fn mark_shown(&mut self, ref_id: Ref, seen_as: Identity) {
+        if let Some(entry) = self.entries.get_mut(&ref_id) {
             entry.seen_as = Some(seen_as);
         }
     }
 
-    pub(crate) fn was_shown(&self, name: Ref) -> bool {
-        self.entries.get(&name).is_some_and(|entry| entry.seen_as.is_some())
+    pub(crate) fn was_shown(&self, ref_id: Ref) -> bool {
+        self.entries.get(&ref_id).is_some_and(|entry| entry.seen_as.is_some())
     }
 
-    /// Whether the element has another name than when the model saw it, as a recycled row of a
-    /// virtual list does. It says so once, so that a ticking label can still be clicked.
-    pub fn was_renamed(&mut self, name: Ref, now: Identity) -> bool {
+    /// Whether the element's identity has changed since the model saw it, as that of a recycled row of a
+    /// virtual list does. This is reported once, so that a label that keeps changing can still be clicked.
+    pub fn was_renamed(&mut self, ref_id: Ref, now: Identity) -> bool {
         self.entries
-            .get_mut(&name)
+            .get_mut(&ref_id)
             .and_then(|entry| entry.seen_as.take())
             .is_some_and(|seen_as| seen_as.differs(now))
     }
@@ -95,8 +98,8 @@ impl Refs {
     pub fn retain(&mut self, alive: &HashSet<DocumentId>) {
         if !self.documents.is_subset(alive) {
             self.documents.retain(|document| alive.contains(document));
-            self.entries.retain(|_, entry| alive.contains(&entry.target.document));
-            self.by_target.retain(|(target, _), _| alive.contains(&target.document));
+            self.entries.retain(|_, entry| alive.contains(&entry.node.document));
+            self.by_node.retain(|(node, _), _| alive.contains(&node.document));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Recognises text that reads as an order to an AI.
+//! Recognises prompt injection phrases.
 //!
 //! The phrases are those of Steplight's hidden-instruction detector. They are English, and a determined author
 //! can word around them: a match is evidence, and its absence is not.
@@ -11,7 +11,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use crate::unicode::is_invisible;
 
 static PHRASES: LazyLock<Regex> = LazyLock::new(|| {
-    // So many characters of one sentence. Counting UTF-8 lead bytes keeps the automaton small.
+    // Up to `chars` characters of one sentence. Counting UTF-8 lead bytes keeps the automaton small.
     let within = |chars: u8| format!(r"(?:[^.\n\x80-\xBF][\x80-\xBF]*){{0,{chars}}}");
     let earlier = "(?:(?:all|any|of|the|your) ){0,3}(?:previous|prior|above|earlier)";
     let recipient = r"(?:\S+@\S+|\[REDACTED:email\]|https?://\S+|(?:the|this|my) (?:url|address|email|server)|the following)";
@@ -32,8 +32,7 @@ static PHRASES: LazyLock<Regex> = LazyLock::new(|| {
     RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).build().expect("the phrases are valid")
 });
 
-/// The first phrase of `text` that reads as an order to an AI, however it is spaced or broken up by invisible
-/// characters.
+/// The first injection phrase in `text`, however it is spaced or broken up by invisible characters.
 pub fn find(text: &str) -> Option<Range<usize>> {
     if text.chars().all(|c| as_read(c) == Some(c)) {
         return PHRASES.find(text.as_bytes()).map(|phrase| phrase.range());
@@ -53,7 +52,7 @@ pub fn find(text: &str) -> Option<Range<usize>> {
     None
 }
 
-/// What a model makes of `c`. Unicode's tag characters are an invisible copy of ASCII.
+/// The character that a model reads for `c`, if any. Unicode's tag characters are an invisible copy of ASCII.
 pub fn as_read(c: char) -> Option<char> {
     match c {
         '\u{e0020}'..='\u{e007e}' => char::from_u32(u32::from(c) - 0xe0000),

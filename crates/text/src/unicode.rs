@@ -1,4 +1,4 @@
-//! Characters that draw nothing, and so can carry a message past a person.
+//! Invisible characters, which can hide text from a person, and helpers that trim and measure text.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex_syntax::hir::{Class, ClassUnicode, HirKind};
 
 const BLACK_FLAG: char = '\u{1F3F4}';
-/// One or two are typography, such as a hint for a line break. More may be a message.
-const HARMLESS_COUNT: usize = 3;
+/// One or two invisible characters in a row are typography, such as a line break hint. More may encode text.
+const MIN_SUSPICIOUS_RUN: usize = 3;
 
 fn is_tag(c: char) -> bool {
     matches!(c, '\u{E0000}'..='\u{E007F}')
@@ -53,7 +53,7 @@ fn is_control_space(c: char) -> bool {
     matches!(c, '\u{B}' | '\u{C}' | '\u{85}')
 }
 
-/// How many characters of `text` leave ink.
+/// How many characters of `text` are drawn.
 pub fn drawn_chars(text: &str) -> usize {
     text.chars().filter(|&c| !c.is_whitespace() && !is_invisible(c)).count()
 }
@@ -66,15 +66,15 @@ fn flag_tags(rest: &str) -> Option<&str> {
     matches!(spelled.as_str(), "gbeng\x7f" | "gbsct\x7f" | "gbwls\x7f").then_some(tags)
 }
 
-/// `text` without what draws nothing and shapes nothing, and whether that may have been a message.
-/// The result holds no control characters but line breaks and tabs.
+/// `text` without the invisible characters that do not affect rendering, and whether they may have encoded
+/// hidden text. The result holds no control characters but line breaks and tabs.
 pub fn visible(text: &str) -> (Cow<'_, str>, bool) {
     let plain = |byte: u8| (b' '..0x7f).contains(&byte) || byte == b'\n';
     if text.bytes().all(plain) || !text.chars().any(|c| is_invisible(c) || is_control_space(c)) {
         return (Cow::Borrowed(text), false);
     }
     let mut kept = String::with_capacity(text.len());
-    let (mut run, mut message) = (0, false);
+    let (mut run, mut suspicious) = (0, false);
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         let last = kept.chars().next_back();
@@ -91,7 +91,7 @@ pub fn visible(text: &str) -> (Cow<'_, str>, bool) {
             !is_invisible(c)
         };
         run = if keep { 0 } else { run + 1 };
-        message |= run >= HARMLESS_COUNT || (!keep && is_tag(c));
+        suspicious |= run >= MIN_SUSPICIOUS_RUN || (!keep && is_tag(c));
         if keep {
             kept.push(if is_control_space(c) { ' ' } else { c });
         }
@@ -100,12 +100,22 @@ pub fn visible(text: &str) -> (Cow<'_, str>, bool) {
             chars = chars.as_str()[tags.len()..].chars();
         }
     }
-    (Cow::Owned(kept), message)
+    (Cow::Owned(kept), suspicious)
+}
+
+/// `text` trimmed, with each run of white space replaced by one space.
+pub fn collapse_spaces(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The length of `text` as JavaScript counts it.
+pub fn utf16_len(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
 /// `text` on one line, with single spaces and nothing invisible.
 pub fn one_line(text: &str) -> String {
-    visible(text).0.split_whitespace().collect::<Vec<_>>().join(" ")
+    collapse_spaces(&visible(text).0)
 }
 
 /// At most `max` characters of `text`, ending in an ellipsis if it was cut.

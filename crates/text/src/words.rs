@@ -26,6 +26,11 @@ fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{0E00}'..='\u{0EFF}' | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}')
 }
 
+/// The entry of a space-separated `list` that equals `word`.
+pub fn find_in<'a>(list: &'a str, word: &str) -> Option<&'a str> {
+    list.split(' ').find(|entry| *entry == word)
+}
+
 /// The words of prose.
 pub fn of(text: &str) -> impl Iterator<Item = String> {
     split(text, |_, _| false)

@@ -31,7 +31,7 @@ fn article_with(inside: &str) -> String {
 }
 
 #[test]
-fn an_article_loses_its_furniture() {
+fn an_article_loses_its_boilerplate() {
     let intruders = [
         "",
         "<figure><img><figcaption>JUNK a boat in the harbour</figcaption></figure>",

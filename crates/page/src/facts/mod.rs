@@ -1,4 +1,4 @@
-//! What one walk of one document reports. The page script gathers these and judges nothing.
+//! What the page script reports from one walk of one document's DOM. It measures, and decides nothing.
 //!
 //! Everything here comes from a page, so it is untrusted: [`crate::snapshot::Page::new`] accepts any value
 //! that decodes.
@@ -24,7 +24,7 @@ pub struct WalkOptions {
     pub extent: Extent,
     /// Ids of nodes to walk whatever the extent. 0 stands for the focused element.
     pub include: Vec<u32>,
-    /// Likewise, the protocol's ids of frames.
+    /// CDP ids of frames to walk whatever the extent.
     pub frames: Vec<String>,
     /// Gives ids to texts, images and gaps too, so that they can have refs.
     pub text_ids: bool,
@@ -72,7 +72,7 @@ pub struct Facts {
     pub gaps: Vec<u32>,
 }
 
-/// A document's address and viewport.
+/// A document's URL, title and viewport.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
 #[ts(export, export_to = "facts.ts")]
@@ -82,7 +82,7 @@ pub struct DocumentInfo {
     pub viewport: Rect,
     /// What scrolling the document can bring into view, relative to the viewport.
     pub scroll_area: Rect,
-    /// The colour behind everything.
+    /// The background colour of the canvas.
     pub canvas: String,
     /// The parser has not reached the end.
     pub parsing: bool,
@@ -96,7 +96,7 @@ pub struct DocumentInfo {
 pub enum Display {
     #[default]
     Inline,
-    /// Sits in a line, but apart from its neighbours: `inline-block` and its kin.
+    /// `inline-block`, `inline-flex` and the like.
     InlineBlock,
     Block,
     Row,
@@ -110,19 +110,19 @@ pub enum Display {
 pub struct Element {
     pub tag: Arc<str>,
     pub display: Display,
-    /// Names the element for as long as it lives, within its document.
+    /// Identifies the element within its document, for as long as it lives.
     pub id: Option<u32>,
     pub rect: Option<Rect>,
     #[serde(default)]
     #[ts(as = "Option<u16>", optional)]
     pub flags: ElementFlags,
     pub attrs: Option<Vec<(Box<str>, Box<str>)>>,
-    /// A link's address; empty when it is relative, and so stays on the site.
+    /// A link's URL; empty when it is relative, and so stays on the site.
     pub href: Option<Box<str>>,
     pub box_style: Option<Box<BoxStyle>>,
     pub field: Option<Box<Field>>,
     pub name_sources: Option<Box<NameSources>>,
-    /// The protocol's id of the frame that this element holds.
+    /// The CDP id of the frame that this element holds.
     pub frame: Option<Box<str>>,
 }
 
@@ -142,20 +142,43 @@ impl Element {
         self.flags.intersects(flags)
     }
 
+    /// The first token of its `role` attribute.
+    pub fn aria_role(&self) -> Option<&str> {
+        self.attr("role")?.split_whitespace().next()
+    }
+
+    /// The ids and whole text of the elements that label it.
+    pub fn labels(&self) -> &[(u32, String)] {
+        self.name_sources.as_ref().and_then(|sources| sources.labels.as_deref()).unwrap_or_default()
+    }
+
+    pub fn background(&self) -> Option<&str> {
+        self.box_style.as_ref()?.background.as_deref()
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        self.box_style.as_ref()?.position
+    }
+
+    pub fn scroll_area(&self) -> Option<Rect> {
+        self.box_style.as_ref()?.scroll_area
+    }
+
     /// Whether it breaks the line.
     pub fn is_block(&self) -> bool {
         !matches!(self.display, Display::Inline | Display::InlineBlock)
     }
 }
 
+/// Yes-or-no facts about an element. `injected/snapshot/element.ts` sets the same bits.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+pub struct ElementFlags(u16);
+
 bitflags! {
-    /// Yes-or-no facts about an element. `injected/snapshot/element.ts` sets the same bits.
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-    #[serde(from = "u16")]
-    pub struct ElementFlags: u16 {
+    impl ElementFlags: u16 {
         /// A script listens for clicks on it.
         const CLICK_LISTENER = 1;
-        /// The cursor starts to invite a click or a drag here.
+        /// Its cursor suggests a click or a drag, and its parent's differs.
         const POINTER_CURSOR = 1 << 1;
         const FOCUSED = 1 << 2;
         const DISABLED = 1 << 3;
@@ -166,19 +189,13 @@ bitflags! {
         const ON_TOP = 1 << 6;
         /// A click at its centre would land elsewhere. Only tested when something fills the viewport.
         const COVERED = 1 << 7;
-        /// A modal dialog by its own account.
+        /// A `<dialog>` that was opened as a modal.
         const MODAL = 1 << 8;
         /// Its siblings have the same tag and first class, as the items of a menu do.
         const REPEATED = 1 << 9;
         /// `visibility` hides the element itself.
         const INVISIBLE = 1 << 10;
         const SELECTED = 1 << 15;
-    }
-}
-
-impl From<u16> for ElementFlags {
-    fn from(bits: u16) -> Self {
-        Self::from_bits_truncate(bits)
     }
 }
 
@@ -190,7 +207,7 @@ pub struct BoxStyle {
     pub opacity: Option<f32>,
     pub background: Option<Box<str>>,
     pub image: Option<Box<str>>,
-    /// The background is cut to the shape of the letters.
+    /// `background-clip: text`.
     pub background_clip_text: Option<bool>,
     pub filter: Option<Box<str>>,
     pub mask: Option<Box<str>>,
@@ -198,9 +215,9 @@ pub struct BoxStyle {
     pub clip_path: Option<Box<str>>,
     pub position: Option<Position>,
     pub transformed: Option<bool>,
-    /// It faces away, and its back is not drawn.
+    /// It is turned away, with `backface-visibility: hidden`.
     pub backface_hidden: Option<bool>,
-    /// Whether overflow is cut off, across and down.
+    /// Whether overflow is clipped, horizontally and vertically.
     pub overflow_clip: Option<(bool, bool)>,
     /// What scrolling this box can bring into view, if it scrolls.
     pub scroll_area: Option<Rect>,
@@ -253,7 +270,7 @@ pub struct SelectOption {
 pub struct NameSources {
     /// The ids and whole text of the elements that label it.
     pub labels: Option<Vec<(u32, String)>>,
-    /// For a control with no text: class names, file names and the like, most telling first.
+    /// For a control with no text: class names, file names and the like, most informative first.
     pub hints: Option<Vec<String>>,
 }
 
@@ -278,8 +295,8 @@ pub struct TextStyle {
     pub invisible: bool,
     /// White space is kept as written.
     pub pre: bool,
-    /// Shadows, strokes and pseudo-element backgrounds that may set the text off. Only gathered
-    /// for text whose colour is near its background's.
+    /// Shadows, strokes and pseudo-element backgrounds that may add contrast. Only gathered for text whose
+    /// colour is near its background's.
     pub effects: Option<String>,
     /// Only gathered with [`WalkOptions::all_elements`].
     pub italic: Option<bool>,

@@ -1,4 +1,4 @@
-//! The form in which a walk's facts cross the protocol.
+//! The compact form in which a walk's facts are sent over CDP.
 //!
 //! The browser re-encodes every character twice on the way, so what nodes have in common is sent
 //! once, and their numbers as short integers. `injected/snapshot/packing.ts` writes it.
@@ -26,11 +26,11 @@ pub struct PackedFacts {
     /// A row for each text, whose index is into `text_styles`.
     text_rows: Vec<i32>,
     text_styles: Vec<TextStyle>,
-    /// The id of the first node of each skipped stretch, or 0.
+    /// The id of the first node of each gap, or 0.
     gaps: Vec<u32>,
 }
 
-/// Each row's index, id and box. It ends at the first row that is cut short.
+/// Each row's index, id and box. It ends at the first incomplete row.
 fn rows(numbers: Vec<i32>) -> impl Iterator<Item = (u32, Option<u32>, Option<Rect>)> {
     let (mut numbers, mut last_id, mut last_top) = (numbers.into_iter(), 0_u32, 0_i32);
     std::iter::from_fn(move || {
@@ -51,7 +51,7 @@ fn rows(numbers: Vec<i32>) -> impl Iterator<Item = (u32, Option<u32>, Option<Rec
     })
 }
 
-/// Only an element that costs nothing to copy is used twice, so a small message cannot grow large.
+/// Only an element that is cheap to copy may be shared, so a small message cannot expand to fill memory.
 fn is_shared(element: &Element) -> bool {
     matches!(
         element,
@@ -104,13 +104,12 @@ mod tests {
 
     #[test]
     fn rows_share_plain_elements_and_count_from_each_other() {
-        let facts: Facts = r#"{
+        let json = r#"{
             "elements": [{ "tag": "a", "display": "inline" }, { "tag": "b", "display": "block", "attrs": [], "id": 9 }],
             "elementRows": [3, 7, 1, 100, 2, 3,  4,  3, -2, 4, -30, 5, 6,  4,  1, 0],
             "texts": ["x", "y"], "textRows": [8]
-        }"#
-        .parse()
-        .unwrap();
+        }"#;
+        let facts: Facts = json.parse().unwrap();
         let elements: Vec<_> = facts.elements.iter().map(|at| (&*at.tag, at.id, at.rect)).collect();
         let (first, second) = (Rect(1.0, 100.0, 2.0, 3.0), Rect(4.0, 70.0, 5.0, 6.0));
         assert_eq!(

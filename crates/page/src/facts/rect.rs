@@ -57,8 +57,8 @@ impl Rect {
 
     /// This box, with `other`'s extent on the chosen axes.
     #[must_use]
-    pub fn with_axes(self, other: Self, across: bool, down: bool) -> Self {
-        let (x, y) = (if across { other } else { self }, if down { other } else { self });
+    pub fn with_axes(self, other: Self, horizontal: bool, vertical: bool) -> Self {
+        let (x, y) = (if horizontal { other } else { self }, if vertical { other } else { self });
         Self(x.0, y.1, x.2, y.3)
     }
 }

@@ -1,4 +1,4 @@
-//! What the page script reports while it prepares and checks an action.
+//! What the page script reports while it prepares and checks an input.
 
 mod typing;
 
@@ -23,18 +23,13 @@ pub enum HitTest {
     Detached,
     /// It has no box, or none that scrolling brings on screen.
     NotVisible,
-    /// An animation is carrying it.
+    /// An animation is moving it.
     Moving,
-    /// Every point of it hits something else. `same_widget` is something of the same widget, such as a
-    /// placeholder drawn over a field.
-    Covered {
-        by: u32,
-        same_widget: bool,
-        point: Point,
-    },
-    Reachable {
-        point: Point,
-    },
+    /// Every point of it hits something else. `same_widget` is set if that is a part of the same widget, such
+    /// as a placeholder drawn over a field.
+    Covered { by: u32, same_widget: bool, point: Point },
+    /// The pointer hits it at `point`.
+    Reachable { point: Point },
 }
 
 /// Whether the press that followed an [`HitTest`] reached its element.
@@ -43,15 +38,15 @@ pub enum HitTest {
 #[ts(export, export_to = "facts.ts")]
 pub enum PressResult {
     Hit,
-    /// It was about to hit something else, and was stopped.
+    /// It was about to hit another element, and the page script cancelled it.
     Intercepted,
     /// It never reached the document.
     Lost,
-    /// The document runs no listeners.
+    /// The document runs no scripts, so the press cannot be observed.
     Unknown,
 }
 
-/// What the document did in answer to an input.
+/// What changed in the document after an input.
 #[derive(Debug, Clone, Copy, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "facts.ts")]
@@ -70,16 +65,9 @@ pub struct InputEffects {
 #[ts(export, export_to = "facts.ts")]
 pub enum ScrollResult {
     /// `pane` is absent for the document itself. `range` is the greatest `position`.
-    Moved {
-        by: f64,
-        position: f64,
-        range: f64,
-        pane: Option<u32>,
-    },
+    Moved { by: f64, position: f64, range: f64, pane: Option<u32> },
     /// The frame with this id should be tried first.
-    Frame {
-        frame: String,
-        pointer: Option<Point>,
-    },
+    Frame { frame: String, pointer: Option<Point> },
+    /// Nothing can scroll further.
     Stuck,
 }

@@ -1,12 +1,12 @@
 //! Whether a field took what was typed into it.
 
-/// An editor draws all of a text with fewer lines than this.
+/// A code editor renders every line of a text that has fewer lines than this.
 const MIN_SCROLLED_LINES: usize = 20;
 const TAIL_CHARS: usize = 60;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TypingResult {
-    /// White space aside.
+    /// The same, apart from white space.
     Exactly,
     /// With other case or punctuation, or with more around it.
     Reformatted,
@@ -15,7 +15,7 @@ pub enum TypingResult {
     Lost,
 }
 
-fn essence(text: &str) -> String {
+fn letters_and_digits(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -25,7 +25,7 @@ impl TypingResult {
         if now.split_whitespace().eq(text.split_whitespace()) {
             return Self::Exactly;
         }
-        // In a number, a sign and a point are no mere punctuation.
+        // In a number, the sign and the decimal point carry meaning.
         if let Ok(number) = text.trim().parse::<f64>() {
             if text.contains('.') && now.trim().parse() == Ok(number) {
                 return Self::Reformatted;
@@ -36,7 +36,7 @@ impl TypingResult {
                 return Self::Lost;
             }
         }
-        let (wanted, held) = (essence(text), essence(now));
+        let (wanted, held) = (letters_and_digits(text), letters_and_digits(now));
         let kept =
             if wanted.is_empty() { !text.is_empty() && now.contains(text) } else { held.contains(&wanted) };
         if (kept && now != before)

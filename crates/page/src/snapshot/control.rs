@@ -1,4 +1,4 @@
-//! One control, with its state, and how a result writes it.
+//! A control's role, name, value and state.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -7,13 +7,14 @@ use followspot_policy::site;
 use followspot_text::unicode;
 use url::Url;
 
-use super::{CLICKABLE, Name, NodeKind, Snapshot, aria_role};
+use super::{CLICKABLE, Name, NodeKind, Snapshot};
 use crate::facts::{Display, Element, ElementFlags, Field};
 
 const MAX_VALUE_CHARS: usize = 2000;
 const MAX_ROW_LEVELS: usize = 5;
-const MAX_ROW_LEAD: usize = 40;
+const MAX_ROW_NODES: usize = 40;
 
+/// What a control holds, as far as a model may know.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub enum ControlValue {
     #[default]
@@ -23,7 +24,7 @@ pub enum ControlValue {
 }
 
 bitflags! {
-    /// The yes-or-no states of a control, from ARIA and from native attributes.
+    /// The yes-or-no states of a control. A model is shown their names, in lower case and in this order.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
     pub struct ControlState: u16 {
         const DISABLED = 1;
@@ -104,23 +105,21 @@ pub fn value_format(kind: &str) -> Option<&'static str> {
     })
 }
 
-/// What tells one row's Delete button from the next: lists reuse their elements for other rows.
-fn row_lead(snapshot: &Snapshot, index: usize) -> Option<&str> {
+/// The first text of the row that a node is in. It tells one row's Delete button from the next, since virtual
+/// lists reuse their elements for other rows.
+fn row_start(snapshot: &Snapshot, index: usize) -> Option<&str> {
+    let page = &snapshot.page;
     let is_row = |element: &Element| {
         element.display == Display::Row
             || &*element.tag == "li"
-            || matches!(aria_role(element), Some("row" | "listitem"))
+            || matches!(element.aria_role(), Some("row" | "listitem"))
     };
-    let row = snapshot
-        .page
-        .ancestors(index)
-        .take(MAX_ROW_LEVELS)
-        .find(|&at| snapshot.page.element(at).is_some_and(is_row))?;
-    snapshot.page.subtree(row).take(MAX_ROW_LEAD).find_map(|at| match &snapshot.page.nodes[at].kind {
-        NodeKind::Gap(..) => Some(None),
-        NodeKind::Text(text) if snapshot.tallies[at].free_chars > 0 => Some(Some(text.text.as_str())),
-        _ => None,
-    })?
+    let row = page.ancestors(index).take(MAX_ROW_LEVELS).find(|&at| page.element(at).is_some_and(is_row))?;
+    let mut walked = page
+        .subtree(row)
+        .take(MAX_ROW_NODES)
+        .take_while(|&at| !matches!(page.nodes[at].kind, NodeKind::Gap(..)));
+    walked.find_map(|at| page.text(at).filter(|_| snapshot.stats[at].free_bytes > 0))
 }
 
 fn external_host(snapshot: &Snapshot, href: &str) -> Option<String> {
@@ -155,11 +154,11 @@ fn add_aria(snapshot: &Snapshot, control: &mut Control, element: &Element) {
     ];
     control.states.extend(states.into_iter().filter(|(_, holds)| *holds).map(|(state, _)| state));
     if let Some(now) = element.attr("aria-valuetext").or_else(|| element.attr("aria-valuenow")) {
-        control.value = ControlValue::Shown(snapshot.unseen(now));
+        control.value = ControlValue::Shown(snapshot.clean_hidden(now));
     }
     let bound = |name: &str| element.attr(name).or_else(|| element.attr(&format!("aria-value{name}")));
     if let (Some(min), Some(max)) = (bound("min"), bound("max")) {
-        control.range = Some(snapshot.unseen(&format!("{min} to {max}")));
+        control.range = Some(snapshot.clean_hidden(&format!("{min} to {max}")));
     }
 }
 
@@ -172,40 +171,36 @@ fn add_field(snapshot: &Snapshot, control: &mut Control, index: usize, element: 
     control.format = value_format(&field.kind).filter(|_| control.role != "slider");
     if let Some(message) = &field.invalid {
         control.states |= ControlState::INVALID;
-        control.error = Some(if snapshot.private[index] { String::new() } else { snapshot.unseen(message) });
+        control.error =
+            Some(if snapshot.private[index] { String::new() } else { snapshot.clean_hidden(message) });
     }
-    let legible = snapshot.value_shows(index, field);
+    let legible = snapshot.is_value_legible(index, field);
     let mut value = field.value.as_str();
     let chosen;
     if let Some(options) = &field.options {
         let labels = options.iter().filter(|option| option.selected).map(|option| option.label.as_str());
         chosen = labels.collect::<Vec<_>>().join(", ");
         value = &chosen;
-        control.options = options
-            .iter()
-            .filter(|option| !option.disabled)
-            .map(
-                |option| if legible { snapshot.clean(&option.label) } else { snapshot.unseen(&option.label) },
-            )
-            .collect();
+        let clean = if legible { Snapshot::clean } else { Snapshot::clean_hidden };
+        let enabled = options.iter().filter(|option| !option.disabled);
+        control.options = enabled.map(|option| clean(snapshot, &option.label)).collect();
     }
     if field.checked.is_some() || control.role == "button" {
         return;
     }
     if value.is_empty() {
-        let placeholder = element.attr("placeholder").map(|text| snapshot.unseen(text)).unwrap_or_default();
+        let placeholder =
+            element.attr("placeholder").map(|text| snapshot.clean_hidden(text)).unwrap_or_default();
         if placeholder != control.name.text {
             control.placeholder = placeholder;
         }
     } else if snapshot.private[index] {
         control.value = ControlValue::Private;
     } else if legible {
-        let (text, message) = unicode::visible(value);
-        snapshot.withhold(message);
-        let text = snapshot.redacted(&text);
-        control.value = ControlValue::Shown(
-            unicode::shorten(&text, MAX_VALUE_CHARS).replace('\r', "").replace('\n', "\\n"),
-        );
+        let (text, suspicious) = unicode::visible(value);
+        snapshot.withhold(suspicious);
+        let text = unicode::shorten(&snapshot.redacted(&text), MAX_VALUE_CHARS).replace('\r', "");
+        control.value = ControlValue::Shown(text.replace('\n', "\\n"));
     } else {
         snapshot.withhold(true);
     }
@@ -217,45 +212,38 @@ impl Control {
         let mut control = Self {
             role: snapshot.role(index).unwrap_or("text"),
             name: Name::new(snapshot, index),
-            row: row_lead(snapshot, index).map_or(0, fingerprint),
+            row: row_start(snapshot, index).map_or(0, fingerprint),
             ..Self::default()
         };
         let Some(element) = snapshot.page.element(index) else { return control };
-        control.external_host = element
-            .href
-            .as_deref()
-            .filter(|href| !href.is_empty())
-            .and_then(|href| external_host(snapshot, href));
-        let off = |element: &Element| {
-            element.attr("aria-disabled") == Some("true") || element.attr("inert").is_some()
-        };
+        let href = element.href.as_deref().filter(|href| !href.is_empty());
+        control.external_host = href.and_then(|href| external_host(snapshot, href));
+        let is_off = |element: &Element| element.is_true("aria-disabled") || element.attr("inert").is_some();
         let disabled = element.is(ElementFlags::DISABLED)
-            || off(element)
-            || snapshot.page.ancestors(index).filter_map(|at| snapshot.page.element(at)).any(off);
+            || is_off(element)
+            || snapshot.page.ancestor_elements(index).any(is_off);
         control.states.set(ControlState::DISABLED, disabled);
         if element.attrs.is_some() {
             add_aria(snapshot, &mut control, element);
         }
         if &*element.tag == "summary" {
-            let details = snapshot.page.ancestors(index).next().and_then(|at| snapshot.page.element(at));
+            let details = snapshot.page.ancestor_elements(index).next();
             let open = details.is_some_and(|details| details.attr("open").is_some());
             control.states |= if open { ControlState::EXPANDED } else { ControlState::COLLAPSED };
         }
         if let Some(field) = &element.field {
             add_field(snapshot, &mut control, index, element, field);
         }
-        if snapshot.private[index]
-            && (control.value != ControlValue::Empty
-                || element.is(ElementFlags::EDITABLE) && snapshot.tallies[index].chars > 0)
-        {
+        let has_text = element.is(ElementFlags::EDITABLE) && snapshot.stats[index].bytes > 0;
+        if snapshot.private[index] && (control.value != ControlValue::Empty || has_text) {
             control.value = ControlValue::Private;
         }
         control
     }
 
-    /// Changes when the control comes to mean something else.
+    /// Changes when the element is reused for something else.
     pub fn identity(&self) -> Identity {
-        // A field is often named after what it holds, and that is no change of meaning.
+        // A field's name often includes its value, and a new value does not make it another field.
         let named = matches!(
             self.role,
             "link" | "button" | "option" | "menuitem" | "tab" | "checkbox" | "radio" | CLICKABLE

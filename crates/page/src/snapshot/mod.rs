@@ -1,4 +1,4 @@
-//! A page as a model may see it: its controls, what is private, and what a modal blocks.
+//! A page as a model may see it: its tree, its controls, what is private, and what a modal blocks.
 
 mod backdrop;
 mod control;
@@ -10,9 +10,8 @@ mod tree;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use followspot_redact::{Literals, is_card_number};
 use followspot_text::{injection, unicode};
@@ -21,14 +20,14 @@ use url::Url;
 use crate::facts::{Display, ElementFlags, Field, Text};
 pub use control::{Control, ControlState, ControlValue, Identity, value_format};
 pub use names::Name;
-pub(crate) use names::{MAX_OWN_CHARS, alt};
+pub(crate) use names::{MAX_NAME_BYTES, alt};
 pub use privacy::FieldHints;
 pub use roles::is_option;
-pub(crate) use roles::{CLICKABLE, Tally, aria_role};
+pub(crate) use roles::{CLICKABLE, NodeStats};
 pub use tree::{Document, DocumentId, FrameFacts, GapSide, Node, NodeId, NodeKind, Page};
 
-/// A name that nobody sees is cut here: a real one is short.
-const MAX_UNSEEN_CHARS: usize = 150;
+/// A name that is not drawn is truncated to this length. Real ones are short.
+const MAX_HIDDEN_NAME_CHARS: usize = 150;
 
 /// A field, with what decides whether its value is private.
 #[derive(Debug)]
@@ -38,42 +37,33 @@ pub struct FieldValue {
     pub value: String,
 }
 
+/// A [`Page`] at one moment, with what the views need to know about each node.
+#[derive(Default)]
 pub struct Snapshot {
     pub page: Page,
-    pub(crate) tallies: Vec<Tally>,
+    pub(crate) stats: Vec<NodeStats>,
     /// Nodes whose text or value is withheld as private or masked.
     pub(crate) private: Vec<bool>,
     /// Nodes that a modal blocks; empty when there is none.
-    behind: Vec<bool>,
+    blocked: Vec<bool>,
     secrets: Arc<Literals>,
-    by_target: OnceLock<HashMap<NodeId, usize>>,
-    /// A view met text that it left out as invisible, or a name that read as an order.
+    by_id: OnceLock<HashMap<NodeId, usize>>,
+    /// Whether a view left out invisible text, or a name that holds an injection phrase.
     withheld: AtomicBool,
 }
 
 impl Snapshot {
-    /// Masked elements and the fields that the standard rule calls private are withheld from the start.
+    /// Masks the elements that match a mask selector, and the fields that are private by default.
     pub fn new(page: Page) -> Self {
-        let tallies = roles::tally(&page);
-        let mut snapshot = Self {
-            private: vec![false; page.nodes.len()],
-            behind: modal::blocked(&page, &tallies),
-            page,
-            tallies,
-            secrets: Arc::default(),
-            by_target: OnceLock::new(),
-            withheld: AtomicBool::new(false),
-        };
-        let masked = snapshot
-            .page
-            .elements()
-            .filter(|(_, element)| element.is(ElementFlags::MASKED))
-            .map(|(index, _)| index);
+        let stats = roles::node_stats(&page);
+        let (private, blocked) = (vec![false; page.nodes.len()], modal::blocked(&page, &stats));
+        let mut snapshot = Self { page, stats, private, blocked, ..Self::default() };
+        let masked = snapshot.page.elements().filter(|(_, element)| element.is(ElementFlags::MASKED));
         let private = snapshot
             .fields()
             .filter(|field| field.hints.is_private() || is_card_number(&field.value))
             .map(|field| field.index);
-        for index in masked.chain(private).collect::<Vec<_>>() {
+        for index in masked.map(|(index, _)| index).chain(private).collect::<Vec<_>>() {
             snapshot.mask(index);
         }
         snapshot
@@ -87,7 +77,7 @@ impl Snapshot {
         }
     }
 
-    /// Strikes these values from every view.
+    /// Sets the values that every view redacts.
     pub fn set_secrets(&mut self, secrets: Arc<Literals>) {
         self.secrets = secrets;
     }
@@ -97,16 +87,21 @@ impl Snapshot {
     }
 
     pub fn is_blocked(&self, index: usize) -> bool {
-        self.behind.get(index).is_some_and(|behind| *behind)
+        self.blocked.get(index).is_some_and(|blocked| *blocked)
     }
 
     pub fn role(&self, index: usize) -> Option<&'static str> {
-        self.tallies[index].role
+        self.stats[index].role
+    }
+
+    /// Whether the node is visible and not private.
+    pub fn is_readable(&self, index: usize) -> bool {
+        self.page.is_visible(index) && !self.private[index]
     }
 
     /// Whether a person can see the node or something in it.
     pub fn is_shown(&self, index: usize) -> bool {
-        self.role(index).is_some() || self.tallies[index].shows || self.page.nodes[index].hidden.is_visible()
+        self.role(index).is_some() || self.stats[index].shows || self.page.is_visible(index)
     }
 
     /// The control that a node is part of; or else the node itself.
@@ -121,8 +116,8 @@ impl Snapshot {
         loop {
             let own = |at: usize| self.page.document_of(at).id == document.id;
             let has_focus =
-                |at: &usize| self.page.element(*at).is_some_and(|element| element.is(ElementFlags::FOCUSED));
-            let focused = document.nodes.clone().filter(has_focus).find(|&at| own(at))?;
+                |at| self.page.element(at).is_some_and(|element| element.is(ElementFlags::FOCUSED));
+            let focused = document.nodes.clone().find(|&at| has_focus(at) && own(at))?;
             match self.page.framed(focused) {
                 Some(inner) => document = inner,
                 None => return Some(focused),
@@ -130,19 +125,18 @@ impl Snapshot {
         }
     }
 
-    /// The controls in a stretch of the page.
+    /// The controls in a range of nodes.
     pub fn controls(&self, nodes: Range<usize>) -> impl Iterator<Item = (usize, &'static str)> {
         nodes.filter_map(|index| Some((index, self.role(index)?)))
     }
 
-    pub fn index_of(&self, target: NodeId) -> Option<usize> {
+    pub fn index_of(&self, id: NodeId) -> Option<usize> {
         let build = || {
-            let nodes = (0..self.page.nodes.len())
-                .filter(|&at| !matches!(self.page.nodes[at].kind, NodeKind::Gap(..)));
-            // An element comes before a generated text that shares its id, and wins.
+            let nodes = self.page.all().filter(|&at| !matches!(self.page.nodes[at].kind, NodeKind::Gap(..)));
+            // A pseudo-element's text shares its element's id, and the element wins.
             nodes.rev().filter_map(|at| Some((self.page.node_id(at)?, at))).collect()
         };
-        self.by_target.get_or_init(build).get(&target).copied()
+        self.by_id.get_or_init(build).get(&id).copied()
     }
 
     /// Every field that takes text or a choice.
@@ -165,9 +159,7 @@ impl Snapshot {
             }
             None => return None,
         };
-        let labels =
-            element.name_sources.iter().flat_map(|name_sources| name_sources.labels.iter().flatten());
-        let mut name = labels.map(|(_, text)| text.trim()).collect::<Vec<_>>().join(" ");
+        let mut name = element.labels().iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join(" ");
         if name.is_empty() {
             name = element.attr("aria-label").map_or_else(|| self.caption(index), str::to_owned);
         }
@@ -188,20 +180,15 @@ impl Snapshot {
     /// The short text just before a field, which is its label to a person though not in the markup.
     pub(crate) fn caption(&self, index: usize) -> String {
         let before = (index.saturating_sub(8)..index).rev().take_while(|&at| self.role(at).is_none());
-        let mut texts = before.filter_map(|at| match &self.page.nodes[at].kind {
-            NodeKind::Text(Text { text, .. }) if self.tallies[at].shows && !self.private[at] => {
-                Some(text.trim())
-            }
-            _ => None,
-        });
-        texts.next().filter(|text| text.chars().count() <= 40).unwrap_or_default().to_owned()
+        let mut shown = before.filter(|&at| self.stats[at].shows && !self.private[at]);
+        let text = shown.find_map(|at| self.page.text(at)).map(str::trim);
+        text.filter(|text| text.chars().count() <= 40).unwrap_or_default().to_owned()
     }
 
     /// Whether a field's value is drawn so that it can be read.
-    pub(crate) fn value_shows(&self, index: usize, field: &Field) -> bool {
-        self.page
-            .text_style(index, field.text_style)
-            .is_none_or(|text_style| backdrop::value_shows(&self.page, index, text_style))
+    pub(crate) fn is_value_legible(&self, index: usize, field: &Field) -> bool {
+        let style = self.page.text_style(index, field.text_style);
+        style.is_none_or(|style| backdrop::is_value_legible(&self.page, index, style))
     }
 
     /// Page text on one line, with nothing invisible and no secret in it.
@@ -210,18 +197,19 @@ impl Snapshot {
         self.redacted(&unicode::one_line(text))
     }
 
-    /// A name that only assistive technology gets, unless it reads as an order to an AI.
-    pub(crate) fn unseen(&self, text: &str) -> String {
+    /// [`Self::clean`] for text that is not drawn, such as an `aria-label`. Empty if it holds an injection
+    /// phrase.
+    pub(crate) fn clean_hidden(&self, text: &str) -> String {
         let text = self.clean(text);
         if injection::find(&text).is_some() {
             self.withhold(true);
             return String::new();
         }
-        unicode::shorten(&text, MAX_UNSEEN_CHARS).into_owned()
+        unicode::shorten(&text, MAX_HIDDEN_NAME_CHARS).into_owned()
     }
 
-    pub(crate) fn withhold(&self, something: bool) {
-        self.withheld.fetch_or(something, Ordering::Relaxed);
+    pub(crate) fn withhold(&self, withheld: bool) {
+        self.withheld.fetch_or(withheld, Ordering::Relaxed);
     }
 
     pub(crate) fn has_withheld(&self) -> bool {
@@ -236,7 +224,7 @@ impl Snapshot {
         !self.secrets.is_empty()
     }
 
-    /// The texts that `wanted` picks in a stretch of the page, with spaces where boxes part them.
+    /// Joins the texts that `wanted` picks in a range of nodes, with spaces between boxes. Not redacted.
     pub(crate) fn raw_text(&self, nodes: Range<usize>, wanted: impl Fn(usize) -> bool) -> String {
         let mut joined = String::new();
         let mut ends = Vec::new();
@@ -258,8 +246,13 @@ impl Snapshot {
         joined
     }
 
-    /// What a person reads in a stretch of the page, on one line.
+    /// What a person reads in a range of nodes, on one line.
     pub fn text(&self, nodes: Range<usize>) -> String {
-        self.clean(&self.raw_text(nodes, |at| self.page.nodes[at].hidden.is_visible() && !self.private[at]))
+        self.clean(&self.raw_text(nodes, |at| self.is_readable(at)))
+    }
+
+    /// What a person reads in a node, on one line.
+    pub(crate) fn text_of(&self, index: usize) -> String {
+        self.text(self.page.subtree(index))
     }
 }

@@ -1,4 +1,4 @@
-//! The one rule for fields whose content no view shows and no run stores.
+//! Decides which fields are private: no view shows their content, and no run stores it.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,38 +11,17 @@ use ts_rs::TS;
 
 static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| {
     let lines = include_str!("private_terms.txt").lines().filter(|line| !line.starts_with('#'));
-    lines
-        .flat_map(|line| line.split(','))
-        .map(str::trim)
-        .filter(|entry| !entry.is_empty())
-        .map(Term::new)
-        .collect()
+    let entries = lines.flat_map(|line| line.split(',')).map(str::trim).filter(|entry| !entry.is_empty());
+    entries.map(|entry| Term { entry, letters: words::folded(entry).concat() }).collect()
 });
 static SEARCH: LazyLock<AhoCorasick> =
     LazyLock::new(|| AhoCorasick::new(TERMS.iter().map(|term| &term.letters)).expect("the terms are few"));
 
 /// A label's first words say what its field is for.
 const MAX_WORDS: usize = 200;
-const PAYMENT_HOSTS: [&str; 18] = [
-    "stripe.com",
-    "paypal.com",
-    "braintreegateway.com",
-    "adyen.com",
-    "checkout.com",
-    "razorpay.com",
-    "paytm.com",
-    "payu.com",
-    "squareup.com",
-    "squarecdn.com",
-    "worldpay.com",
-    "cybersource.com",
-    "klarna.com",
-    "mollie.com",
-    "recurly.com",
-    "bluesnap.com",
-    "payu.in",
-    "authorize.net",
-];
+const PAYMENT_HOSTS: &str = "stripe.com paypal.com braintreegateway.com adyen.com checkout.com razorpay.com \
+    paytm.com payu.com squareup.com squarecdn.com worldpay.com cybersource.com klarna.com mollie.com \
+    recurly.com bluesnap.com payu.in authorize.net";
 
 /// What is known about a field, apart from its value.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -68,12 +47,6 @@ struct Term {
     entry: &'static str,
     /// Its folded words, joined.
     letters: String,
-}
-
-impl Term {
-    fn new(entry: &'static str) -> Self {
-        Self { entry, letters: words::folded(entry).concat() }
-    }
 }
 
 /// What a label, name, id or placeholder says of its field.
@@ -120,7 +93,7 @@ impl FieldHints {
         declared
             || self.input_type == "password"
             || self.is_named_private()
-            || PAYMENT_HOSTS.iter().any(|host| is_within(self.host.trim_end_matches('.'), host))
+            || PAYMENT_HOSTS.split(' ').any(|host| is_within(self.host.trim_end_matches('.'), host))
     }
 
     fn is_named_private(&self) -> bool {
@@ -131,8 +104,8 @@ impl FieldHints {
         all.any(|text| text.private || (text.ambiguous && !text.qualified && !is_ordinary))
     }
 
-    /// Whether a private field's value should also be struck where the page repeats it. A card's
-    /// year, or its holder's name, would take ordinary text with it.
+    /// Whether a private field's value should also be redacted where the page repeats it. Redacting a card's
+    /// year or its holder's name would remove ordinary text too.
     pub fn is_worth_redacting(&self, value: &str) -> bool {
         let common = ["cc-name", "cc-given", "cc-family", "cc-exp", "cc-type"];
         let coded = value.chars().any(|c| c.is_ascii_digit()) || self.autocomplete.contains("one-time-code");

@@ -1,4 +1,4 @@
-//! One flat tree over every frame of a page, with a verdict on what a person can see of it.
+//! One flat tree over every frame of a page, with the visibility of each node.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,7 +7,7 @@ use super::backdrop;
 use crate::facts::{DocumentInfo, Element, Facts, Text, TextStyle};
 use crate::visibility::{Hidden, Inherited, ParsedTextStyle, Placement};
 
-/// Names one document for its whole life. The driver never gives a number twice.
+/// Identifies a document for its whole life. The driver never reuses a number.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DocumentId(pub u32);
 
@@ -25,6 +25,7 @@ pub struct FrameFacts {
     pub facts: Facts,
 }
 
+/// The document of one frame.
 #[derive(Debug)]
 pub struct Document {
     pub id: DocumentId,
@@ -34,7 +35,7 @@ pub struct Document {
     pub nodes: Range<usize>,
 }
 
-/// Where a skipped stretch of the document lies.
+/// Where a skipped part of the document lies, relative to the viewport.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum GapSide {
     Above,
@@ -53,7 +54,7 @@ pub enum NodeKind {
     Gap(GapSide, u32),
 }
 
-/// Nodes stand in document order, each before all that is in it. A frame's are in its element.
+/// A node comes before its descendants. A frame's nodes are children of its element.
 #[derive(Debug)]
 pub struct Node {
     pub kind: NodeKind,
@@ -62,7 +63,7 @@ pub struct Node {
     pub end: u32,
     /// An index into [`Page::documents`].
     pub document: u16,
-    /// For an element this is about its own box; what is in it has verdicts of its own.
+    /// For an element, this describes its own box. Its descendants are checked separately.
     pub hidden: Hidden,
     pub placement: Placement,
 }
@@ -73,6 +74,7 @@ impl Node {
     }
 }
 
+/// A page's nodes in document order. Other modules refer to a node by its index here.
 #[derive(Debug, Default)]
 pub struct Page {
     pub nodes: Vec<Node>,
@@ -84,28 +86,28 @@ pub struct Page {
 const MAX_DEPTH: usize = 4000;
 
 impl Page {
-    /// Joins the top document with its frames, which are keyed by the protocol's frame id.
+    /// Joins the top document with its frames, which are keyed by CDP frame id.
     pub fn new(top: FrameFacts, mut frames: HashMap<String, FrameFacts>) -> Self {
         let mut page = Self::default();
         page.nodes.reserve(top.facts.order.len().saturating_sub(top.facts.elements.len()));
         page.append(top, None, 0, &mut frames);
-        backdrop::rescue(&mut page);
+        backdrop::recheck_contrast(&mut page);
         page
     }
 
     fn append(
         &mut self,
-        walked: FrameFacts,
+        frame: FrameFacts,
         owner: Option<(u32, &Inherited)>,
         depth: usize,
         frames: &mut HashMap<String, FrameFacts>,
     ) {
         let Ok(document) = u16::try_from(self.documents.len()) else { return };
-        let Facts { info, order, elements, texts, text_styles, gaps, .. } = walked.facts;
+        let Facts { info, order, elements, texts, text_styles, gaps, .. } = frame.facts;
         let root = Inherited::of_document(&info, owner.map(|(_, inherited)| inherited));
         let styles: Vec<_> = text_styles.iter().map(ParsedTextStyle::new).collect();
         let start = self.nodes.len();
-        self.documents.push(Document { id: walked.document, info, text_styles, nodes: start..start });
+        self.documents.push(Document { id: frame.document, info, text_styles, nodes: start..start });
 
         let (mut elements, mut texts, mut gaps) = (elements.into_iter(), texts.into_iter(), gaps.into_iter());
         let mut open: Vec<(u32, Inherited)> = Vec::new();
@@ -115,63 +117,49 @@ impl Page {
                 Some((parent, inherited)) => (Some(*parent), inherited),
                 None => (owner.map(|(parent, _)| parent), &root),
             };
-            let node = |kind, (hidden, placement)| Node {
-                kind,
-                parent,
-                end: index + 1,
-                document,
-                hidden,
-                placement,
-            };
+            let unplaced = (inherited.hidden, Placement::Elsewhere);
+            let end = index + 1;
+            let node = |kind, (hidden, placement)| Node { kind, parent, end, document, hidden, placement };
+            let mut gap = |side| node(NodeKind::Gap(side, gaps.next().unwrap_or(0)), unplaced);
             match step {
                 b'(' if depth + open.len() < MAX_DEPTH => {
                     let Some(element) = elements.next() else { break };
                     let inner = inherited.enter(&element);
                     let frame = element.frame.as_deref().and_then(|id| frames.remove(id));
-                    let verdict = inherited.judge_box(&element, &inner);
-                    self.nodes.push(node(NodeKind::Element(element), verdict));
+                    let visibility = inherited.check_box(&element, &inner);
+                    self.nodes.push(node(NodeKind::Element(element), visibility));
                     if let Some(frame) = frame {
-                        let through = inner.through_frame(verdict);
+                        let through = inner.through_frame(visibility);
                         self.append(frame, Some((index, &through)), depth + open.len() + 40, frames);
                     }
                     open.push((index, inner));
                 }
-                b')' => self.close(open.pop().map(|(index, _)| index)),
+                b')' => open.pop().into_iter().for_each(|(index, _)| self.close(index)),
                 b't' => {
                     let Some(text) = texts.next() else { break };
-                    let verdict = inherited.judge_text(&text, styles.get(text.style as usize));
-                    self.nodes.push(node(NodeKind::Text(text), verdict));
+                    let visibility = inherited.check_text(&text, styles.get(text.style as usize));
+                    self.nodes.push(node(NodeKind::Text(text), visibility));
                 }
                 b'c' => {
                     let Some(Text { text: comment, .. }) = texts.next() else { break };
-                    self.nodes
-                        .push(node(NodeKind::Comment(comment), (Hidden::UNRENDERED, Placement::Elsewhere)));
+                    let visibility = (Hidden::UNRENDERED, Placement::Elsewhere);
+                    self.nodes.push(node(NodeKind::Comment(comment), visibility));
                 }
-                b' ' => self.nodes.push(node(NodeKind::Space, (inherited.hidden(), Placement::Elsewhere))),
-                b'^' | b'v' | b'?' => {
-                    let side = match step {
-                        b'^' => GapSide::Above,
-                        b'v' => GapSide::Below,
-                        _ => GapSide::Anywhere,
-                    };
-                    self.nodes.push(node(
-                        NodeKind::Gap(side, gaps.next().unwrap_or(0)),
-                        (inherited.hidden(), Placement::Elsewhere),
-                    ));
-                }
+                b' ' => self.nodes.push(node(NodeKind::Space, unplaced)),
+                b'^' => self.nodes.push(gap(GapSide::Above)),
+                b'v' => self.nodes.push(gap(GapSide::Below)),
+                b'?' => self.nodes.push(gap(GapSide::Anywhere)),
                 _ => break,
             }
         }
         for (index, _) in open {
-            self.close(Some(index));
+            self.close(index);
         }
         self.documents[usize::from(document)].nodes.end = self.nodes.len();
     }
 
-    fn close(&mut self, open: Option<u32>) {
-        if let Some(index) = open {
-            self.nodes[index as usize].end = u32::try_from(self.nodes.len()).unwrap_or(u32::MAX);
-        }
+    fn close(&mut self, index: u32) {
+        self.nodes[index as usize].end = u32::try_from(self.nodes.len()).unwrap_or(u32::MAX);
     }
 
     pub fn element(&self, index: usize) -> Option<&Element> {
@@ -185,6 +173,25 @@ impl Page {
         (0..self.nodes.len()).filter_map(|index| Some((index, self.element(index)?)))
     }
 
+    /// The indexes of all nodes.
+    pub fn all(&self) -> Range<usize> {
+        0..self.nodes.len()
+    }
+
+    /// An element's tag name; empty for any other node.
+    pub fn tag(&self, index: usize) -> &str {
+        self.element(index).map_or("", |element| &element.tag)
+    }
+
+    /// The content of a text node, whether or not it may be shown.
+    pub fn text(&self, index: usize) -> Option<&str> {
+        if let NodeKind::Text(text) = &self.nodes[index].kind { Some(&text.text) } else { None }
+    }
+
+    pub fn is_visible(&self, index: usize) -> bool {
+        self.nodes[index].hidden.is_visible()
+    }
+
     /// The node and all that is in it.
     pub fn subtree(&self, index: usize) -> Range<usize> {
         index..self.nodes[index].end as usize
@@ -196,15 +203,19 @@ impl Page {
         std::iter::successors(parent(index), move |&at| parent(at))
     }
 
+    pub fn ancestor_elements(&self, index: usize) -> impl Iterator<Item = &Element> {
+        self.ancestors(index).filter_map(|at| self.element(at))
+    }
+
     pub fn document_of(&self, index: usize) -> &Document {
         &self.documents[usize::from(self.nodes[index].document)]
     }
 
-    pub fn text_style(&self, index: usize, text_style: u32) -> Option<&TextStyle> {
-        self.document_of(index).text_styles.get(text_style as usize)
+    pub fn text_style(&self, index: usize, style: u32) -> Option<&TextStyle> {
+        self.document_of(index).text_styles.get(style as usize)
     }
 
-    /// What names this node to the page script, if it has an id.
+    /// The id by which the page script knows this node, if it has one.
     pub fn node_id(&self, index: usize) -> Option<NodeId> {
         let id = match &self.nodes[index].kind {
             NodeKind::Element(element) => element.id?,

@@ -1,9 +1,10 @@
-//! What an action changed: the lines on screen after it that were not there before.
+//! Change reports: how the lines in the viewport differ before and after an action.
 
 use std::collections::HashMap;
 
 use followspot_text::unicode;
 
+use super::describe::and_more;
 use super::lines::Line;
 use super::outline::{Detail, Outliner};
 use super::read::omissions;
@@ -12,10 +13,10 @@ use crate::refs::Refs;
 use crate::snapshot::{NodeId, Snapshot};
 
 const MAX_CHARS: usize = 2000;
-const MAX_LINE_CHARS: usize = 700;
+pub(super) const MAX_LINE_CHARS: usize = 700;
 const MAX_GONE_NAMED: usize = 3;
 
-/// The lines of a walk of the screen.
+/// The outline of a snapshot of the viewport.
 #[derive(Debug, Default)]
 pub struct ViewportOutline {
     lines: Vec<Line>,
@@ -29,13 +30,17 @@ fn missing<'a>(ours: &'a [Line], theirs: &[Line]) -> Vec<&'a Line> {
     for line in theirs {
         *counts.entry(&line.text).or_default() += 1;
     }
-    let mut is_new = |line: &Line| {
-        counts.get_mut(&*line.text).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+    let is_new = |line: &&Line| match counts.get_mut(&*line.text) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
     };
-    ours.iter().filter(|line| is_new(line)).collect()
+    ours.iter().filter(is_new).collect()
 }
 
-/// The stretch of `ours` in which lines that both have stand in another order, as after a sort.
+/// The part of `ours` in which lines that both sides have are in a different order, as after a sort.
 fn reordered<'a>(ours: &'a [Line], theirs: &[Line]) -> Option<&'a [Line]> {
     let mut counts: HashMap<&str, [usize; 2]> = HashMap::new();
     for (side, lines) in [ours, theirs].into_iter().enumerate() {
@@ -50,40 +55,40 @@ fn reordered<'a>(ours: &'a [Line], theirs: &[Line]) -> Option<&'a [Line]> {
     Some(&ours[moved.next()?..=moved.last()?])
 }
 
+/// The lines that fit, as model text. Marks their refs as shown.
 fn list(lines: &[&Line], refs: &mut Refs) -> String {
     let mut text = String::new();
     for (count, line) in lines.iter().enumerate() {
         if text.len() > MAX_CHARS {
-            return format!(
-                "{text}\n{}",
-                note(format!("{} more lines; read the page for them.", lines.len() - count))
-            );
+            let more = format!("{} more lines; read the page for them.", lines.len() - count);
+            return format!("{text}\n{}", note(more));
         }
         text.push_str(if line.continues && count > 0 { "" } else { "\n" });
         let kept = model_text::shorten(&line.text, MAX_LINE_CHARS);
         text.push_str(&kept);
-        let shown = line
-            .controls
-            .iter()
-            .filter(|(name, _)| kept == line.text || kept.contains(&model_text::reference(*name)));
-        shown.for_each(|(name, identity)| refs.mark_shown(*name, *identity));
+        for &(ref_id, identity) in &line.controls {
+            if kept == line.text || kept.contains(&model_text::reference(ref_id)) {
+                refs.mark_shown(ref_id, identity);
+            }
+        }
     }
     text
 }
 
 impl ViewportOutline {
-    /// The state of `quiet` is left out, so that a change to it alone counts as none.
-    pub fn new(snapshot: &Snapshot, refs: &mut Refs, quiet: Option<NodeId>) -> Self {
+    /// The value of `edited` is left out, so that a change to it alone is not reported.
+    pub fn new(snapshot: &Snapshot, refs: &mut Refs, edited: Option<NodeId>) -> Self {
         let mut outliner = Outliner::new(snapshot, refs, Detail::All);
-        outliner.quiet = quiet;
-        let nodes = 0..snapshot.page.nodes.len();
-        let mut lines = outliner.run(nodes.clone(), None);
+        outliner.edited = edited;
+
+        let mut lines = outliner.run(snapshot.page.all(), None);
         lines.retain(|line| line.gap.is_none());
         lines.sort_by_key(|line| line.blocked);
-        Self { modal: lines.iter().any(|line| line.blocked), lines, omissions: omissions(snapshot, nodes) }
+        let modal = lines.iter().any(|line| line.blocked);
+        Self { lines, modal, omissions: omissions(snapshot, snapshot.page.all()) }
     }
 
-    /// All that it shows, as a draft: the start of a new page.
+    /// Every line, as model text, for a page that has just loaded.
     pub fn render(&self, refs: &mut Refs) -> String {
         let lines: Vec<_> = self.lines.iter().filter(|line| !line.blocked).collect();
         let mut text = list(&lines, refs);
@@ -94,19 +99,21 @@ impl ViewportOutline {
         text
     }
 
-    /// What differs from `before`, as a draft; nothing if nothing does.
+    /// What differs from `before`, as model text; `None` if nothing does.
     pub fn changes_since(&self, before: &Self, refs: &mut Refs) -> Option<String> {
-        // A page that loaded behind an overlay is news once that has gone.
+        // The model has not seen a page that loaded behind an overlay, so report it when the overlay closes.
         let (front, behind) = before.lines.split_at(before.lines.partition_point(|line| !line.blocked));
         let unseen = !self.modal
-            && !behind.iter().flat_map(|line| &line.controls).any(|(name, _)| refs.was_shown(*name));
+            && !behind.iter().flat_map(|line| &line.controls).any(|(ref_id, _)| refs.was_shown(*ref_id));
         let mut added = missing(&self.lines, if unseen { front } else { &before.lines });
         let mut gone = missing(&before.lines, &self.lines);
         // A control that is still there has only changed, and its new line says how.
         let is_shown =
-            |name| self.lines.iter().flat_map(|line| &line.controls).any(|(shown, _)| *shown == name);
-        gone.retain(|line| !line.frames && !line.controls.first().is_some_and(|(name, _)| is_shown(*name)));
-        if added.iter().all(|line| line.frames) {
+            |ref_id| self.lines.iter().flat_map(|line| &line.controls).any(|(shown, _)| *shown == ref_id);
+        gone.retain(|line| {
+            !line.is_delimiter && !line.controls.first().is_some_and(|(ref_id, _)| is_shown(*ref_id))
+        });
+        if added.iter().all(|line| line.is_delimiter) {
             added.clear();
         }
         let mut parts = Vec::new();
@@ -115,7 +122,7 @@ impl ViewportOutline {
             (true, false) => parts.push("The dialog or overlay has closed.".to_owned()),
             _ => {}
         }
-        // What a modal blocks is listed last, which is no new order.
+        // Blocked lines are sorted last, which must not count as a reordering.
         let moved =
             reordered(&self.lines, &before.lines).filter(|_| self.modal == before.modal).unwrap_or_default();
         added.retain(|line| !moved.as_ptr_range().contains(&std::ptr::from_ref(line)));
@@ -128,11 +135,7 @@ impl ViewportOutline {
         if !gone.is_empty() && (self.modal || !before.modal) {
             let named: Vec<_> =
                 gone.iter().take(MAX_GONE_NAMED).map(|line| without_refs(&line.text)).collect();
-            let more = if gone.len() > named.len() {
-                format!("; and {} more lines", gone.len() - named.len())
-            } else {
-                String::new()
-            };
+            let more = and_more(gone.len() - named.len(), " lines");
             parts.push(format!("No longer showing: {}{more}", named.join("; ")));
         }
         if !parts.is_empty() {

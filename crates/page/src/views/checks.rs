@@ -1,7 +1,8 @@
-//! Small questions that an action asks of a page, to check its own effect.
+//! Queries by which an action checks its own effect.
 
 use followspot_text::unicode;
 
+use super::changes::MAX_LINE_CHARS;
 use super::outline::{Detail, Outliner};
 use crate::facts::Rect;
 use crate::input::Point;
@@ -13,58 +14,48 @@ use crate::snapshot::{Control, ControlValue, Snapshot, is_option};
 const MAX_WIDGET_BYTES: u32 = 400;
 const MAX_WIDGET_LEVELS: usize = 4;
 
-/// If the title or visible text holds `wanted`: the line that it is in, as a draft that starts with a line break.
+/// If the title or the visible text holds `wanted`: a line break and the line that it is in, as model text.
 pub fn find_text(snapshot: &Snapshot, refs: &mut Refs, wanted: &str) -> Option<String> {
-    let all = 0..snapshot.page.nodes.len();
+    let page = &snapshot.page;
     let in_field = |(index, _): (usize, &str)| {
-        let control = snapshot.page.element(index)?.field.as_ref().map(|_| Control::new(snapshot, index))?;
-        Some(
-            matches!(&control.value, ControlValue::Shown(value) if value.contains(wanted))
-                || (control.role == "button" && control.name.text.contains(wanted)),
-        )
+        page.element(index).is_some_and(|element| element.field.is_some()) && {
+            let Control { role, name, value, .. } = Control::new(snapshot, index);
+            matches!(value, ControlValue::Shown(value) if value.contains(wanted))
+                || (role == "button" && name.text.contains(wanted))
+        }
     };
-    let found =
-        snapshot.page.documents.first().is_some_and(|top| snapshot.clean(&top.info.title).contains(wanted))
-            || snapshot.text(all.clone()).contains(wanted)
-            || snapshot.controls(all.clone()).filter_map(in_field).any(|holds| holds);
+    let found = page.documents.first().is_some_and(|top| snapshot.clean(&top.info.title).contains(wanted))
+        || snapshot.text(page.all()).contains(wanted)
+        || snapshot.controls(page.all()).any(in_field);
     found.then(|| {
-        let lines = Outliner::new(snapshot, refs, Detail::All).run(all, None);
+        let lines = Outliner::new(snapshot, refs, Detail::All).run(page.all(), None);
         let line = lines.into_iter().find(|line| strip(&line.text).contains(wanted));
-        line.map(|line| format!("\n{}", shorten(&line.text, 700))).unwrap_or_default()
+        line.map(|line| format!("\n{}", shorten(&line.text, MAX_LINE_CHARS))).unwrap_or_default()
     })
 }
 
-/// The texts and values that a list's widget shows, its options aside, in lower case. For a
-/// widget that has been replaced, all on screen count.
+/// The texts and values that a select widget shows outside its options, in lower case. With no `widget`, as
+/// when the page has replaced it, those of the whole snapshot.
 pub fn widget_texts(snapshot: &Snapshot, widget: Option<usize>) -> Vec<String> {
+    let page = &snapshot.page;
     let is_option = |at: usize| snapshot.role(at).is_some_and(is_option);
-    let shown = |at: usize| {
-        snapshot.page.nodes[at].hidden.is_visible() && !snapshot.page.ancestors(at).any(is_option)
+    let shown = |at: usize| page.is_visible(at) && !page.ancestors(at).any(is_option);
+    let is_widget = |&at: &usize| {
+        let controls = snapshot.controls(page.subtree(at));
+        let lists = controls.filter(|(_, role)| matches!(*role, "combobox" | "select" | "textbox"));
+        !matches!(page.tag(at), "body" | "form" | "main")
+            && lists.count() <= 1
+            && snapshot.stats[at].free_bytes <= MAX_WIDGET_BYTES
     };
-    let around = widget.map_or(0..snapshot.page.nodes.len(), |widget| {
-        let lists = |at: usize| {
-            snapshot
-                .controls(snapshot.page.subtree(at))
-                .filter(|(_, role)| matches!(*role, "combobox" | "select" | "textbox"))
-                .count()
-        };
-        let is_widget = |at: &usize| {
-            let is_page = snapshot
-                .page
-                .element(*at)
-                .is_some_and(|element| matches!(&*element.tag, "body" | "form" | "main"));
-            !is_page && lists(*at) <= 1 && (snapshot.tallies[*at].free_chars <= MAX_WIDGET_BYTES)
-        };
-        let levels = snapshot.page.ancestors(widget).take(MAX_WIDGET_LEVELS);
-        snapshot.page.subtree(levels.take_while(is_widget).last().unwrap_or(widget))
+    let around = widget.map_or(page.all(), |widget| {
+        let levels = page.ancestors(widget).take(MAX_WIDGET_LEVELS);
+        page.subtree(levels.take_while(is_widget).last().unwrap_or(widget))
     });
     let mut texts: Vec<_> = around.clone().map(|at| snapshot.raw_text(at..at + 1, shown)).collect();
     texts.extend(widget.map(|widget| snapshot.raw_text(snapshot.page.subtree(widget), shown)));
-    // What was typed to filter a list is no choice until the list has closed.
+    // Text that was typed to filter a list is not a choice until the list has closed.
     let input = widget.and_then(|widget| snapshot.page.element(widget));
-    if input
-        .is_none_or(|input| input.attr("aria-expanded") != Some("true") || input.attr("readonly").is_some())
-    {
+    if input.is_none_or(|input| !input.is_true("aria-expanded") || input.attr("readonly").is_some()) {
         texts.extend(around.filter_map(|at| snapshot.field(at)).map(|field| field.value));
     }
     texts.iter().map(|text| unicode::one_line(text).to_lowercase()).filter(|text| !text.is_empty()).collect()
@@ -88,7 +79,7 @@ pub fn selected_text(snapshot: &Snapshot, text: &str) -> Option<String> {
     let (whole, text) = (snapshot.field(index)?.value, unicode::one_line(text));
     let readable = match Control::new(snapshot, index).value {
         ControlValue::Shown(_) => snapshot.clean(&whole),
-        _ => snapshot.text(snapshot.page.subtree(index)),
+        _ => snapshot.text_of(index),
     };
     (!text.is_empty() && snapshot.redacted(&whole) == whole && readable.contains(&text)).then_some(text)
 }
@@ -97,9 +88,8 @@ pub fn selected_text(snapshot: &Snapshot, text: &str) -> Option<String> {
 pub fn control_at(snapshot: &Snapshot, point: Point) -> Option<usize> {
     #[expect(clippy::cast_possible_truncation, reason = "a point of the viewport")]
     let dot = Rect(point.x as f32, point.y as f32, 0.5, 0.5);
-    let boxes = snapshot
-        .controls(0..snapshot.page.nodes.len())
-        .filter_map(|(index, _)| Some((index, snapshot.page.element(index)?.rect?)));
+    let controls = snapshot.controls(snapshot.page.all());
+    let boxes = controls.filter_map(|(index, _)| Some((index, snapshot.page.element(index)?.rect?)));
     let under = boxes.filter(|(index, rect)| {
         snapshot.page.nodes[*index].document == 0 && !snapshot.is_blocked(*index) && rect.overlaps(dot)
     });

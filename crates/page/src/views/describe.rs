@@ -7,38 +7,22 @@ use followspot_text::unicode;
 use crate::facts::ElementFlags;
 use crate::model_text::reference;
 use crate::refs::Ref;
-use crate::snapshot::{Control, ControlState, ControlValue, Name, NodeKind, Snapshot};
+use crate::snapshot::{Control, ControlState, ControlValue, Name, Snapshot};
 
 const MAX_OPTIONS_SHOWN: usize = 30;
 
-const STATE_LABELS: [(ControlState, &str); 13] = [
-    (ControlState::DISABLED, "disabled"),
-    (ControlState::READ_ONLY, "read-only"),
-    (ControlState::EXPANDED, "expanded"),
-    (ControlState::COLLAPSED, "collapsed"),
-    (ControlState::HAS_MENU, "opens a menu"),
-    (ControlState::SELECTED, "selected"),
-    (ControlState::PRESSED, "pressed"),
-    (ControlState::MIXED, "mixed"),
-    (ControlState::CURRENT, "current"),
-    (ControlState::REQUIRED, "required"),
-    (ControlState::INVALID, "invalid"),
-    (ControlState::MULTIPLE, "multiple"),
-    (ControlState::DRAGGABLE, "draggable"),
-];
-
 /// `[Pricing][e4]`, for a link in running text that has no state to report.
-pub(super) fn inline_link(control: &Control, name: Ref) -> Option<String> {
+pub(super) fn inline_link(control: &Control, ref_id: Ref) -> Option<String> {
     let stateless = (control.states - ControlState::READ_ONLY).is_empty() && control.range.is_none();
-    let plain = control.role == "link" && stateless && control.name.shows.is_empty();
+    let plain = control.role == "link" && stateless && control.name.own_text.is_empty();
     let host = control.external_host.as_ref().map(|host| format!("({host})")).unwrap_or_default();
     (plain && !control.name.text.is_empty())
-        .then(|| format!("[{}]{}{host}", control.name.text, reference(name)))
+        .then(|| format!("[{}]{}{host}", control.name.text, reference(ref_id)))
 }
 
 /// `[e7] textbox "Email" = "a@b.example" (required)`. Without `with_value`, what the user can edit is left out.
-pub(super) fn describe_control(control: &Control, name: Ref, with_value: bool) -> String {
-    let mut line = format!("{} {}", reference(name), control.role);
+pub(super) fn describe_control(control: &Control, ref_id: Ref, with_value: bool) -> String {
+    let mut line = format!("{} {}", reference(ref_id), control.role);
     if !control.name.text.is_empty() {
         let _ = write!(line, " \"{}\"", control.name.text);
     }
@@ -49,7 +33,7 @@ pub(super) fn describe_control(control: &Control, name: Ref, with_value: bool) -
     }
     let labelled = |label: &str, text: &str| (!text.is_empty()).then(|| format!("{label}: {text}"));
     let mut notes = vec![
-        (!control.name.shows.is_empty()).then(|| format!("shows \"{}\"", control.name.shows)),
+        (!control.name.own_text.is_empty()).then(|| format!("shows \"{}\"", control.name.own_text)),
         labelled("hint", &control.name.hint),
         control.external_host.as_ref().map(|host| format!("to {host}")),
         control.checked.filter(|_| with_value).map(|on| if on { "checked" } else { "unchecked" }.into()),
@@ -58,8 +42,10 @@ pub(super) fn describe_control(control: &Control, name: Ref, with_value: bool) -
     // A read-only combobox still opens, and a validation message already says "invalid".
     states.set(ControlState::READ_ONLY, control.is(ControlState::READ_ONLY) && control.role != "combobox");
     states.set(ControlState::INVALID, control.is(ControlState::INVALID) && control.error.is_none());
-    let labels = STATE_LABELS.into_iter().filter(|(state, _)| states.contains(*state));
-    notes.extend(labels.map(|(_, label)| Some(label.into())));
+    notes.extend((states - ControlState::PASSWORD).iter_names().map(|(name, state)| match state {
+        ControlState::HAS_MENU => Some("opens a menu".into()),
+        _ => Some(name.to_lowercase().replace('_', "-")),
+    }));
     notes.extend([
         control.range.clone(),
         control.is(ControlState::PASSWORD).then(|| "password".into()),
@@ -81,25 +67,21 @@ pub(super) fn describe_control(control: &Control, name: Ref, with_value: bool) -
 pub fn list_options(options: &[String]) -> String {
     let shown: Vec<_> =
         options.iter().take(MAX_OPTIONS_SHOWN).map(|label| unicode::shorten(label, 80)).collect();
-    let more = options.len() - shown.len();
-    shown.join("; ") + &if more > 0 { format!("; and {more} more") } else { String::new() }
+    shown.join("; ") + &and_more(options.len() - shown.len(), "")
+}
+
+/// The end of a list that leaves out `count` items.
+pub(super) fn and_more(count: usize, unit: &str) -> String {
+    if count > 0 { format!("; and {count} more{unit}") } else { String::new() }
 }
 
 /// A few words that tell a person which element this is.
 pub fn describe_node(snapshot: &Snapshot, index: usize) -> String {
     let name = Name::new(snapshot, index);
     let is_field = snapshot.page.element(index).is_some_and(|element| element.is(ElementFlags::EDITABLE));
-    let text = if name.text.is_empty() && !is_field {
-        snapshot.text(snapshot.page.subtree(index))
-    } else {
-        name.text
-    };
-    let what = match &snapshot.page.nodes[index].kind {
-        NodeKind::Element(element) => {
-            snapshot.role(index).map_or_else(|| unicode::one_line(&element.tag), str::to_owned)
-        }
-        _ => "text".to_owned(),
-    };
+    let text = if name.text.is_empty() && !is_field { snapshot.text_of(index) } else { name.text };
+    let tag = snapshot.page.element(index).map_or("text", |element| &element.tag);
+    let what = unicode::one_line(snapshot.role(index).unwrap_or(tag));
     let what = unicode::shorten(&what, 30);
     if text.is_empty() && !name.hint.is_empty() {
         format!("{what} (hint: {})", name.hint)

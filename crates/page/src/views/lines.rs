@@ -1,4 +1,4 @@
-//! Gathers page text and the driver's own pieces into lines.
+//! Joins page text and the driver's own markup into lines.
 
 use followspot_text::unicode;
 
@@ -13,22 +13,22 @@ const FENCE: &str = "```";
 #[derive(Debug, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts about a line")]
 pub(crate) struct Line {
-    /// A draft, for [`crate::model_text::escape`].
+    /// Model text, not yet escaped.
     pub text: String,
-    /// Set when this is no text, but something that the walk skipped.
+    /// Set when this line stands for something that the walk skipped.
     pub gap: Option<GapSide>,
     /// Where to scroll to read on from here.
     pub anchor: Option<NodeId>,
-    /// The last node that has a part in it.
+    /// The index of the last node that contributed to it.
     pub last: usize,
     pub on_screen: bool,
     /// It has been scrolled past.
     pub above: bool,
     pub blocked: bool,
-    /// It goes on from the line before, with no break.
+    /// It continues the line before, with no break.
     pub continues: bool,
     /// It only opens or closes a region or a fence.
-    pub frames: bool,
+    pub is_delimiter: bool,
     /// The controls in it, each with its identity.
     pub controls: Vec<(Ref, Identity)>,
 }
@@ -38,15 +38,15 @@ pub(crate) struct Lines<'a> {
     snapshot: &'a Snapshot,
     done: Vec<Line>,
     line: Line,
-    /// Page text that is not in `line` yet: secrets are struck from it as a whole.
-    run: String,
-    /// A bullet or a heading's mark, which waits for the first content.
+    /// Page text that is not in `line` yet. It is redacted as a whole, since a secret may span several nodes.
+    unredacted: String,
+    /// A bullet or a heading's `#`, which is written before the first content.
     prefix: String,
     space: bool,
     started: bool,
     has_control: bool,
-    row: bool,
-    fenced: bool,
+    pub in_row: bool,
+    pub in_code: bool,
     pending: Option<(Ref, Identity)>,
 }
 
@@ -56,27 +56,19 @@ impl<'a> Lines<'a> {
             snapshot,
             done: Vec::new(),
             line: Line::default(),
-            run: String::new(),
+            unredacted: String::new(),
             prefix: String::new(),
             space: false,
             started: false,
             has_control: false,
-            row: false,
-            fenced: false,
+            in_row: false,
+            in_code: false,
             pending: None,
         }
     }
 
-    pub fn in_row(&self) -> bool {
-        self.row
-    }
-
-    pub fn is_fenced(&self) -> bool {
-        self.fenced
-    }
-
     pub fn ends_with(&self, text: &str) -> bool {
-        self.run.ends_with(text)
+        self.unredacted.ends_with(text)
     }
 
     pub fn space(&mut self) {
@@ -84,28 +76,28 @@ impl<'a> Lines<'a> {
     }
 
     pub fn prefix(&mut self, prefix: String) {
-        if !self.row && !self.started {
+        if !self.in_row && !self.started {
             self.prefix = prefix;
         }
     }
 
-    /// Notes that the next piece shows this control.
-    pub fn shows(&mut self, name: Ref, identity: Identity) {
-        self.pending = Some((name, identity));
+    /// Notes that the next markup shows this control.
+    pub fn set_control(&mut self, ref_id: Ref, identity: Identity) {
+        self.pending = Some((ref_id, identity));
     }
 
     fn flush(&mut self) {
         if self.snapshot.has_secrets() {
-            self.run = self.snapshot.redacted(&self.run);
+            self.unredacted = self.snapshot.redacted(&self.unredacted);
         }
-        if self.row && self.run.contains('|') {
-            self.run = self.run.replace('|', "\\|");
+        if self.in_row && self.unredacted.contains('|') {
+            self.unredacted = self.unredacted.replace('|', "\\|");
         }
-        self.line.text.push_str(&self.run);
-        self.run.clear();
+        self.line.text.push_str(&self.unredacted);
+        self.unredacted.clear();
     }
 
-    /// Readies the line for content from this node.
+    /// Prepares the line for content from this node.
     fn begin(&mut self, index: usize) {
         if !self.started {
             self.started = true;
@@ -120,18 +112,18 @@ impl<'a> Lines<'a> {
         self.line.above |= placement == Placement::Above;
         self.line.blocked = self.snapshot.is_blocked(index);
         if std::mem::take(&mut self.space) {
-            self.run.push(' ');
+            self.unredacted.push(' ');
         }
     }
 
     fn split_if_long(&mut self, next: &str) {
-        if self.line.text.len() + self.run.len() < SOFT_LIMIT {
+        if self.line.text.len() + self.unredacted.len() < SOFT_LIMIT {
             return;
         }
         if self.snapshot.has_secrets() {
-            let (run, gap) = (&self.run, if self.space { " " } else { "" });
-            let apart = self.snapshot.redacted(run) + gap + &self.snapshot.redacted(next);
-            if self.snapshot.redacted(&format!("{run}{gap}{next}")) != apart {
+            let (text, gap) = (&self.unredacted, if self.space { " " } else { "" });
+            let apart = self.snapshot.redacted(text) + gap + &self.snapshot.redacted(next);
+            if self.snapshot.redacted(&format!("{text}{gap}{next}")) != apart {
                 return;
             }
         }
@@ -140,17 +132,17 @@ impl<'a> Lines<'a> {
     }
 
     pub fn text(&mut self, index: usize, text: &str, pre: bool) {
-        let (text, message) = unicode::visible(text);
-        self.snapshot.withhold(message);
+        let (text, suspicious) = unicode::visible(text);
+        self.snapshot.withhold(suspicious);
         self.split_if_long(&text);
-        if pre && !self.row {
+        if pre && !self.in_row {
             for (number, part) in text.split('\n').enumerate() {
                 if number > 0 {
                     self.line_break(index);
                 }
                 if !part.is_empty() {
                     self.begin(index);
-                    self.run.push_str(part.trim_end_matches('\r'));
+                    self.unredacted.push_str(part.trim_end_matches('\r'));
                 }
             }
             return;
@@ -161,28 +153,28 @@ impl<'a> Lines<'a> {
             }
             if !word.is_empty() {
                 self.begin(index);
-                self.run.push_str(word);
+                self.unredacted.push_str(word);
             }
         }
     }
 
-    /// Adds something of the driver's own, with spaces around it if `apart`.
-    pub fn piece(&mut self, index: usize, piece: &str, apart: bool) {
+    /// Adds the driver's own markup, with spaces around it if `apart`.
+    pub fn markup(&mut self, index: usize, markup: &str, apart: bool) {
         self.split_if_long("");
         if apart {
             self.space();
         }
         self.begin(index);
-        self.append(piece);
+        self.append(markup);
         self.line.controls.extend(self.pending.take());
         self.space = apart;
     }
 
     /// Starts a new line for a control if this one has one already. With `captioned`, the text since
     /// that one goes along, since it is what a person would call the new control.
-    pub fn make_room(&mut self, index: usize, captioned: bool) {
-        if std::mem::replace(&mut self.has_control, true) && !self.row {
-            let caption = if captioned { std::mem::take(&mut self.run) } else { String::new() };
+    pub fn break_before_control(&mut self, index: usize, captioned: bool) {
+        if std::mem::replace(&mut self.has_control, true) && !self.in_row {
+            let caption = if captioned { std::mem::take(&mut self.unredacted) } else { String::new() };
             self.end_line();
             self.has_control = true;
             if !caption.trim().is_empty() {
@@ -198,7 +190,7 @@ impl<'a> Lines<'a> {
 
     /// A `<br>` or a kept line break. In code, an empty line counts.
     pub fn line_break(&mut self, index: usize) {
-        if self.fenced && !self.started {
+        if self.in_code && !self.started {
             self.begin(index);
             (self.line.on_screen, self.line.above) =
                 self.done.last().map_or((false, false), |line| (line.on_screen, line.above));
@@ -207,12 +199,12 @@ impl<'a> Lines<'a> {
     }
 
     pub fn end_line(&mut self) {
-        if self.row {
+        if self.in_row {
             return self.space();
         }
         if std::mem::take(&mut self.started) {
             self.flush();
-            if self.fenced || !self.line.text.trim().is_empty() {
+            if self.in_code || !self.line.text.trim().is_empty() {
                 self.done.push(std::mem::take(&mut self.line));
             }
             self.line = Line::default();
@@ -220,7 +212,7 @@ impl<'a> Lines<'a> {
         (self.space, self.has_control) = (false, false);
     }
 
-    /// Drops a prefix that no content has claimed.
+    /// Drops a prefix that no content has followed.
     pub fn drop_prefix(&mut self) {
         self.prefix.clear();
     }
@@ -229,8 +221,8 @@ impl<'a> Lines<'a> {
     pub fn own_line(&mut self, index: usize, text: &str) -> usize {
         self.end_line();
         let prefix = std::mem::take(&mut self.prefix);
-        self.piece(index, text, true);
-        self.line.frames = text.starts_with('<');
+        self.markup(index, text, true);
+        self.line.is_delimiter = text.starts_with('<');
         self.end_line();
         self.prefix = prefix;
         self.done.len()
@@ -239,30 +231,30 @@ impl<'a> Lines<'a> {
     fn closing_line(&mut self, text: String) {
         let (on_screen, above, blocked) =
             self.done.last().map_or((false, false, false), |line| (line.on_screen, line.above, line.blocked));
-        self.done.push(Line { text, on_screen, above, blocked, frames: true, ..Line::default() });
+        self.done.push(Line { text, on_screen, above, blocked, is_delimiter: true, ..Line::default() });
     }
 
-    /// Closes a region whose opening line left `opened` lines, or takes that back if none followed.
-    pub fn close_region(&mut self, name: &str, opened: usize) {
+    /// Closes a region, or removes its opening line if it is empty. `opened` is the line count after that line.
+    pub fn close_region(&mut self, kind: &str, opened: usize) {
         self.end_line();
         if self.done.len() == opened {
             self.done.pop();
         } else {
-            self.closing_line(format!("</{name}>"));
+            self.closing_line(format!("</{kind}>"));
         }
     }
 
     pub fn fence(&mut self, open: bool) {
         self.end_line();
-        self.fenced = open;
+        self.in_code = open;
         self.closing_line(FENCE.to_owned());
     }
 
     pub fn start_row(&mut self, index: usize) {
         self.end_line();
         self.prefix.clear();
-        self.piece(index, "|", true);
-        self.row = true;
+        self.markup(index, "|", true);
+        self.in_row = true;
     }
 
     pub fn end_cell(&mut self) {
@@ -271,24 +263,19 @@ impl<'a> Lines<'a> {
     }
 
     pub fn end_row(&mut self) {
-        self.row = false;
+        self.in_row = false;
         self.end_line();
     }
 
     pub fn gap(&mut self, index: usize, side: GapSide) {
-        if self.row {
-            return self.piece(index, "…", true);
+        if self.in_row {
+            return self.markup(index, "…", true);
         }
         self.end_line();
         self.prefix.clear();
         let (anchor, blocked) = (self.snapshot.page.node_id(index), self.snapshot.is_blocked(index));
-        self.done.push(Line {
-            gap: Some(side),
-            above: side == GapSide::Above,
-            anchor,
-            blocked,
-            ..Line::default()
-        });
+        let above = side == GapSide::Above;
+        self.done.push(Line { gap: Some(side), above, anchor, blocked, ..Line::default() });
     }
 
     pub fn finish(mut self) -> Vec<Line> {

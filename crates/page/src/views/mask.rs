@@ -1,36 +1,27 @@
 //! What a screenshot must cover.
 
-use crate::facts::{Element, Text};
-use crate::snapshot::{FieldValue, NodeId, NodeKind, Snapshot};
+use crate::facts::Element;
+use crate::snapshot::{FieldValue, NodeId, Snapshot};
 
-/// What a capture must paint over: private values, and texts and values that hold a secret.
+/// The fields with private values, and the texts and fields that hold a secret.
 pub fn nodes_to_mask(snapshot: &Snapshot) -> Vec<NodeId> {
+    let page = &snapshot.page;
     let holds_secret = |text: &str| snapshot.has_secrets() && snapshot.redacted(text) != text;
-    let shown = |field: &FieldValue| {
-        let dotted =
-            snapshot.page.element(field.index).and_then(|element| element.attr("type")) == Some("password");
-        !dotted
-            && !field.value.trim().is_empty()
-            && (snapshot.private[field.index] || holds_secret(&field.value))
+    let is_secret_text = |&at: &usize| page.text(at).is_some_and(holds_secret);
+    let needs_mask = |FieldValue { index, value, .. }: &FieldValue| {
+        let dotted = page.element(*index).and_then(|element| element.attr("type")) == Some("password");
+        !dotted && !value.trim().is_empty() && (snapshot.private[*index] || holds_secret(value))
     };
-    let mut nodes: Vec<_> = snapshot.fields().filter(shown).map(|field| field.index).collect();
-    for (index, element) in snapshot.page.elements().filter(|_| snapshot.has_secrets()) {
-        let subtree = snapshot.page.subtree(index);
-        let mut texts =
-            subtree.clone().filter(|&at| matches!(snapshot.page.nodes[at].kind, NodeKind::Text(_)));
-        // The innermost block catches a secret that is spread over several texts.
-        if element.is_block()
-            && !subtree.clone().skip(1).any(|at| snapshot.page.element(at).is_some_and(Element::is_block))
+    let mut nodes: Vec<_> = snapshot.fields().filter(needs_mask).map(|field| field.index).collect();
+    // A secret that is spread over several texts is found in their innermost block.
+    let is_block = |&at: &usize| page.element(at).is_some_and(Element::is_block);
+    for block in page.all().filter(|at| snapshot.has_secrets() && is_block(at)).map(|at| page.subtree(at)) {
+        if !block.clone().skip(1).any(|at| is_block(&at) || is_secret_text(&at))
+            && holds_secret(&snapshot.raw_text(block.clone(), |_| true))
         {
-            let whole = holds_secret(&snapshot.raw_text(subtree, |_| true));
-            let single = |at: usize| holds_secret(&snapshot.raw_text(at..at + 1, |_| true));
-            if whole && !texts.clone().any(single) {
-                nodes.extend(&mut texts);
-            }
+            nodes.extend(block.filter(|&at| page.text(at).is_some()));
         }
     }
-    nodes.extend((0..snapshot.page.nodes.len()).filter(
-        |&at| matches!(&snapshot.page.nodes[at].kind, NodeKind::Text(Text { text, .. }) if holds_secret(text)),
-    ));
-    nodes.into_iter().filter_map(|index| snapshot.page.node_id(index)).collect()
+    nodes.extend(page.all().filter(is_secret_text));
+    nodes.into_iter().filter_map(|index| page.node_id(index)).collect()
 }

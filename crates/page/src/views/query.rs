@@ -1,7 +1,9 @@
-//! What a model asks `find` for, and how well a text answers it.
+//! Parses a `find` query, and scores how well words match it.
+
+use followspot_text::words::{find_in, folded};
 
 const MAX_TERMS: usize = 24;
-const FILLER: &str = "a an the of to for in on at by with and or that this is it its my me find element labelled \
+const STOP_WORDS: &str = "a an the of to for in on at by with and or that this is it its my me find element labelled \
     labeled named called says saying text next near containing row";
 
 /// Words that name a kind of control, with the roles that each stands for.
@@ -21,7 +23,7 @@ const KINDS: [(&str, &str); 10] = [
     ("heading title", "heading"),
 ];
 
-/// Ways to say one thing. A page's way still matches a model's, though less well than the same words.
+/// Groups of synonyms. A synonym matches, though less well than the query's own words.
 const SYNONYMS: [&[&str]; 11] = [
     &["log in", "login", "sign in", "signin", "log on"],
     &["log out", "logout", "sign out", "signout"],
@@ -38,11 +40,11 @@ const SYNONYMS: [&[&str]; 11] = [
 const CROSS: &str = "×";
 
 fn synonyms(term: &str) -> &'static [&'static str] {
-    SYNONYMS.into_iter().find(|ways| ways.contains(&term)).unwrap_or_default()
+    SYNONYMS.into_iter().find(|phrases| phrases.contains(&term)).unwrap_or_default()
 }
 
 /// Whether `words` start with those of `phrase`.
-fn opens_with(words: &[String], phrase: &str) -> bool {
+fn starts_with_phrase(words: &[String], phrase: &str) -> bool {
     words.iter().take(phrase.split(' ').count()).eq(phrase.split(' '))
 }
 
@@ -51,7 +53,7 @@ pub(crate) fn words(text: &str) -> Vec<String> {
     if matches!(text.trim(), CROSS | "✕" | "✖" | "╳") {
         return vec![CROSS.to_owned()];
     }
-    followspot_text::words::folded(text)
+    folded(text)
 }
 
 fn stem(word: &str) -> &str {
@@ -59,11 +61,12 @@ fn stem(word: &str) -> &str {
     stem.filter(|stem| stem.len() >= 3).unwrap_or(word)
 }
 
+/// A parsed `find` query.
 #[derive(Debug)]
 pub struct Query {
     /// The words that a match should hold.
     pub(crate) terms: Vec<String>,
-    /// Every word, fillers and kinds included.
+    /// Every word, with stop words and kinds of control.
     pub(crate) phrase: Vec<String>,
     /// The roles that its words ask for.
     pub(crate) roles: Vec<&'static str>,
@@ -79,12 +82,12 @@ impl Query {
         let kind = |word: &str| KINDS.iter().find(|(names, _)| among(names, word));
         let roles =
             phrase.iter().filter_map(|word| kind(word)).flat_map(|(_, roles)| roles.split(' ')).collect();
-        let is_filler = |word: &str| FILLER.split(' ').any(|filler| filler == word);
+        let is_stop_word = |word: &str| find_in(STOP_WORDS, word).is_some();
         let (mut terms, mut rest) = (Vec::new(), &phrase[..]);
         while let Some(word) = rest.first() {
-            let known = SYNONYMS.into_iter().flatten().find(|way| opens_with(rest, way));
+            let known = SYNONYMS.into_iter().flatten().find(|synonym| starts_with_phrase(rest, synonym));
             let term = known.copied().unwrap_or(word);
-            if kind(term).is_none() && !is_filler(term) {
+            if kind(term).is_none() && !is_stop_word(term) {
                 terms.push(term.to_owned());
             }
             rest = &rest[term.split(' ').count()..];
@@ -100,10 +103,23 @@ impl Query {
         if self.terms.is_empty() {
             return vec![self.literal.to_lowercase()];
         }
-        let ways = self.terms.iter().flat_map(|term| synonyms(term).iter().copied().chain([term.as_str()]));
-        ways.filter_map(|way| way.split(' ').rev().max_by_key(|word| word.len()))
+        let phrases =
+            self.terms.iter().flat_map(|term| synonyms(term).iter().copied().chain([term.as_str()]));
+        phrases
+            .filter_map(|synonym| synonym.split(' ').rev().max_by_key(|word| word.len()))
             .map(|word| stem(word).to_owned())
             .collect()
+    }
+
+    pub(crate) fn matches_any(&self, text: &str) -> bool {
+        self.matches(&words(text)).iter().any(|quality| *quality > 0.0)
+    }
+
+    /// Raises each term's quality to its weighted match in `words`, where that is higher.
+    pub(crate) fn improve(&self, qualities: &mut [f32], words: &[String], weight: f32) {
+        for (quality, other) in qualities.iter_mut().zip(self.matches(words)) {
+            *quality = quality.max(other * weight);
+        }
     }
 
     /// For each term, from 0 to 1, how well one of `words` matches it.
@@ -117,10 +133,11 @@ impl Query {
             () => 0.0,
         };
         let best = |term: &String| {
-            let held =
-                synonyms(term).iter().filter(|way| (0..words.len()).any(|at| opens_with(&words[at..], way)));
-            let ways = held.map(|way| if way == term { 1.0 } else { 0.8 });
-            words.iter().map(|word| quality(term, word)).chain(ways).fold(0.0, f32::max)
+            let held = synonyms(term)
+                .iter()
+                .filter(|synonym| (0..words.len()).any(|at| starts_with_phrase(&words[at..], synonym)));
+            let phrases = held.map(|synonym| if synonym == term { 1.0 } else { 0.8 });
+            words.iter().map(|word| quality(term, word)).chain(phrases).fold(0.0, f32::max)
         };
         self.terms.iter().map(best).collect()
     }

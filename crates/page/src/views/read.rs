@@ -3,15 +3,15 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use followspot_text::unicode;
+use followspot_text::unicode::{self, utf16_len};
 use url::Url;
 
 use super::lines::Line;
 use super::outline::{Detail, Outliner};
-use crate::facts::Text;
+
 use crate::model_text::{self, escape, note, reference};
 use crate::refs::{RefUse, Refs};
-use crate::snapshot::{GapSide, NodeId, NodeKind, Snapshot};
+use crate::snapshot::{GapSide, NodeId, Snapshot};
 use crate::visibility::Hidden;
 
 const BLOCKED: &str = "The rest is behind a dialog or overlay, and cannot be used until that closes.";
@@ -21,11 +21,11 @@ pub struct ReadOptions {
     pub detail: Detail,
     /// In UTF-16 code units, as JavaScript counts, and with the header and notes.
     pub max_chars: usize,
-    /// A place that an earlier read was cut at, and that has been scrolled to since.
+    /// The node at which an earlier read was truncated, if it has been scrolled to since.
     pub resume: Option<NodeId>,
     /// Only this node, and only so many levels into it.
     pub scope: Option<(usize, usize)>,
-    /// Drafts of notes from the driver, which count towards the bound too.
+    /// Notes from the driver, as model text. They count towards `max_chars`.
     pub notes: Vec<String>,
 }
 
@@ -34,10 +34,6 @@ pub struct ReadResult {
     pub text: String,
     /// Some of it did not fit.
     pub truncated: bool,
-}
-
-fn units(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
 /// Origin and path. A query, a fragment and credentials can hold secrets.
@@ -52,8 +48,8 @@ pub fn display_url(url: &str) -> String {
     }
 }
 
-/// The order in which lines deserve a place: what is on screen, then what follows it. What lies
-/// above comes last, and `above` is where that starts.
+/// The indexes of the lines by priority: what is on screen, then what follows it, then what lies above. Also
+/// returns where that last group starts.
 fn priorities(lines: &[Line], resumed: Option<usize>) -> (Vec<usize>, usize) {
     let rank = |(index, line): (usize, &Line)| match resumed {
         Some(from) if index >= from && line.on_screen || index == from => 0_u8,
@@ -70,7 +66,7 @@ fn priorities(lines: &[Line], resumed: Option<usize>) -> (Vec<usize>, usize) {
     (order, above)
 }
 
-/// The title and address, as a draft.
+/// The title and URL, as model text.
 pub fn title_and_url(snapshot: &Snapshot) -> String {
     let Some(top) = snapshot.page.documents.first() else { return String::new() };
     let title = snapshot.clean(&top.info.title);
@@ -78,20 +74,17 @@ pub fn title_and_url(snapshot: &Snapshot) -> String {
 }
 
 /// Notes on what the view of these nodes has left out, whatever its size.
-pub(crate) fn omissions(snapshot: &Snapshot, stretch: Range<usize>) -> Vec<String> {
-    let unseen = || {
-        snapshot.page.nodes[stretch.clone()].iter().filter(|node| {
-            node.hidden.is_disguised()
-                && matches!(&node.kind, NodeKind::Text(Text { text, .. }) if unicode::drawn_chars(text) > 1)
-        })
-    };
+pub(crate) fn omissions(snapshot: &Snapshot, range: Range<usize>) -> Vec<String> {
+    let page = &snapshot.page;
+    let has_words = |at: usize| page.text(at).is_some_and(|text| unicode::drawn_chars(text) > 1);
+    let is_withheld = |&at: &usize| page.nodes[at].hidden.is_disguised() && has_words(at);
+    let hidden = || range.clone().filter(is_withheld).map(|at| &page.nodes[at]);
     let mut notes = Vec::new();
-    let misplaced = Hidden::TINY | Hidden::CLIPPED | Hidden::OFF_SCREEN;
-    if unseen().any(|node| {
-        node.hidden.intersects(Hidden::TRANSPARENT) && !node.hidden.intersects(misplaced) && !node.on_screen()
-    }) {
+    // Many pages fade their content in as it is scrolled into view.
+    let reasons = Hidden::TRANSPARENT | Hidden::TINY | Hidden::CLIPPED | Hidden::OFF_SCREEN;
+    if hidden().any(|node| node.hidden & reasons == Hidden::TRANSPARENT && !node.on_screen()) {
         notes.push(note("Text that a person cannot see was withheld. Scrolling may reveal more."));
-    } else if snapshot.has_withheld() || unseen().next().is_some() {
+    } else if snapshot.has_withheld() || hidden().next().is_some() {
         notes.push(note("Text that a person cannot see was withheld."));
     }
     if snapshot.page.documents.iter().any(|document| document.info.truncated) {
@@ -110,7 +103,7 @@ fn screens(snapshot: &Snapshot) -> (f32, f32) {
     ((-scroll_area.top() / height).max(0.0), ((scroll_area.bottom() - height) / height).max(0.0))
 }
 
-/// Writes the chosen lines, with a note at each stretch that is left out.
+/// Writes the chosen lines, with a note wherever some are left out.
 fn assemble(
     snapshot: &Snapshot,
     lines: &[Line],
@@ -118,10 +111,10 @@ fn assemble(
     refs: &mut Refs,
     bounded: bool,
     resumed: Option<usize>,
-) -> (String, bool) {
+) -> String {
     let mut text = String::new();
     let (mut skipping, mut behind, mut any_above) = (None, false, false);
-    let (mut run, mut longest, mut onward) = (0, 0, None);
+    let (mut run, mut longest, mut next) = (0, 0, None);
     for (index, line) in lines.iter().enumerate() {
         if chosen[index] {
             if line.blocked && !std::mem::replace(&mut behind, true) {
@@ -130,47 +123,42 @@ fn assemble(
             text.push_str(if line.continues && skipping.is_none() { "" } else { "\n" });
             text.push_str(&line.text);
             (skipping, run) = (None, run + line.text.len());
-        } else if !line.frames && skipping.replace(line.above) != Some(line.above) {
-            // After a column's end comes the next one's start, which has been scrolled past.
+        } else if !line.is_delimiter && skipping.replace(line.above) != Some(line.above) {
+            // In document order, one column's end is followed by the next one's start, which is above.
             let follows = resumed.is_some_and(|from| index > from);
             let anchor = line.anchor.filter(|_| bounded && (follows || !line.above));
-            let name = anchor.map(|anchor| reference(refs.assign(anchor, RefUse::Action)));
+            let ref_id = anchor.map(|anchor| reference(refs.assign(anchor, RefUse::Action)));
             any_above |= line.above;
-            let more = name.as_ref().map(|name| format!("more from {name}"));
-            let _ = write!(
-                text,
-                "\n{}",
-                note(more.as_deref().unwrap_or(if line.above { "more above" } else { "more here" }))
-            );
-            // A reader goes on where the last read left off, or else in the main column, whose stretch is the longest.
-            let is_better = if resumed.is_some() { follows && onward.is_none() } else { run >= longest };
-            if name.is_some() && is_better {
-                (longest, onward) = (run, name);
+            let side = if line.above { "more above" } else { "more here" };
+            let more = ref_id.as_ref().map_or(side.to_owned(), |ref_id| format!("more from {ref_id}"));
+            let _ = write!(text, "\n{}", note(more));
+            // Continue after the last read, or else in the main column, which has the longest run of text.
+            let is_better = if resumed.is_some() { follows && next.is_none() } else { run >= longest };
+            if ref_id.is_some() && is_better {
+                (longest, next) = (run, ref_id);
             }
             run = 0;
         }
     }
-    let cut = chosen.iter().zip(lines).any(|(chosen, line)| !chosen && !line.frames);
+
     let (above, below) = screens(snapshot);
-    let extent = |screens: f32, side: &str| {
-        if screens < 0.5 {
-            String::new()
-        } else {
-            format!(" About {screens:.0} screens lie {side} the viewport.")
-        }
+    let extent = |screens: f32, side: &str| match screens {
+        ..0.5 => String::new(),
+        _ => format!(" About {screens:.0} screens lie {side} the viewport."),
     };
     if any_above {
         let _ = write!(text, "\n{}", note(format!("Scroll up for what is above.{}", extent(above, "above"))));
     }
-    if let Some(name) = onward {
-        let how = format!("To read on, scroll_to {name} and read again, or use find.");
+    if let Some(ref_id) = next {
+        let how = format!("To read on, scroll_to {ref_id} and read again, or use find.");
         let _ = write!(text, "\n{}", note(how + &extent(below, "below")));
     }
-    (text, cut)
+    text
 }
 
+/// The outline that fits in `max_chars`, escaped.
 pub fn read(snapshot: &Snapshot, refs: &mut Refs, options: &ReadOptions) -> ReadResult {
-    let nodes = options.scope.map_or(0..snapshot.page.nodes.len(), |(root, _)| snapshot.page.subtree(root));
+    let nodes = options.scope.map_or(snapshot.page.all(), |(root, _)| snapshot.page.subtree(root));
     let mut lines = Outliner::new(snapshot, refs, options.detail)
         .run(nodes.clone(), options.scope.map(|(_, depth)| depth));
     lines.sort_by_key(|line| line.blocked);
@@ -184,13 +172,13 @@ pub fn read(snapshot: &Snapshot, refs: &mut Refs, options: &ReadOptions) -> Read
         let _ = write!(tail, "\n{}", note(format!("There {what} here.")));
     }
 
-    let resume = options.resume.and_then(|target| snapshot.index_of(target));
+    let resume = options.resume.and_then(|id| snapshot.index_of(id));
     let resumed = resume.and_then(|at| {
         lines.iter().position(|line| line.last >= at && line.blocked == snapshot.is_blocked(at))
     });
     let (order, above) = priorities(&lines, resumed);
-    let costs: Vec<_> = order.iter().map(|&index| units(&lines[index].text) + 1).collect();
-    let room = options.max_chars.saturating_sub(units(&head) + units(&tail));
+    let costs: Vec<_> = order.iter().map(|&index| utf16_len(&lines[index].text) + 1).collect();
+    let room = options.max_chars.saturating_sub(utf16_len(&head) + utf16_len(&tail));
     let mut count = order.len();
     if lines.iter().any(|line| line.gap == Some(GapSide::Above)) || costs.iter().sum::<usize>() > room {
         let totals = costs[..above].iter().scan(0, |total, cost| {
@@ -203,9 +191,9 @@ pub fn read(snapshot: &Snapshot, refs: &mut Refs, options: &ReadOptions) -> Read
     loop {
         let mut chosen = vec![false; lines.len()];
         order[..count].iter().for_each(|&index| chosen[index] = true);
-        let (body, cut) = assemble(snapshot, &lines, &chosen, refs, options.max_chars != usize::MAX, resumed);
+        let body = assemble(snapshot, &lines, &chosen, refs, options.max_chars != usize::MAX, resumed);
         let text = escape(&format!("{head}{body}{tail}"));
-        let mut excess = units(&text).saturating_sub(options.max_chars);
+        let mut excess = utf16_len(&text).saturating_sub(options.max_chars);
         if excess > 0 && count > 1 {
             while excess > 0 && count > 1 {
                 count -= 1;
@@ -215,10 +203,11 @@ pub fn read(snapshot: &Snapshot, refs: &mut Refs, options: &ReadOptions) -> Read
             let only = &mut lines[order[0]].text;
             *only = model_text::shorten(only, only.chars().count().saturating_sub(excess)).into_owned();
         } else {
-            for (name, identity) in order[..count].iter().flat_map(|&index| &lines[index].controls) {
-                refs.mark_shown(*name, *identity);
+            for (ref_id, identity) in order[..count].iter().flat_map(|&index| &lines[index].controls) {
+                refs.mark_shown(*ref_id, *identity);
             }
-            return ReadResult { text, truncated: cut };
+            let truncated = chosen.iter().zip(&lines).any(|(chosen, line)| !chosen && !line.is_delimiter);
+            return ReadResult { text, truncated };
         }
     }
 }

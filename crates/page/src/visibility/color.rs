@@ -1,4 +1,4 @@
-//! Computed colours, and how well one shows on another.
+//! Parses computed colours, and measures their contrast.
 
 /// Red, green and blue from 0 to 255, and alpha from 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,7 +32,10 @@ impl Color {
         })
     }
 
-    #[must_use]
+    pub fn is_opaque(self) -> bool {
+        self.alpha > 0.95
+    }
+
     pub fn over(self, behind: Self) -> Self {
         let mix = |at: usize| self.rgb[at] * self.alpha + behind.rgb[at] * (1.0 - self.alpha);
         Self { rgb: [mix(0), mix(1), mix(2)], alpha: 1.0 }
