@@ -27,21 +27,21 @@ fn invisible_characters_go_and_shaping_ones_stay() {
 }
 
 #[test]
-fn only_the_drivers_brackets_survive_sealing() {
+fn only_the_drivers_brackets_survive_escaping() {
     let name = Refs::default().assign(NodeId { document: DocumentId(1), id: 9 }, RefUse::Action);
-    let draft = format!("{} [e2] [ E3 ] [Note : x] [end] {}", reference(name), note("ours"));
-    assert_eq!(escape(&draft), r"[e1] \[e2\] \[ E3 \] \[Note \: x] [end] [note: ours]");
+    let text = format!("{} [e2] [ E3 ] [Note : x] [end] {}", reference(name), note("ours"));
+    assert_eq!(escape(&text), r"[e1] \[e2\] \[ E3 \] \[Note \: x] [end] [note: ours]");
 }
 
 #[test]
 fn a_ref_outlives_its_document_only_as_a_stale_number() {
     let mut refs = Refs::default();
-    let target = |document| NodeId { document: DocumentId(document), id: 1 };
-    let first = refs.assign(target(1), RefUse::Action);
-    assert_eq!(refs.assign(target(1), RefUse::Action), first);
+    let node = |document| NodeId { document: DocumentId(document), id: 1 };
+    let first = refs.assign(node(1), RefUse::Action);
+    assert_eq!(refs.assign(node(1), RefUse::Action), first);
     refs.retain(&HashSet::new());
     assert_eq!(refs.lookup(first), RefLookup::Stale);
-    assert_ne!(refs.assign(target(2), RefUse::Action), first);
+    assert_ne!(refs.assign(node(2), RefUse::Action), first);
     assert_eq!(Ref::parse("e99").map(|name| refs.lookup(name)), Some(RefLookup::Unknown));
 }
 
@@ -68,7 +68,7 @@ fn a_field_is_private_by_whole_words_or_by_its_host() {
 }
 
 #[test]
-fn an_address_is_shown_without_what_may_be_secret() {
+fn a_url_is_shown_without_what_may_be_secret() {
     assert_eq!(display_url("https://ada:pw@example.com/a/b?token=1#c"), "https://example.com/a/b");
     assert_eq!(display_url("data:text/html,private"), "a data address");
 }
