@@ -5,8 +5,9 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildAddon, writeBinding } from "./lib/addon.mjs";
+import { generateBindings } from "./lib/bindings.mjs";
 import { rollUpDeclarations } from "./lib/declarations.mjs";
-import { fail, output, root } from "./lib/shell.mjs";
+import { fail, root } from "./lib/shell.mjs";
 
 const checking = process.argv.includes("--check");
 const fresh = mkdtempSync(join(tmpdir(), "followspot-generated-"));
@@ -33,12 +34,9 @@ mkdirSync(join(fresh, "native"));
 await writeBinding(buildAddon(), join(fresh, "native"));
 for (const name of readdirSync(join(fresh, "native"))) sync(`native/${name}`);
 
-// ts-rs writes its files from tests that it derives.
 const folders = [fresh, root].map((top) => join(top, "lib", "generated"));
 for (const folder of folders) mkdirSync(folder, { recursive: true });
-output("cargo", ["test", "--workspace", "--lib", "--quiet", "export_bindings"], {
-  env: { TS_RS_EXPORT_DIR: folders[0] },
-});
+for (const [name, text] of generateBindings()) writeFileSync(join(fresh, "lib", "generated", name), text);
 for (const name of new Set(folders.flatMap((folder) => readdirSync(folder)))) sync(`lib/generated/${name}`);
 
 writeFileSync(join(fresh, "index.d.ts"), await rollUpDeclarations());
