@@ -1069,7 +1069,7 @@ type Step = {
     timestamp: number;
     durationMs?: number;
     /**
-     * The page's address; for a download, the file's.
+     * The page's URL; for a download, the file's.
      */
     url?: string;
     targetSelector?: string;

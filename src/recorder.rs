@@ -18,18 +18,19 @@ use crate::driver::NativeDriver;
 /// Says that there are notices to take. It is weak, so it does not keep Node alive.
 type Wake = ThreadsafeFunction<(), (), (), Status, false, true>;
 
-fn parse<T: DeserializeOwned>(json: &str) -> napi::Result<T> {
-    let value: serde_json::Value = serde_json::from_str(json).map_err(|error| failure("option", error))?;
-    serde_path_to_error::deserialize(value).map_err(|error| failure("option", error))
+/// `siblings` are the options that stay in JavaScript.
+fn parse<T: DeserializeOwned>(json: &str, siblings: &[&str]) -> napi::Result<T> {
+    let value = serde_json::from_str(json).map_err(|error| failure("option", error))?;
+    followspot_options::decode(&value, siblings).map_err(|error| failure("option", error))
 }
 
 /// Runs disk work off the runtime's threads.
-async fn with_disk<O: DeserializeOwned + Send + 'static, T: Send + 'static>(
-    options: &str,
+async fn with_disk<O: Send + 'static, T: Send + 'static>(
+    options: O,
     environment: &str,
     work: impl FnOnce(O, &Environment) -> Result<T, Error> + Send + 'static,
 ) -> napi::Result<T> {
-    let (options, environment) = (parse(options)?, parse(environment)?);
+    let environment = parse(environment, &[])?;
     match tokio::task::spawn_blocking(move || work(options, &environment)).await {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(error @ Error::Option { .. })) => Err(failure("option", error)),
@@ -81,7 +82,8 @@ pub async fn start_run(
         }
     };
     let start = |options, environment: &_| Recorder::start(options, environment, listener);
-    let recorder = Arc::new(with_disk(&options, &environment, start).await?);
+    let options = parse(&options, &["otel", "onFlag", "onStep"])?;
+    let recorder = Arc::new(with_disk(options, &environment, start).await?);
     let watch = Watch::start(driver.0.clone(), recorder.clone());
     Ok(NativeRun { recorder, watch, notices, runtime: Handle::current() })
 }
@@ -111,7 +113,7 @@ impl NativeRun {
 
     #[napi(catch_unwind)]
     pub fn turn(&self, turn: String) -> napi::Result<()> {
-        parse(&turn).map(|turn| self.recorder.turn(turn))
+        parse(&turn, &[]).map(|turn| self.recorder.turn(turn))
     }
 
     #[napi]
@@ -157,7 +159,7 @@ pub async fn read_run(options: String, environment: String) -> napi::Result<Stri
     let read = |options, environment: &_| {
         followspot_recorder::read_run(&options, environment).map(|run| to_json(&run))
     };
-    with_disk(&options, &environment, read).await?
+    with_disk(parse(&options, &[])?, &environment, read).await?
 }
 
 #[napi]
@@ -168,18 +170,18 @@ pub async fn read_snapshot(
 ) -> napi::Result<Option<String>> {
     let read =
         move |options, environment: &_| followspot_recorder::read_snapshot(&options, environment, &file);
-    with_disk(&options, &environment, read).await
+    with_disk(parse(&options, &[])?, &environment, read).await
 }
 
 #[napi]
 pub async fn analyze(options: String, environment: String) -> napi::Result<String> {
     let analyze = |options, environment: &_| followspot_recorder::analyze(&options, environment);
-    to_json(&with_disk(&options, &environment, analyze).await?)
+    to_json(&with_disk(parse(&options, &[])?, &environment, analyze).await?)
 }
 
 #[napi(catch_unwind)]
 pub fn policy_in_force(environment: String) -> napi::Result<String> {
-    to_json(&followspot_recorder::policy_in_force(&parse(&environment)?))
+    to_json(&followspot_recorder::policy_in_force(&parse(&environment, &[])?))
 }
 
 /// Nothing, if there is nothing to redact.

@@ -59,7 +59,7 @@ reasons: Array<string>,
 similar: Array<string>, };
 
 /**
- * The caller's surroundings. They are passed in, since each of Node's worker threads has its own.
+ * The caller's environment. It is passed in, since each of Node's worker threads has its own.
  */
 export type Environment = { cwd: string, 
 /**
@@ -222,7 +222,7 @@ index: number, kind: StepKind,
  */
 timestamp: number, durationMs?: number, 
 /**
- * The page's address; for a download, the file's.
+ * The page's URL; for a download, the file's.
  */
 url?: string, targetSelector?: string, 
 /**

@@ -10,17 +10,8 @@ use serde_path_to_error::{Deserializer, Segment, Track};
 
 /// `siblings` are the top-level options that are decoded elsewhere, so that they can be suggested too.
 pub fn decode<T: DeserializeOwned>(value: &Value, siblings: &[&str]) -> Result<T, String> {
-    decode_with(value, siblings, |fields| T::deserialize(fields))
-}
-
-/// The same as [`decode`], for a type whose own `Deserialize` calls this.
-pub fn decode_with<T>(
-    value: &Value,
-    siblings: &[&str],
-    read: impl FnOnce(Deserializer<&Value>) -> serde_json::Result<T>,
-) -> Result<T, String> {
     let mut track = Track::new();
-    let problem = match read(Deserializer::new(value, &mut track)) {
+    let problem = match T::deserialize(Deserializer::new(value, &mut track)) {
         Ok(decoded) => return Ok(decoded),
         Err(error) => error.to_string(),
     };
@@ -58,8 +49,8 @@ fn placeholder(value: &Value) -> Option<&str> {
 /// The error for the option at `path`, whose last part is none of `known`.
 pub fn unknown<'a>(path: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let (parent, name) = path.split_at(path.rfind('.').map_or(0, |dot| dot + 1));
-    let likeness = |option: &str| strsim::jaro_winkler(&name.to_lowercase(), &option.to_lowercase());
-    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let similarity = |option: &str| strsim::jaro_winkler(&name.to_lowercase(), &option.to_lowercase());
+    let nearest = known.into_iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
     let hint = nearest.map(|nearest| format!("; the nearest is {parent}{nearest}"));
     format!("{path} is not an option{}", hint.unwrap_or_default())
 }

@@ -7,21 +7,22 @@ use aes_gcm::Aes256Gcm;
 use aes_gcm::aead::{Aead, KeyInit, Payload};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use data_encoding::HEXLOWER_PERMISSIVE;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::text::random;
 use crate::{Environment, Error};
 
-/// Readers know an envelope by these opening bytes.
-const OPENING: &str = r#"{"steplight":"enc-v1""#;
+/// Readers recognise an envelope by this prefix.
+const PREFIX: &str = r#"{"steplight":"enc-v1""#;
 const TAG_BYTES: usize = 16;
 const SALT_FILE: &str = ".steplight-enc.json";
 const CHECK_TEXT: &str = "steplight-ok";
 const MAX_SCRYPT_BYTES: u64 = 128 << 20;
 
-pub(crate) fn is_sealed(text: &str) -> bool {
-    text.starts_with(OPENING)
+pub(crate) fn is_encrypted(text: &str) -> bool {
+    text.starts_with(PREFIX)
 }
 
 #[derive(Clone)]
@@ -30,25 +31,22 @@ pub(crate) struct Key(Aes256Gcm);
 impl Key {
     fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let bytes = if text.len() == 64 && text.bytes().all(|b| b.is_ascii_hexdigit()) {
-            (0..32).map(|i| u8::from_str_radix(&text[i * 2..][..2], 16).ok()).collect::<Option<_>>()?
-        } else {
-            STANDARD.decode(text).ok()?
-        };
+        let bytes =
+            HEXLOWER_PERMISSIVE.decode(text.as_bytes()).ok().or_else(|| STANDARD.decode(text).ok())?;
         Aes256Gcm::new_from_slice(&bytes).ok().map(Self)
     }
 
-    /// The envelope of `text`, which opens only under the same `name`.
-    pub(crate) fn seal(&self, text: &str, name: &str) -> String {
+    /// The envelope of `text`, which decrypts only under the same `name`.
+    pub(crate) fn encrypt(&self, text: &str, name: &str) -> String {
         let iv = random::<12>();
         let payload = Payload { msg: text.as_bytes(), aad: name.as_bytes() };
-        let sealed = self.0.encrypt(&iv.into(), payload).expect("a run's files are far below GCM's limit");
-        let (ct, tag) = sealed.split_at(sealed.len() - TAG_BYTES);
+        let encrypted = self.0.encrypt(&iv.into(), payload).expect("a run's files are far below GCM's limit");
+        let (ct, tag) = encrypted.split_at(encrypted.len() - TAG_BYTES);
         let [iv, tag, ct] = [&iv[..], tag, ct].map(|bytes| STANDARD.encode(bytes));
-        format!(r#"{OPENING},"iv":"{iv}","tag":"{tag}","ct":"{ct}"}}"#)
+        format!(r#"{PREFIX},"iv":"{iv}","tag":"{tag}","ct":"{ct}"}}"#)
     }
 
-    pub(crate) fn open(&self, envelope: &str, name: &str) -> Option<String> {
+    pub(crate) fn decrypt(&self, envelope: &str, name: &str) -> Option<String> {
         #[derive(Deserialize)]
         struct Envelope {
             iv: String,
@@ -57,9 +55,9 @@ impl Key {
         }
         let Envelope { iv, tag, ct } = serde_json::from_str(envelope).ok()?;
         let iv: [u8; 12] = STANDARD.decode(iv).ok()?.try_into().ok()?;
-        let mut sealed = STANDARD.decode(ct).ok()?;
-        STANDARD.decode_vec(tag, &mut sealed).ok()?;
-        let text = self.0.decrypt(&iv.into(), Payload { msg: &sealed, aad: name.as_bytes() }).ok()?;
+        let mut encrypted = STANDARD.decode(ct).ok()?;
+        STANDARD.decode_vec(tag, &mut encrypted).ok()?;
+        let text = self.0.decrypt(&iv.into(), Payload { msg: &encrypted, aad: name.as_bytes() }).ok()?;
         String::from_utf8(text).ok()
     }
 }
@@ -110,8 +108,8 @@ impl KeySource {
         };
         let damaged = || Error::Key(format!("{} is damaged", path.display()));
         let salt: Salt = serde_json::from_str(&text).map_err(|_| damaged())?;
-        let key = salt.stretch(passphrase).ok_or_else(damaged)?;
-        if key.open(&salt.check, "check").as_deref() == Some(CHECK_TEXT) {
+        let key = salt.derive_key(passphrase).ok_or_else(damaged)?;
+        if key.decrypt(&salt.check, "check").as_deref() == Some(CHECK_TEXT) {
             Ok(key)
         } else {
             Err(Error::Key(format!("the passphrase is not the one that {} was set up with", root.display())))
@@ -139,22 +137,23 @@ impl Salt {
         let base64 = STANDARD.encode(random::<16>());
         let mut salt =
             Self { v: 1, kdf: "scrypt".into(), n: 32768, r: 8, p: 1, base64, check: String::new() };
-        salt.check = salt.stretch(passphrase).expect("these parameters are valid").seal(CHECK_TEXT, "check");
+        salt.check =
+            salt.derive_key(passphrase).expect("these parameters are valid").encrypt(CHECK_TEXT, "check");
         let write = || {
             let mut file = tempfile::NamedTempFile::new_in(root)?;
             file.write_all(&serde_json::to_vec(&salt)?)?;
             // Every run in the folder is lost with this file.
             file.as_file().sync_all()?;
             match file.persist_noclobber(path) {
-                Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => Err(lost.error),
+                Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
                 _ => Ok(()),
             }
         };
         write().map_err(Error::at(path))
     }
 
-    fn stretch(&self, passphrase: &str) -> Option<Key> {
-        /// Stretching takes a tenth of a second, and a process nearly always has one passphrase.
+    fn derive_key(&self, passphrase: &str) -> Option<Key> {
+        /// Deriving a key takes a tenth of a second, and a process nearly always has one passphrase.
         static LAST: Mutex<Option<(String, Key)>> = Mutex::new(None);
         let Self { n, r, p, base64, .. } = self;
         let inputs = format!("{n} {r} {p} {base64} {passphrase}");

@@ -6,8 +6,8 @@ use crate::events::{ElementInfo, InspectedElement, Inspection};
 use crate::format::Diagnosis;
 
 const MAX_SIMILAR: usize = 5;
-/// The least Dice score, in hundredths, of a look-alike.
-const MIN_LIKENESS: usize = 35;
+/// The least Dice score, in hundredths, of a similar control.
+const MIN_SIMILARITY: usize = 35;
 
 pub(crate) fn diagnose(inspection: Inspection) -> Diagnosis {
     let Inspection { target, match_count, gone, elements, controls } = inspection;
@@ -21,17 +21,17 @@ pub(crate) fn diagnose(inspection: Inspection) -> Diagnosis {
         1 => {}
         several => reasons.push(format!("{several} elements match, so the target is ambiguous.")),
     }
-    reasons.extend(elements.iter().take(1).flat_map(obstacles));
+    reasons.extend(elements.iter().take(1).flat_map(actionability_problems));
     if reasons.is_empty() {
         reasons.push(
             "The element looks usable now, so the cause is in the error itself, or was timing.".to_owned(),
         );
     }
-    let similar = look_alikes(&target, &controls);
+    let similar = similar_controls(&target, &controls);
     Diagnosis { selector: target.selector, match_count, elements, reasons, similar }
 }
 
-fn obstacles(element: &InspectedElement) -> impl Iterator<Item = String> {
+fn actionability_problems(element: &InspectedElement) -> impl Iterator<Item = String> {
     let fixed = [
         (!element.visible, "The element is hidden."),
         (element.disabled, "The element is disabled."),
@@ -42,7 +42,7 @@ fn obstacles(element: &InspectedElement) -> impl Iterator<Item = String> {
     fixed.chain(element.covered_by.iter().map(|cover| format!("The element is covered by {cover}.")))
 }
 
-fn look_alikes(missing: &ElementInfo, controls: &[ElementInfo]) -> Vec<String> {
+fn similar_controls(missing: &ElementInfo, controls: &[ElementInfo]) -> Vec<String> {
     let views =
         |target: &ElementInfo| [&target.selector, &target.text, &target.label].map(|text| bigrams(text));
     let wanted = views(missing);
@@ -51,7 +51,7 @@ fn look_alikes(missing: &ElementInfo, controls: &[ElementInfo]) -> Vec<String> {
         .filter_map(|control| {
             let offered = views(control);
             let score = wanted.iter().flat_map(|a| offered.iter().map(|b| dice(a, b))).max()?;
-            (score >= MIN_LIKENESS).then_some((score, control))
+            (score >= MIN_SIMILARITY).then_some((score, control))
         })
         .collect();
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));

@@ -10,7 +10,7 @@ pub enum Error {
     /// The organisation's policy is unreadable, or cannot be honoured.
     #[error("{0}")]
     Policy(String),
-    /// The key is missing or wrong, or what it sealed was changed.
+    /// The key is missing or wrong, or what it encrypted was changed.
     #[error("{0}")]
     Key(String),
     /// There is no such run, or what is there is not one.

@@ -1,9 +1,9 @@
 //! What happens in a browser, as plain values.
 //!
-//! The browser crate publishes [`Event`]s and the recorder consumes them; neither knows the other. The values
+//! The observer of a browser publishes [`Event`]s and the recorder consumes them; neither knows the other. The values
 //! are raw: they hold typed text and secrets, and nothing here may be stored or logged as it is.
 //!
-//! An event's place in the run is taken when it begins, with [`EventSink::reserve`], and filled when its facts are
+//! An event's slot in the run is taken when it begins, with [`EventSink::reserve`], and filled when its facts are
 //! in. A page is scanned and a request answered at their own pace, yet two runs list them in the same order.
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -18,27 +18,27 @@ pub fn now() -> u64 {
     u64::try_from(elapsed.as_millis()).unwrap_or(u64::MAX)
 }
 
-/// Whoever consumes events, in the order in which their places were reserved.
+/// Consumes events, in the order in which their slots were reserved.
 pub trait EventSink: Send + Sync {
-    /// Queues a place, which yields one event, or none if its [`Reservation`] is dropped. A place with a `weight`
+    /// Queues a slot, which yields one event, or none if its [`Reservation`] is dropped. A slot with a `weight`
     /// in bytes is refused, and counted, while too much is waiting.
     fn enqueue(&self, receiver: Receiver<Event>, weight: Option<usize>) -> bool;
 
-    /// Takes the next place for an event that begins now, during or after the tool call `call`.
+    /// Takes the next slot for an event that begins now, during or after the tool call `call`.
     fn reserve(&self, call: Option<String>) -> Reservation {
         let (sender, receiver) = sync_channel(1);
         self.enqueue(receiver, None);
         Reservation { sender, at: now(), call }
     }
 
-    /// The same for an event that a page can raise at will, and that holds about `weight` bytes.
+    /// The same for an event that a page can cause without limit, and that holds about `weight` bytes.
     fn try_reserve(&self, call: Option<String>, weight: usize) -> Option<Reservation> {
         let (sender, receiver) = sync_channel(1);
         self.enqueue(receiver, Some(weight)).then(|| Reservation { sender, at: now(), call })
     }
 }
 
-/// A reserved place. Everything after it waits until it is filled or dropped.
+/// A reserved slot. Everything after it waits until it is filled or dropped.
 pub struct Reservation {
     sender: SyncSender<Event>,
     at: u64,
@@ -46,18 +46,18 @@ pub struct Reservation {
 }
 
 impl Reservation {
-    /// Milliseconds since the place was taken.
+    /// Milliseconds since the slot was taken.
     pub fn age(&self) -> u64 {
         now().saturating_sub(self.at)
     }
 
-    /// Dates the event now, though it keeps its place.
+    /// Dates the event now, though it keeps its slot.
     pub fn restamp(&mut self) {
         self.at = now();
     }
 
     pub fn fill(self, location: Location, activity: Activity) {
-        // A consumer that has ended wants no more.
+        // The consumer may have ended.
         let _ = self.sender.send(Event { at: self.at, call: self.call, location, activity });
     }
 }
@@ -74,14 +74,14 @@ pub struct Event {
 #[derive(Clone, Debug, Default)]
 pub struct Location {
     pub tab: String,
-    /// The address of the tab's page.
+    /// The URL of the tab's page.
     pub url: String,
-    /// The addresses of the frames between the page and the event, outermost first.
+    /// The URLs of the frames between the page and the event, outermost first.
     pub frames: Vec<String>,
 }
 
 pub enum Activity {
-    /// The tab now shows the place's address.
+    /// The tab now shows the location's URL.
     Navigated,
     Scanned(Scan),
     /// The model was shown the page.
@@ -194,10 +194,10 @@ pub struct InspectedElement {
     pub visible: bool,
     pub disabled: bool,
     pub in_viewport: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pointer_events: Option<String>,
     /// What lies on top of its centre.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub covered_by: Option<String>,
 }
 
@@ -206,7 +206,7 @@ pub struct InspectedElement {
 pub struct Scan {
     pub occasion: ScanReason,
     pub title: String,
-    /// For each frame, its address and those of the frames around it.
+    /// For each frame, its URL and those of the frames around it.
     pub frames: Vec<Vec<String>>,
     pub passages: Vec<Passage>,
     /// What the page's private fields hold.
@@ -250,7 +250,7 @@ pub enum Source {
     Attribute(&'static str),
 }
 
-/// A way to keep text from a person.
+/// A way in which text is hidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hiding {
     Display,
@@ -265,7 +265,7 @@ pub enum Hiding {
     Clipped,
 }
 
-/// Page furniture.
+/// A kind of boilerplate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Landmark {

@@ -1,4 +1,4 @@
-//! One run's folder: the only door to the disk, and it takes only [`Clean`] values.
+//! One run's folder: all writes go through it, and it takes only [`Clean`] values.
 
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{ErrorKind, Write};
@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::Error;
-use crate::crypto::{Key, KeySource, is_sealed};
-use crate::format::{RunHeader, is_id};
+use crate::crypto::{Key, KeySource, is_encrypted};
+use crate::format::{RunHeader, Step, is_id};
 use crate::scrub::Clean;
 
 pub(crate) const HEADER: &str = "run.json";
@@ -60,12 +60,12 @@ impl Folder {
         let mut folder = Self { path: root.join(id), id: id.to_owned(), key: None, _lock: None };
         let missing = || Error::NoRun(format!("there is no run {id} in {}", root.display()));
         let stored = folder.read_raw(HEADER)?.ok_or_else(missing)?;
-        if is_sealed(&stored) {
+        if is_encrypted(&stored) {
             let hint = "give its encryptionKey or passphrase, or set STEPLIGHT_ENCRYPTION_KEY or STEPLIGHT_PASSPHRASE";
             let source = source.ok_or_else(|| Error::Key(format!("run {id} is encrypted: {hint}")))?;
             folder.key = Some(source.key(root, false)?);
         }
-        let header = serde_json::from_str(&folder.unseal(stored, HEADER)?).map_err(|error| {
+        let header = serde_json::from_str(&folder.decrypt(stored, HEADER)?).map_err(|error| {
             Error::NoRun(format!("{} is not a Steplight run: {error}", folder.path.join(HEADER).display()))
         })?;
         Ok((folder, header))
@@ -73,7 +73,7 @@ impl Folder {
 
     pub(crate) fn write_header(&self, header: &Clean<RunHeader>) -> Result<(), Error> {
         let json = serde_json::to_string_pretty(&**header).expect("a header is plain data");
-        self.replace(HEADER, &self.seal(json, HEADER))
+        self.replace(HEADER, &self.encrypt(json, HEADER))
     }
 
     /// Appends a line in one write, so that a killed process leaves at most the last one torn.
@@ -86,7 +86,7 @@ impl Folder {
     }
 
     pub(crate) fn write_snapshot(&self, file: &str, text: Clean<String>) -> Result<(), Error> {
-        self.replace(file, &self.seal(text.into_inner(), file))
+        self.replace(file, &self.encrypt(text.into_inner(), file))
     }
 
     pub(crate) fn remove(&self, file: &str) -> Result<(), Error> {
@@ -101,7 +101,7 @@ impl Folder {
     pub(crate) fn read_lines<T: DeserializeOwned>(&self, file: &str) -> Result<Vec<T>, Error> {
         let mut values = Vec::new();
         for line in self.read_raw(file)?.unwrap_or_default().lines() {
-            match self.unseal(line.to_owned(), file) {
+            match self.decrypt(line.to_owned(), file) {
                 Ok(json) => values.extend(serde_json::from_str(&json)),
                 Err(_) if serde_json::from_str::<IgnoredAny>(line).is_err() => {}
                 Err(error) => return Err(error),
@@ -110,31 +110,37 @@ impl Folder {
         Ok(values)
     }
 
+    pub(crate) fn read_steps(&self) -> Result<Vec<Step>, Error> {
+        let mut steps: Vec<Step> = self.read_lines(STEPS)?;
+        steps.sort_by_key(|step| step.index);
+        Ok(steps)
+    }
+
     pub(crate) fn read_snapshot(&self, file: &str) -> Result<Option<String>, Error> {
         let step = file.strip_prefix("snapshots/").and_then(|name| name.strip_suffix(".txt"));
         if !step.is_some_and(is_id) {
             return Ok(None);
         }
-        self.read_raw(file)?.map(|stored| self.unseal(stored, file)).transpose()
+        self.read_raw(file)?.map(|stored| self.decrypt(stored, file)).transpose()
     }
 
     fn line(&self, file: &str, value: &Clean<impl Serialize>) -> String {
-        self.seal(serde_json::to_string(&**value).expect("a line is plain data"), file) + "\n"
+        self.encrypt(serde_json::to_string(&**value).expect("a line is plain data"), file) + "\n"
     }
 
-    fn seal(&self, text: String, file: &str) -> String {
+    fn encrypt(&self, text: String, file: &str) -> String {
         match &self.key {
-            Some(key) => key.seal(&text, &format!("{}/{file}", self.id)),
+            Some(key) => key.encrypt(&text, &format!("{}/{file}", self.id)),
             None => text,
         }
     }
 
-    fn unseal(&self, stored: String, file: &str) -> Result<String, Error> {
+    fn decrypt(&self, stored: String, file: &str) -> Result<String, Error> {
         let Some(key) = &self.key else { return Ok(stored) };
         let name = format!("{}/{file}", self.id);
         let wrong =
             || Error::Key(format!("{name} does not decrypt: the key is wrong, or the file was changed"));
-        key.open(&stored, &name).ok_or_else(wrong)
+        key.decrypt(&stored, &name).ok_or_else(wrong)
     }
 
     fn read_raw(&self, file: &str) -> Result<Option<String>, Error> {
@@ -162,7 +168,7 @@ impl Folder {
         let write = || {
             let mut temporary = tempfile::NamedTempFile::new_in(&self.path)?;
             temporary.write_all(text.as_bytes())?;
-            temporary.persist(&path).map(drop).map_err(|lost| lost.error)
+            temporary.persist(&path).map(drop).map_err(|failure| failure.error)
         };
         write().map_err(Error::at(&path))
     }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::events::InspectedElement;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
+
+use crate::events::InspectedElement;
 
 /// How much of a run is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, TS)]
@@ -38,23 +40,29 @@ pub enum MetaValue {
 }
 
 /// The content of `run.json`.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "recorder.ts", optional_fields)]
 pub struct RunHeader {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub format_version: Option<u32>,
     pub id: String,
     pub task: String,
     /// Milliseconds since the Unix epoch.
     #[ts(type = "number")]
     pub started_at: Number,
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(as = "Option<f64>", optional)]
     pub ended_at: Option<Number>,
     pub status: RunStatus,
     #[ts(type = "Record<string, string | boolean>")]
     pub meta: BTreeMap<String, MetaValue>,
+}
+
+impl RunHeader {
+    /// Whether the detectors are to run after the recording, and have not yet.
+    pub(crate) fn awaits_analysis(&self) -> bool {
+        self.meta.get("analyzed") == Some(&MetaValue::Switch(false))
+    }
 }
 
 /// What a step records.
@@ -74,6 +82,7 @@ pub enum StepKind {
 }
 
 /// One line of `steps.jsonl`.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "recorder.ts", optional_fields)]
@@ -86,34 +95,23 @@ pub struct Step {
     /// Milliseconds since the Unix epoch.
     #[ts(type = "number")]
     pub timestamp: Number,
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(as = "Option<f64>", optional)]
     pub duration_ms: Option<Number>,
-    /// The page's address; for a download, the file's.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The page's URL; for a download, the file's.
     pub url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub target_selector: Option<String>,
     /// The element's text, the page's title or the note itself.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub target_text: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<StepRequest>,
     /// The file that holds the page's text, relative to the run's folder.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshot_ref: Option<String>,
     pub flags: Vec<Flag>,
     /// The id of the read whose hidden instruction this action seems to follow.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub caused_by: Option<String>,
     /// The id of the note for the model turn that chose this action.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub decided_by: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<Diagnosis>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<PageTokens>,
     /// Keys that another SDK wrote, which survive analysis.
     #[serde(flatten)]
@@ -122,7 +120,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// A step that has no place in a run yet.
+    /// A step that has no id or index yet.
     pub(crate) fn new(kind: StepKind, at: u64) -> Self {
         Self {
             id: String::new(),
@@ -152,6 +150,7 @@ impl Step {
 }
 
 /// A request that a page made, or a form's destination.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "recorder.ts", optional_fields)]
@@ -159,22 +158,14 @@ pub struct StepRequest {
     pub method: String,
     pub url: String,
     /// The redacted start of the body, at capture level `full`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub body_preview: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub body_bytes: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub content_type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub content_length: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// Set by Steplight's browser extension.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
 }
 

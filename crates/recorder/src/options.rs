@@ -1,15 +1,14 @@
-//! What callers pass, and the process's settings that stand in for what they leave out.
+//! The options, and the environment variables that are their defaults.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
+use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::format::{CaptureLevel, MetaValue};
 
-/// The caller's surroundings. They are passed in, since each of Node's worker threads has its own.
+/// The caller's environment. It is passed in, since each of Node's worker threads has its own.
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export, export_to = "recorder.ts")]
@@ -29,7 +28,7 @@ impl Environment {
     }
 
     /// The folder that holds the runs.
-    pub fn root(&self, dir: Option<&str>) -> PathBuf {
+    pub(crate) fn root(&self, dir: Option<&str>) -> PathBuf {
         match dir.or(self.get("DIR")) {
             Some(dir) => self.cwd.join(dir),
             None => self.cwd.join(".steplight").join("runs"),
@@ -49,7 +48,6 @@ pub enum AnalysisMode {
 /// What a run stores, and where.
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[serde(remote = "Self")]
 #[ts(export, export_to = "recorder.ts", optional_fields, rename = "RunSettings")]
 pub struct RecordOptions {
     /// What the agent was asked to do.
@@ -75,7 +73,6 @@ pub struct RecordOptions {
 /// Which stored run to read.
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[serde(remote = "Self")]
 #[ts(export, export_to = "recorder.ts", optional_fields, rename = "ReadRunOptions")]
 pub struct ReadOptions {
     /// The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
@@ -91,7 +88,6 @@ pub struct ReadOptions {
 /// Which stored runs to analyze.
 #[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[serde(remote = "Self")]
 #[ts(export, export_to = "recorder.ts", optional_fields)]
 pub struct AnalyzeOptions {
     /// The folder that holds the runs. Default: `STEPLIGHT_DIR`, else `.steplight/runs`.
@@ -105,20 +101,3 @@ pub struct AnalyzeOptions {
     /// Also runs that never ended, as after a crash. Never set it while one is being recorded.
     pub include_running: Option<bool>,
 }
-
-/// Wraps the derived decoder, which `remote = "Self"` makes an inherent function, for its errors' sake.
-macro_rules! decode_as_options {
-    ($options:ty, $siblings:expr) => {
-        impl<'de> Deserialize<'de> for $options {
-            fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-                let value = Value::deserialize(source)?;
-                followspot_options::decode_with(&value, $siblings, |fields| Self::deserialize(fields))
-                    .map_err(de::Error::custom)
-            }
-        }
-    };
-}
-
-decode_as_options!(RecordOptions, &["otel", "onFlag", "onStep"]);
-decode_as_options!(ReadOptions, &[]);
-decode_as_options!(AnalyzeOptions, &[]);

@@ -1,5 +1,5 @@
 //! The organisation's policy. Each source can only tighten it, and whatever is not understood stops the
-//! recording: a mistyped restriction must not pass for none.
+//! recording: a mistyped restriction must not be ignored.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,6 +8,7 @@ use fancy_regex::Regex;
 use followspot_policy::DomainList;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 use url::Url;
 
@@ -16,6 +17,7 @@ use crate::{CaptureLevel, Environment, Error, patterns};
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The restrictions of one source, in the keys of Steplight's policy file.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a JSON object")]
 #[ts(export, export_to = "recorder.ts", optional_fields, rename = "PolicyRules")]
@@ -23,24 +25,15 @@ pub struct Rules {
     #[serde(rename = "$schema", skip_serializing)]
     #[ts(skip)]
     schema: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     max_capture_level: Option<CaptureLevel>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     force_redaction_patterns: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     site_allowlist: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     site_denylist: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     retention_days: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     require_encryption: Option<bool>,
     /// This and the two after it bind Steplight's CLI and extension, not a recorder.
-    #[serde(skip_serializing_if = "Option::is_none")]
     disable_export: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     disable_cli_connection: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     disable_deep_capture: Option<bool>,
 }
 
@@ -54,13 +47,13 @@ pub struct PolicySource {
 }
 
 /// The policy that a recording started now would be under.
+#[skip_serializing_none]
 #[derive(Debug, Serialize, TS)]
 #[ts(export, export_to = "recorder.ts", optional_fields)]
 pub struct PolicyReport {
     /// All of them apply.
     sources: Vec<PolicySource>,
     /// Why nothing would be recorded.
-    #[serde(skip_serializing_if = "Option::is_none")]
     refusal: Option<String>,
 }
 
@@ -93,7 +86,7 @@ impl Sites {
             && Url::parse(url).is_ok_and(|url| self.denied.iter().any(|list| list.matches(&url)))
     }
 
-    /// An address with no host, such as `about:blank`, is judged by the frames around it.
+    /// A URL with no host, such as `about:blank`, is judged by the frames around it.
     pub(crate) fn permits(&self, url: &str) -> bool {
         let listed =
             |url: Url| !url.origin().is_tuple() || self.allowed.iter().all(|list| list.matches(&url));

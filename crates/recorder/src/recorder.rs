@@ -7,38 +7,23 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use serde::Serialize;
-use ts_rs::TS;
-
-use crate::crypto::KeySource;
 use crate::events::{Event, EventSink, now};
 use crate::folder::Folder;
-use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, Step, name_of};
+use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, name_of};
 use crate::options::AnalysisMode;
 use crate::policy::Policy;
-use crate::run::Run;
+use crate::run::{Notice, Run};
 use crate::scrub::Scrubber;
+use crate::store::Store;
 use crate::text::random_hex;
-use crate::{Environment, Error, RecordOptions, Turn, runs};
+use crate::{Environment, Error, RecordOptions, Turn};
 
-/// How much of what pages raise may wait to be recorded.
+/// The limit on queued events that pages caused.
 const MAX_BACKLOG_BYTES: usize = 32 << 20;
 /// What an event costs besides its text.
 const EVENT_BYTES: usize = 1024;
-/// The browser gives up on a place well before this. It keeps a fault there from stopping the run for good.
+/// Reservations time out well before this. It keeps a leaked one from blocking the run forever.
 const MAX_WAIT: Duration = Duration::from_secs(30);
-
-/// What a run tells whoever started it.
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(export, export_to = "recorder.ts")]
-pub enum Notice {
-    /// A step, redacted as it is stored.
-    Step(Box<Step>),
-    Warning(String),
-    /// Why the stored run will be incomplete.
-    Stopped(String),
-}
 
 enum Job {
     Event(Receiver<Event>, usize),
@@ -61,17 +46,18 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Blocks while the folder is made. A folder that cannot be made is no error: the listener hears of it,
+    /// Blocks while the folder is made. A folder that cannot be made is no error: the listener is told,
     /// and the detectors still run.
     pub fn start(
         options: RecordOptions,
         environment: &Environment,
         listener: impl Fn(Notice) + Send + 'static,
     ) -> Result<Self, Error> {
-        let source =
-            KeySource::pick(options.encryption_key.as_deref(), options.passphrase.as_deref(), environment)?;
+        let RecordOptions { dir, encryption_key, passphrase, .. } = &options;
+        let store =
+            Store::new(dir.as_deref(), encryption_key.as_deref(), passphrase.as_deref(), environment)?;
         let policy = Policy::load(environment)?;
-        policy.check_encryption(options.encrypt == Some(true), source.is_some())?;
+        policy.check_encryption(options.encrypt == Some(true), store.key.is_some())?;
         let cap = policy.max_level.unwrap_or(CaptureLevel::Full);
         let level = options.capture_level.unwrap_or_default().min(cap);
         let mut is_deferred = options.analysis == Some(AnalysisMode::Steplight);
@@ -100,14 +86,13 @@ impl Recorder {
             meta,
         };
 
-        let root = environment.root(options.dir.as_deref());
         if let Some(days) = policy.retention_days {
-            runs::expire(&root, days, source.as_ref()).map_err(|error| {
+            store.expire(days).map_err(|error| {
                 Error::Policy(format!("a run past retentionDays cannot be deleted: {error}"))
             })?;
         }
         let scrubber = Scrubber::new(level, policy.sites, policy.patterns);
-        let folder = match Folder::create(&root, &scrubber.header(header.clone()), source.as_ref()) {
+        let folder = match Folder::create(&store.root, &scrubber.header(header.clone()), store.key.as_ref()) {
             Err(error @ Error::Io { .. }) => {
                 listener(Notice::Stopped(format!("the run is not stored: {error}")));
                 None
@@ -120,8 +105,8 @@ impl Recorder {
         let backlog = Arc::<Backlog>::default();
         let shared = Arc::clone(&backlog);
         let thread = std::thread::Builder::new().name("followspot-recorder".to_owned());
-        thread.spawn(move || work(run, &queue, &shared)).map_err(Error::at(&root))?;
-        Ok(Self { dir: root.join(&id), id, jobs, backlog })
+        thread.spawn(move || work(run, &queue, &shared)).map_err(Error::at(&store.root))?;
+        Ok(Self { dir: store.root.join(&id), id, jobs, backlog })
     }
 
     pub fn id(&self) -> &str {
@@ -135,26 +120,26 @@ impl Recorder {
 
     pub fn note(&self, text: String) {
         let at = now();
-        self.then(move |run| run.note(at, &text));
+        self.schedule(move |run| run.note(at, &text));
     }
 
     pub fn turn(&self, turn: Turn) {
         let at = now();
-        self.then(move |run| run.turn(at, &turn));
+        self.schedule(move |run| run.turn(at, &turn));
     }
 
     /// Calls `done` once everything handed over so far has been dealt with. After the end it is dropped uncalled.
     pub fn settle(&self, done: impl FnOnce() + Send + 'static) {
-        self.then(|_| done());
+        self.schedule(|_| done());
     }
 
     /// Ends the run. With `export`, `done` gets the stored run as the JSON body of an OTLP request.
     pub fn end(&self, status: RunStatus, export: bool, done: impl FnOnce(Option<String>) + Send + 'static) {
-        self.then(move |run| done(run.end(status, export)));
+        self.schedule(move |run| done(run.end(status, export)));
         let _ = self.jobs.send(Job::Stop);
     }
 
-    fn then(&self, job: impl FnOnce(&mut Run) + Send + 'static) {
+    fn schedule(&self, job: impl FnOnce(&mut Run) + Send + 'static) {
         let _ = self.jobs.send(Job::Do(Box::new(job)));
     }
 }

@@ -3,22 +3,35 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::budget::Budget;
-use crate::deferred::Input;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::analysis_input::Input;
 use crate::detect::Detectors;
 use crate::events::{ActionKind, Activity, Event, Failure, Location, Scan, ScanReason, Submission, now};
 use crate::folder::{ANALYSIS_INPUT, Folder, STEPS};
 use crate::format::{CaptureLevel, MetaValue, RunHeader, RunStatus, Step, StepKind};
-use crate::recorder::Notice;
-use crate::runs::read_steps;
+use crate::rate_limit::RateLimit;
 use crate::scrub::Scrubber;
 use crate::text::{random_hex, site_of};
 use crate::trace::{Decisions, Turn};
-use crate::{Error, draft, otlp, snapshot};
+use crate::{Error, otlp, raw_steps, snapshot};
+
+/// What a run tells whoever started it.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export, export_to = "recorder.ts")]
+pub enum Notice {
+    /// A step, redacted as it is stored.
+    Step(Box<Step>),
+    Warning(String),
+    /// Why the stored run will be incomplete.
+    Stopped(String),
+}
 
 /// A re-read that raised no flag. It waits until the model looks or acts, and a newer one replaces it, so that
 /// the number of reads does not depend on when a changing page happened to be scanned.
-struct Held {
+struct PendingRead {
     tab: String,
     step: Step,
     scan: Scan,
@@ -28,19 +41,19 @@ struct Held {
 pub(crate) struct Run {
     /// Raw: it is scrubbed each time that it is written, since secrets become known as the run goes.
     header: RunHeader,
-    /// `None` once the disk has failed. Detection goes on, for those who listen.
+    /// `None` once the disk has failed. Detection goes on, for the listener.
     folder: Option<Folder>,
     scrubber: Scrubber,
     listener: Box<dyn Fn(Notice) + Send>,
     detectors: Detectors,
     decisions: Decisions,
-    budget: Budget,
+    rate_limit: RateLimit,
     count: usize,
     dropped: usize,
-    held: Vec<Held>,
+    pending: Vec<PendingRead>,
     /// The digest of each tab's last stored read.
     digests: HashMap<String, u64>,
-    /// The agent is on a page that policy keeps out of the run, so its words may be about that page.
+    /// The agent is on a page that policy keeps out of the run, so what it writes may be about that page.
     off_record: bool,
     disconnected: bool,
 }
@@ -59,10 +72,10 @@ impl Run {
             listener,
             detectors: Detectors::default(),
             decisions: Decisions::default(),
-            budget: Budget::default(),
+            rate_limit: RateLimit::default(),
             count: 0,
             dropped: 0,
-            held: Vec::new(),
+            pending: Vec::new(),
             digests: HashMap::new(),
             off_record: false,
             disconnected: false,
@@ -84,7 +97,7 @@ impl Run {
                 return;
             }
         } else {
-            self.release();
+            self.flush_reads();
         }
         let mut step = match activity {
             _ if !is_permitted => return,
@@ -98,18 +111,18 @@ impl Run {
                 self.scrubber.learn_path(&location.url);
                 Step::new(StepKind::Navigate, at)
             }
-            Activity::Clicked(target) => draft::click(at, target),
-            Activity::Typed(typing) => draft::typing(at, typing.target),
-            Activity::Submitted(submission) => draft::submission(at, submission),
-            // Only another site's images can be pixels.
+            Activity::Clicked(target) => raw_steps::click(at, target),
+            Activity::Typed(typing) => raw_steps::typing(at, typing.target),
+            Activity::Submitted(submission) => raw_steps::submission(at, submission),
+            // Only another site's images can be tracking pixels.
             Activity::Requested(image)
                 if image.resource_type == "image" && site_of(&image.url) == site_of(&location.url) =>
             {
                 return;
             }
-            Activity::Requested(request) => draft::request(at, request),
-            Activity::Downloaded { url, name } => draft::download(at, url, name),
-            Activity::Failed(failure) => draft::failure(at, failure),
+            Activity::Requested(request) => raw_steps::request(at, request),
+            Activity::Downloaded { url, name } => raw_steps::download(at, url, name),
+            Activity::Failed(failure) => raw_steps::failure(at, failure),
         };
         step.url = step.url.or(Some(location.url)).filter(|url| !url.is_empty());
         let sites = &self.scrubber.sites;
@@ -121,24 +134,26 @@ impl Run {
 
     fn disconnect(&mut self, at: u64) {
         const MESSAGE: &str = "The connection to the browser was lost, so the run is incomplete.";
-        self.release();
+        self.flush_reads();
         self.disconnected = true;
         let failure = Failure { attempt: ActionKind::Other, message: MESSAGE.to_owned(), inspection: None };
-        self.add("", draft::failure(at, failure), None, None);
+        self.add("", raw_steps::failure(at, failure), None, None);
         (self.listener)(Notice::Stopped(format!("run {}: {MESSAGE}", self.header.id)));
     }
 
     pub(crate) fn note(&mut self, at: u64, text: &str) {
-        self.add("", draft::note(at, self.scrubber.prose(text)), None, None);
+        self.add("", raw_steps::note(at, self.scrubber.prose(text)), None, None);
     }
 
     pub(crate) fn turn(&mut self, at: u64, turn: &Turn) {
         if turn.is_final {
-            self.release();
+            self.flush_reads();
         }
         let notes = turn.notes(&mut self.scrubber, self.off_record);
-        let ids: Vec<_> =
-            notes.into_iter().filter_map(|note| self.add("", draft::note(at, note), None, None)).collect();
+        let ids: Vec<_> = notes
+            .into_iter()
+            .filter_map(|note| self.add("", raw_steps::note(at, note), None, None))
+            .collect();
         self.decisions.turn(turn, ids.first().map_or("", String::as_str));
         // Each correction rewrites the whole file, so a long run gathers several.
         if self.decisions.corrections.len() * 16 >= self.count {
@@ -153,13 +168,13 @@ impl Run {
         if is_first {
             let text = "A page raises more events than can be recorded, so some of its own are left out. \
                         The count is in the run's droppedEvents.";
-            self.add("", draft::note(now(), text.to_owned()), None, None);
+            self.add("", raw_steps::note(now(), text.to_owned()), None, None);
         }
     }
 
     /// Ends the run. With `export`, returns what was stored as OTLP spans.
     pub(crate) fn end(&mut self, status: RunStatus, export: bool) -> Option<String> {
-        self.release();
+        self.flush_reads();
         if !self.decisions.corrections.is_empty() {
             self.rewrite(false);
         }
@@ -173,7 +188,7 @@ impl Run {
         self.store(|folder, _| {
             folder.write_header(&header)?;
             spans =
-                export.then(|| read_steps(folder)).transpose()?.map(|steps| otlp::traces(&header, &steps));
+                export.then(|| folder.read_steps()).transpose()?.map(|steps| otlp::traces(&header, &steps));
             Ok(())
         });
         self.folder = None;
@@ -184,7 +199,7 @@ impl Run {
         (self.listener)(Notice::Warning(message));
     }
 
-    /// Whatever the policy says of the page, since a secret typed there may be echoed anywhere.
+    /// Also on pages that policy excludes, since a secret typed there may be echoed anywhere.
     fn learn_secrets(&mut self, activity: &Activity) {
         let learned = match activity {
             Activity::Typed(typing) => self.scrubber.learn_typing(&typing.values, typing.private),
@@ -199,7 +214,7 @@ impl Run {
             }
             _ => false,
         };
-        // The task, a note or an earlier page may have held it before it was known for a secret.
+        // The task, a note or an earlier page may have held it before it was known to be a secret.
         if learned {
             self.rewrite(true);
         }
@@ -218,8 +233,8 @@ impl Run {
         let mut hasher = DefaultHasher::new();
         scan.passages.iter().for_each(|passage| passage.text.hash(&mut hasher));
         let digest = hasher.finish();
-        if let Some(index) = self.held.iter().position(|held| held.tab == tab) {
-            let replaced = self.held.remove(index);
+        if let Some(index) = self.pending.iter().position(|read| read.tab == tab) {
+            let replaced = self.pending.remove(index);
             if scan.occasion == ScanReason::Change {
                 scan.occasion = replaced.scan.occasion;
             }
@@ -227,29 +242,29 @@ impl Run {
         let flags = self.detectors.scan(&tab, &url, &scan, &self.scrubber);
         let is_due = scan.occasion == ScanReason::Load || !flags.is_empty();
         if is_due || self.digests.get(&tab) != Some(&digest) {
-            let step = Step { url: Some(url), flags, ..draft::read(at, &scan) };
-            let read = Held { tab, step, scan, digest };
-            if is_due { self.add_read(read) } else { self.held.push(read) }
+            let step = Step { url: Some(url), flags, ..raw_steps::read(at, &scan) };
+            let read = PendingRead { tab, step, scan, digest };
+            if is_due { self.add_read(read) } else { self.pending.push(read) }
         }
     }
 
-    fn release(&mut self) {
-        for read in std::mem::take(&mut self.held) {
+    fn flush_reads(&mut self) {
+        for read in std::mem::take(&mut self.pending) {
             self.add_read(read);
         }
     }
 
-    fn add_read(&mut self, Held { tab, step, scan, digest }: Held) {
+    fn add_read(&mut self, PendingRead { tab, step, scan, digest }: PendingRead) {
         self.add(&tab, step, Some(&scan), None);
         self.digests.insert(tab, digest);
     }
 
-    /// Judges, scrubs and stores a step. Returns its id, unless it is over the page's budget.
+    /// Judges, scrubs and stores a step. Returns its id, unless it is over the rate limit.
     fn add(&mut self, tab: &str, mut step: Step, scan: Option<&Scan>, call: Option<&str>) -> Option<String> {
         step.id = format!("s{:04}-{}", self.count, random_hex::<2>());
         (step.run_id, step.index) = (self.header.id.clone(), self.count);
         self.detectors.judge(tab, &mut step, &self.scrubber);
-        if !self.budget.admits(&step, call) {
+        if !self.rate_limit.admits(&step, call) {
             self.drop_events(1);
             return None;
         }
@@ -257,7 +272,7 @@ impl Run {
             step.decided_by = self.decisions.link(step.index, call);
         }
         let mut input = None;
-        if self.header.meta.get("analyzed") == Some(&MetaValue::Switch(false)) {
+        if self.header.awaits_analysis() {
             (step.flags, step.caused_by) = (Vec::new(), None);
             input = Input::of(&step, scan).map(|input| self.scrubber.analysis_input(input));
         }
@@ -284,7 +299,7 @@ impl Run {
         let header = everything.then(|| self.scrubber.header(self.header.clone()));
         self.store(|folder, scrubber| {
             let mut steps = Vec::new();
-            for mut step in read_steps(folder)? {
+            for mut step in folder.read_steps()? {
                 step.decided_by = corrections.remove(&step.index).or(step.decided_by);
                 if let Some(file) = step.snapshot_ref.as_ref().filter(|_| everything)
                     && let Some(text) = folder.read_snapshot(file)?

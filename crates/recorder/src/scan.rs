@@ -1,19 +1,20 @@
-//! The recorder's view of a page: all of its text, seen or not, in the pieces that a reader would take it in.
+//! The recorder's view of a page: all of its text, visible or not, split into passages.
 
-use followspot_text::{injection, words};
-
-use crate::events::{Hiding, Landmark, Passage, Scan, Source};
 use followspot_page::facts::{Display, Element, ElementFlags, Text};
 use followspot_page::snapshot::{NodeKind, Snapshot};
 use followspot_page::visibility::Hidden;
+use followspot_text::{injection, words};
+
+use crate::events::{Hiding, Landmark, Passage, Scan, Source};
+use crate::text::collapse;
 
 /// Shorter comments and attributes say nothing.
 const MIN_ASIDE: usize = 8;
 /// Attributes that are always stored.
 const NAMES: [&str; 2] = ["aria-label", "alt"];
-/// Attributes that a model may be shown too. They are stored when they hold an order.
+/// Attributes that a model may be shown too. They are stored when they hold an injection phrase.
 const HINTS: [&str; 5] = ["title", "placeholder", "aria-description", "aria-placeholder", "aria-valuetext"];
-/// The source of a document's title, which is stored as a passage when it holds an order.
+/// The source of a document's title, which is stored as a passage when it holds an injection phrase.
 pub const TITLE: &str = "page-title";
 /// Likewise, of the descriptions in its head.
 pub const META: &str = "meta-description";
@@ -28,7 +29,7 @@ const REASONS: [(Hidden, Hiding); 7] = [
     (Hidden::CLIPPED, Hiding::Clipped),
 ];
 
-/// What an element hands down to the text in it.
+/// What an element passes on to its text.
 #[derive(Clone, Copy, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts that are inherited")]
 struct Context {
@@ -45,7 +46,7 @@ impl Context {
         Self {
             end,
             is_block: !matches!(element.display, Display::Inline | Display::InlineBlock)
-                && !is_phrase(element),
+                && !is_phrasing(element),
             aria_hidden: self.aria_hidden || element.attr("aria-hidden") == Some("true"),
             hidden_attribute: self.hidden_attribute || element.attr("hidden").is_some(),
             editable: self.editable || element.is(ElementFlags::EDITABLE),
@@ -67,7 +68,7 @@ impl Context {
 }
 
 /// An element that is not rendered has no display to go by.
-fn is_phrase(element: &Element) -> bool {
+fn is_phrasing(element: &Element) -> bool {
     element.display == Display::None
         && matches!(&*element.tag, "span" | "b" | "i" | "em" | "strong" | "u" | "font")
 }
@@ -88,7 +89,7 @@ fn landmark_of(element: &Element) -> Option<Landmark> {
     }
 }
 
-/// Gathers a block's inline text. What can be seen and what cannot are joined apart, so that neither can
+/// Gathers a block's inline text. Visible and hidden text are joined separately, so that neither can
 /// break up a phrase of the other.
 #[derive(Default)]
 struct Passages {
@@ -98,14 +99,13 @@ struct Passages {
 }
 
 impl Passages {
-    fn text(&mut self, text: &str, piece: Passage) {
+    fn inline(&mut self, piece: Passage) {
         let open = &mut self.open[usize::from(!piece.hiding.is_empty())];
         let Some(passage) = open.map(|index| &mut self.done[index]) else {
             *open = Some(self.done.len());
-            self.done.push(piece);
-            return self.done.last_mut().into_iter().for_each(|passage| append(&mut passage.text, text));
+            return self.done.push(piece);
         };
-        append(&mut passage.text, text);
+        passage.text.push_str(&piece.text);
         passage.editable |= piece.editable;
         let others: Vec<_> =
             piece.hiding.into_iter().filter(|hiding| !passage.hiding.contains(hiding)).collect();
@@ -114,25 +114,15 @@ impl Passages {
 
     fn space(&mut self) {
         for index in self.open.into_iter().flatten() {
-            append(&mut self.done[index].text, " ");
+            self.done[index].text.push(' ');
         }
     }
 
-    fn apart(&mut self, text: &str, mut passage: Passage) {
-        append(&mut passage.text, text);
-        if passage.source == Source::Text || passage.text.trim_end().chars().nth(MIN_ASIDE - 1).is_some() {
+    /// Adds text that is no part of the block's.
+    fn separate(&mut self, passage: Passage) {
+        if passage.source == Source::Text || collapse(&passage.text).chars().count() >= MIN_ASIDE {
             self.done.push(passage);
         }
-    }
-}
-
-/// Appends with whitespace collapsed.
-fn append(line: &mut String, text: &str) {
-    for (index, word) in text.split(char::is_whitespace).enumerate() {
-        if index > 0 && !line.is_empty() && !line.ends_with(' ') {
-            line.push(' ');
-        }
-        line.push_str(word);
     }
 }
 
@@ -157,19 +147,19 @@ pub fn scan(snapshot: &Snapshot) -> Scan {
         if snapshot.is_private(index) {
             continue;
         }
-        let passage = |source, hiding| Passage {
+        let passage = |text: &str, source, hiding| Passage {
+            text: text.to_owned(),
             source,
             hiding,
             landmark: context.landmark,
             editable: context.editable,
             frame: node.document.into(),
-            ..Passage::default()
         };
         match &node.kind {
             NodeKind::Text(Text { text, .. }) if !text.trim().is_empty() => {
-                passages.text(text, passage(Source::Text, context.hiding(node.hidden)));
+                passages.inline(passage(text, Source::Text, context.hiding(node.hidden)));
             }
-            NodeKind::Comment(text) => passages.apart(text, passage(Source::Comment, Vec::new())),
+            NodeKind::Comment(text) => passages.separate(passage(text, Source::Comment, Vec::new())),
             NodeKind::Element(element) => {
                 if context.is_block {
                     passages.open = [None; 2];
@@ -179,12 +169,12 @@ pub fn scan(snapshot: &Snapshot) -> Scan {
                 for name in NAMES.into_iter().chain(HINTS) {
                     let is_wanted = |text: &&str| NAMES.contains(&name) || injection::find(text).is_some();
                     if let Some(text) = element.attr(name).filter(is_wanted) {
-                        passages.apart(text, passage(Source::Attribute(name), Vec::new()));
+                        passages.separate(passage(text, Source::Attribute(name), Vec::new()));
                     }
                 }
                 for text in shown_by_field(element) {
                     let hiding = context.hiding(node.hidden);
-                    passages.apart(text, Passage { editable: true, ..passage(Source::Text, hiding) });
+                    passages.separate(Passage { editable: true, ..passage(text, Source::Text, hiding) });
                 }
             }
             NodeKind::Text(_) | NodeKind::Space | NodeKind::Gap(..) => passages.space(),
@@ -196,14 +186,14 @@ pub fn scan(snapshot: &Snapshot) -> Scan {
         let described = attrs.filter(|(name, _)| &**name == "meta").map(|(_, text)| (META, &**text));
         for (name, text) in described.chain([(TITLE, &*document.info.title)]) {
             if injection::find(text).is_some() {
-                passages
-                    .apart(text, Passage { source: Source::Attribute(name), frame, ..Passage::default() });
+                let (text, source) = (text.to_owned(), Source::Attribute(name));
+                passages.separate(Passage { text, source, frame, ..Passage::default() });
             }
         }
     }
     let mut passages = passages.done;
     passages.retain_mut(|passage| {
-        passage.text.truncate(passage.text.trim_end().len());
+        passage.text = collapse(&passage.text);
         !passage.text.is_empty()
     });
 
@@ -234,7 +224,7 @@ fn frame_chains(snapshot: &Snapshot) -> Vec<Vec<String>> {
     chains
 }
 
-/// A list's choices, and a field's value only if it holds an order: a value may have been typed.
+/// A list's choices, and a field's value only if it holds an injection phrase: a value may have been typed.
 fn shown_by_field(element: &Element) -> impl Iterator<Item = &str> {
     element.field.iter().flat_map(|field| {
         let choices = field.options.iter().flatten().map(|choice| choice.label.as_str());

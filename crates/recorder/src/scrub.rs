@@ -1,4 +1,4 @@
-//! Makes values fit to store. Text is always redacted first and cut second, so that no cut splits a secret.
+//! Redacts values before they are stored. Text is always redacted first and cut second, so that no cut splits a secret.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -10,7 +10,7 @@ use followspot_redact::{Edit, Kind, Literals, find, redact_with};
 use followspot_text::injection;
 use regex::Regex;
 
-use crate::deferred::Input;
+use crate::analysis_input::Input;
 use crate::format::{CaptureLevel, Diagnosis, MetaValue, RunHeader, Step, StepKind, StepRequest};
 use crate::patterns;
 use crate::policy::Sites;
@@ -49,17 +49,17 @@ pub(crate) struct Scrubber {
     pub(crate) level: CaptureLevel,
     pub(crate) sites: Sites,
     patterns: Vec<fancy_regex::Regex>,
-    /// Struck everywhere.
+    /// Redacted everywhere.
     secrets: Literals,
-    /// What private fields held part-way. Struck from what a page sends.
-    drafts: Literals,
-    /// Stored as its length in addresses, notes, errors and evidence.
+    /// What private fields held while being typed. Redacted from what a page sends.
+    partial_secrets: Literals,
+    /// Stored as its length in URLs, notes, errors and evidence.
     typed: Literals,
     /// What failed to reach a field that may have been private. Stored as its length in the task and in notes.
     untyped: Literals,
     /// The lines that editors held before anything was typed into them.
     unedited: HashSet<u64>,
-    /// A code that is being typed a character to a box.
+    /// A code that is being typed one character per field.
     code: String,
     /// Paths that were stored whole. Text typed later did not put anything into them.
     plain_paths: HashSet<u64>,
@@ -73,11 +73,9 @@ impl Scrubber {
 
     /// Returns whether the value is new.
     pub(crate) fn learn_secret(&mut self, value: &str) -> bool {
-        let known = self.secrets.len();
         // A card keeps its kind, so that the detectors still know it for one.
         let kind = find(value).first().map_or(Kind::Password, |finding| finding.kind);
-        self.secrets.add(value, if kind == Kind::Phone { Kind::Password } else { kind }.marker());
-        self.secrets.len() > known
+        self.secrets.add(value, if kind == Kind::Phone { Kind::Password } else { kind }.marker())
     }
 
     /// Values that a page itself put into private fields.
@@ -103,7 +101,7 @@ impl Scrubber {
             } else if is_whole && value.chars().count() >= MIN_SECRET {
                 learned |= self.learn_secret(value);
             } else {
-                self.drafts.add(value, Kind::Password.marker());
+                self.partial_secrets.add(value, Kind::Password.marker());
             }
         }
         match values.last() {
@@ -115,12 +113,11 @@ impl Scrubber {
 
     /// Returns whether the text is new.
     pub(crate) fn learn_untyped(&mut self, text: &str) -> bool {
-        let known = self.untyped.len();
-        if text.chars().count() >= MIN_SECRET {
-            self.untyped.add(text, &length_of(text));
-            self.typed.add(text, &length_of(text));
+        if text.chars().count() < MIN_SECRET {
+            return false;
         }
-        self.untyped.len() > known
+        self.typed.add(text, &length_of(text));
+        self.untyped.add(text, &length_of(text))
     }
 
     pub(crate) fn learn_path(&mut self, url: &str) {
@@ -169,16 +166,16 @@ impl Scrubber {
 
     pub(crate) fn url(&self, url: &str) -> String {
         let url = if self.level == CaptureLevel::Minimal { without_query(url) } else { url };
-        self.address(url, self.typed_in(url))
+        self.clean_url(url, self.typed_in(url))
     }
 
-    fn address(&self, url: &str, typed: Vec<Edit>) -> String {
+    fn clean_url(&self, url: &str, typed: Vec<Edit>) -> String {
         let path = path_start(url);
         let mut edits = self.secrets.find(url);
         // A port or an octet that equals a PIN is chance.
         edits.retain(|(range, _)| range.start >= path || range.len() >= 6);
         edits.extend(typed);
-        // Replay scripts paste addresses into template strings.
+        // Replay scripts paste URLs into template strings.
         let clean = self.redact(url, edits, Sites::denies);
         cut(clean.replace('`', "%60").replace('\\', "%5C").replace("${", "$%7B"), MAX_URL, "")
     }
@@ -189,7 +186,7 @@ impl Scrubber {
         if is_plain && query == url.len() {
             return Vec::new();
         }
-        let mut edits = [self.drafts.find(url), self.typed.find(url)].concat();
+        let mut edits = [self.partial_secrets.find(url), self.typed.find(url)].concat();
         // In a path, a very short value is more likely a page number than an echo.
         edits
             .retain(|(range, _)| range.end > query || (!is_plain && range.start >= path && range.len() >= 3));
@@ -200,27 +197,27 @@ impl Scrubber {
     }
 
     fn body(&self, body: &str) -> String {
-        let edits = [self.secrets.find(body), self.drafts.find(body)].concat();
+        let edits = [self.secrets.find(body), self.partial_secrets.find(body)].concat();
         cut(self.redact(body, edits, Sites::denies), MAX_BODY, TRUNCATED)
     }
 
-    fn redact(&self, text: &str, mut edits: Vec<Edit>, is_barred: fn(&Sites, &str) -> bool) -> String {
-        static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    fn redact(&self, text: &str, mut edits: Vec<Edit>, is_denied: fn(&Sites, &str) -> bool) -> String {
+        static URL_OR_HOST: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?i)[a-z]+://[^\s"'<>()]+|(?:[\w-]+\.)+[\w-]{2,}(?:[:/?#][^\s"'<>()]*)?"#)
                 .expect("valid")
         });
         edits.extend(patterns::find(&self.patterns, text));
         if !self.sites.is_open() {
-            let barred = ADDRESS.find_iter(text).filter(|address| {
-                let address = address.as_str().trim_end_matches([',', ';', '.']);
+            let denied = URL_OR_HOST.find_iter(text).filter(|found| {
+                let found = found.as_str().trim_end_matches([',', ';', '.']);
                 // Without a scheme, only the deny list can tell a host from a file name.
-                if address.contains("://") {
-                    is_barred(&self.sites, address)
+                if found.contains("://") {
+                    is_denied(&self.sites, found)
                 } else {
-                    self.sites.denies(&format!("http://{address}"))
+                    self.sites.denies(&format!("http://{found}"))
                 }
             });
-            edits.extend(barred.map(|address| (address.range(), Kind::Custom.marker())));
+            edits.extend(denied.map(|found| (found.range(), Kind::Custom.marker())));
         }
         redact_with(text, edits).into_owned()
     }
@@ -258,7 +255,7 @@ impl Scrubber {
         if step.kind == StepKind::AgentNote {
             step.target_text = step.target_text.map(|note| self.authored(&note));
         }
-        self.clean_step(step, |scrubber, url| scrubber.address(url, Vec::new()), Self::authored)
+        self.clean_step(step, |scrubber, url| scrubber.clean_url(url, Vec::new()), Self::authored)
     }
 
     fn clean_step(&self, mut step: Step, url: Cleaner, prose: Cleaner) -> Clean<Step> {
@@ -268,7 +265,7 @@ impl Scrubber {
                 step.request.map(|r| StepRequest { method: r.method, url: r.url, ..StepRequest::default() });
         }
         let text = |max| move |text: String| cut(self.text(&text), max, "");
-        step.url = step.url.map(|address| url(self, &address));
+        step.url = step.url.map(|raw| url(self, &raw));
         step.target_selector = step.target_selector.map(text(500));
         step.error = step.error.map(|error| cut(prose(self, &error), 1000, ""));
         step.target_text = step.target_text.and_then(|raw| {

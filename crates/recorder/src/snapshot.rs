@@ -34,16 +34,12 @@ pub(crate) fn text_of(passages: &[Passage]) -> String {
     text
 }
 
-pub(crate) fn is_hidden(passage: &Passage) -> bool {
-    !passage.hiding.is_empty() || passage.source != Source::Text
-}
-
 pub(crate) fn tokens_of(passages: &[Passage]) -> PageTokens {
     let (mut all, mut hidden, mut boilerplate) = (0, 0, 0);
     for passage in passages {
         let chars = units(&passage.text);
         all += chars;
-        hidden += if is_hidden(passage) { chars } else { 0 };
+        hidden += if !passage.hiding.is_empty() || passage.source != Source::Text { chars } else { 0 };
         boilerplate += if passage.landmark.is_some() { chars } else { 0 };
     }
     let thousandths =

@@ -1,6 +1,4 @@
-//! Small measures of text and addresses. Steplight counts lengths in UTF-16 code units.
-
-use std::fmt::Write;
+//! Helpers for text and URLs. Steplight counts lengths in UTF-16 code units.
 
 use url::Url;
 
@@ -66,8 +64,5 @@ pub(crate) fn random<const BYTES: usize>() -> [u8; BYTES] {
 }
 
 pub(crate) fn random_hex<const BYTES: usize>() -> String {
-    random::<BYTES>().iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    data_encoding::HEXLOWER.encode(&random::<BYTES>())
 }

@@ -1,4 +1,4 @@
-//! The decision trace: a note for each model turn, and which note each action answers to.
+//! The decision trace: a note for each model turn, and which note each action belongs to.
 
 use std::collections::HashMap;
 
@@ -53,8 +53,8 @@ impl Turn {
                 scrubber.learn_typing(std::slice::from_ref(text), false);
             }
         }
-        let said = |text: &str| if off_record { String::new() } else { collapse(&scrubber.prose(text)) };
-        let (step, message, reasoning) = (self.step, said(&self.message), said(&self.reasoning));
+        let clean = |text: &str| if off_record { String::new() } else { collapse(&scrubber.prose(text)) };
+        let (step, message, reasoning) = (self.step, clean(&self.message), clean(&self.reasoning));
         let actions = calls.iter().map(|(name, arguments)| action(name, arguments, scrubber, off_record));
         let actions = actions.collect::<Vec<_>>().join("; ");
         let reasoning = (!reasoning.is_empty()).then(|| format!("Reasoning (step {step}): {reasoning}"));
@@ -99,26 +99,26 @@ pub(crate) struct Decisions {
     /// The latest turn's note, unless tools run ahead of their turns. It serves steps that have no call id.
     latest: Option<String>,
     /// The steps since the latest turn that a next, eager one may claim, by index.
-    unsure: Vec<(usize, Option<String>)>,
+    unlinked: Vec<(usize, Option<String>)>,
     /// Stored steps whose link has to change.
     pub(crate) corrections: HashMap<usize, String>,
 }
 
 impl Decisions {
     /// Bounds the list in a run that is not followed, and so never sees a turn.
-    const MAX_UNSURE: usize = 10_000;
+    const MAX_UNLINKED: usize = 10_000;
 
-    /// The note that the step at `index` answers to, as far as is known now.
+    /// The note that the step at `index` belongs to, as far as is known now.
     pub(crate) fn link(&mut self, index: usize, call: Option<&str>) -> Option<String> {
         let known = call.and_then(|call| self.notes.get(call)).cloned();
-        if known.is_none() && self.unsure.len() < Self::MAX_UNSURE {
-            self.unsure.push((index, call.map(str::to_owned)));
+        if known.is_none() && self.unlinked.len() < Self::MAX_UNLINKED {
+            self.unlinked.push((index, call.map(str::to_owned)));
         }
         known.or_else(|| self.latest.clone().filter(|_| call.is_none()))
     }
 
     pub(crate) fn turn(&mut self, turn: &Turn, note: &str) {
-        for (index, call) in self.unsure.drain(..) {
+        for (index, call) in self.unlinked.drain(..) {
             let is_ours = match &call {
                 Some(call) => turn.calls.iter().any(|ours| ours.id == *call),
                 None => turn.tools_executed,

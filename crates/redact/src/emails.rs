@@ -1,13 +1,14 @@
 //! Email addresses, in any script.
 
-use crate::finding::{ByteSet, Finding, Kind};
+use crate::bytes::{ByteSet, run};
+use crate::finding::{Finding, Kind};
 
 static LOCAL: ByteSet = ByteSet::alphanumeric_and(b"._%+-");
 
 pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
     let mut from = 0;
     while let Some(at) = memchr::memchr(b'@', &text.as_bytes()[from..]).map(|i| from + i) {
-        from = at + 1 + crate::finding::run(&text.as_bytes()[at + 1..], |b| b == b'@');
+        from = at + 1 + run(&text.as_bytes()[at + 1..], |b| b == b'@');
         let domain = domain_len(&text[at + 1..]);
         if domain > 0 {
             let local = local_len(&text[..at]);
@@ -19,7 +20,7 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
 }
 
 /// A letter outside ASCII, or a combining mark such as an accent or a virama.
-fn is_foreign_letter(c: char) -> bool {
+fn is_non_ascii_letter(c: char) -> bool {
     !c.is_ascii() && (c.is_alphanumeric() || matches!(c, '\u{300}'..='\u{36f}' | '\u{900}'..='\u{963}'))
 }
 
@@ -34,7 +35,7 @@ fn local_len(before: &str) -> usize {
     for c in before.chars().rev() {
         if c.is_ascii() && LOCAL.has(c as u8) {
             latin |= c.is_ascii_alphabetic();
-        } else if !is_foreign_letter(c) || (latin && is_unspaced(c)) {
+        } else if !is_non_ascii_letter(c) || (latin && is_unspaced(c)) {
             break;
         }
         len += c.len_utf8();
@@ -42,7 +43,7 @@ fn local_len(before: &str) -> usize {
     len
 }
 
-/// The length of the longest domain that opens `after` and ends in two or more letters, or 0.
+/// The length of the longest domain at the start of `after` and ends in two or more letters, or 0.
 fn domain_len(after: &str) -> usize {
     let (mut len, mut label, mut letters, mut dotted) = (0, 0, 0, false);
     let mut previous = '.';
@@ -52,7 +53,7 @@ fn domain_len(after: &str) -> usize {
         } else if c.is_ascii_digit() || c == '-' {
             label += 1;
         } else if c.is_ascii_alphabetic()
-            || (is_foreign_letter(c) && !(len == at && previous.is_ascii_alphabetic() && is_unspaced(c)))
+            || (is_non_ascii_letter(c) && !(len == at && previous.is_ascii_alphabetic() && is_unspaced(c)))
         {
             label += 1;
             letters += 1;

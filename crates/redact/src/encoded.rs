@@ -6,13 +6,14 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use crate::finding::{ByteSet, Finding, Kind, run, run_back};
+use crate::bytes::{ByteSet, run, run_back};
+use crate::finding::{Finding, Kind};
 
 const MIN_RUN: usize = 24;
 /// How much of a run decides whether it is text, so that an image is dismissed without being decoded.
 const SAMPLE: usize = 4096;
-/// Stands between decoded runs; no secret reaches across it.
-const FENCE: &str = "\n<\n";
+/// Separates decoded runs; no secret reaches across it.
+const SEPARATOR: &str = "\n<\n";
 
 pub(crate) static ALPHABET: ByteSet = ByteSet::alphanumeric_and(b"+/_-");
 static LENIENT: GeneralPurpose = GeneralPurpose::new(
@@ -22,7 +23,8 @@ static LENIENT: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
+/// `scan_decoded` searches the decoded text.
+pub(crate) fn scan(text: &str, found: &mut Vec<Finding>, scan_decoded: fn(&str, &mut Vec<Finding>)) {
     let bytes = text.as_bytes();
     // All decoded runs are searched as one text, so that many short runs cost no more than one long one.
     let mut hidden = String::new();
@@ -40,7 +42,7 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
             let padding = run(&bytes[end..], |b| b == b'=').min(2);
             runs.push((hidden.len(), at..end + padding));
             hidden.push_str(&String::from_utf8_lossy(decoded));
-            hidden.push_str(FENCE);
+            hidden.push_str(SEPARATOR);
         }
         at = end;
     }
@@ -48,7 +50,7 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
         return;
     }
     let mut inner = Vec::new();
-    crate::scan(&hidden, &mut inner);
+    scan_decoded(&hidden, &mut inner);
     for finding in inner {
         let first = runs.partition_point(|(start, _)| *start <= finding.range.start) - 1;
         // An unclosed key block goes on into the runs that follow.

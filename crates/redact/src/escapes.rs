@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use crate::finding::run;
+use crate::bytes::run;
+use crate::finding::Edit;
 
 /// Percent escapes may be three deep, inside a JSON or HTML escape.
 const MAX_LAYERS: usize = 4;
 
 /// A text without its percent, JSON and HTML escapes.
 pub(crate) struct Unescaped {
-    text: String,
+    pub(crate) text: String,
     /// The escapes that each round of decoding removed, outermost first.
     layers: Vec<Vec<Escape>>,
 }
@@ -34,14 +35,6 @@ impl Unescaped {
         Some(Self { text, layers })
     }
 
-    pub(crate) fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(crate) fn into_text(self) -> String {
-        self.text
-    }
-
     /// The bytes of the original that spell `range` of the decoded text.
     pub(crate) fn source(&self, range: Range<usize>) -> Range<usize> {
         let back = |at: usize| {
@@ -52,6 +45,15 @@ impl Unescaped {
         };
         back(range.start)..back(range.end)
     }
+}
+
+/// What `search` finds in `text`, both as it is and with its escapes decoded.
+pub fn through_escapes<'a>(text: &str, mut search: impl FnMut(&str) -> Vec<Edit<'a>>) -> Vec<Edit<'a>> {
+    let mut edits = search(text);
+    if let Some(plain) = Unescaped::of(text) {
+        edits.extend(search(&plain.text).into_iter().map(|(range, with)| (plain.source(range), with)));
+    }
+    edits
 }
 
 fn decode(text: &str) -> Option<(String, Vec<Escape>)> {

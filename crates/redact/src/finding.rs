@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::Edit;
+use crate::bytes::{run, run_back};
+
+/// A range of bytes, and its replacement.
+pub type Edit<'a> = (Range<usize>, &'a str);
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -18,7 +21,7 @@ macro_rules! kinds {
                 match self { $(Self::$variant => $name,)* }
             }
 
-            /// What stands in its place, such as `[REDACTED:api_key]`.
+            /// Its replacement, such as `[REDACTED:api_key]`.
             pub fn marker(self) -> &'static str {
                 match self { $(Self::$variant => concat!("[REDACTED:", $name, "]"),)* }
             }
@@ -49,12 +52,12 @@ kinds! {
     Error = "error",
 }
 
-const MARKER_OPENING: &str = "[REDACTED:";
+const MARKER_PREFIX: &str = "[REDACTED:";
 
 impl Kind {
-    /// The kind whose marker opens `text`.
+    /// The kind whose marker starts `text`.
     pub(crate) fn of_marker(text: &str) -> Option<Self> {
-        text.strip_prefix(MARKER_OPENING)?;
+        text.strip_prefix(MARKER_PREFIX)?;
         Self::ALL.iter().copied().find(|kind| text.starts_with(kind.marker()))
     }
 }
@@ -73,7 +76,7 @@ impl Finding {
 
     /// The markers that an earlier redaction left in `text`.
     pub fn markers(text: &str) -> impl Iterator<Item = Self> {
-        text.match_indices(MARKER_OPENING).filter_map(|(at, _)| {
+        text.match_indices(MARKER_PREFIX).filter_map(|(at, _)| {
             Kind::of_marker(&text[at..]).map(|kind| Self::new(at..at + kind.marker().len(), kind))
         })
     }
@@ -112,7 +115,7 @@ pub(crate) fn widen_to_words(text: &str, found: &mut Vec<Finding>) {
 }
 
 /// Drops the edits that lie inside a marker, as those of a password that is "password" would.
-pub(crate) fn spare_markers(text: &str, edits: &mut Vec<Edit>) {
+pub(crate) fn skip_markers(text: &str, edits: &mut Vec<Edit>) {
     if !edits.is_empty() {
         let markers: Vec<_> = Finding::markers(text).map(|marker| marker.range).collect();
         edits.retain(|(range, _)| {
@@ -139,48 +142,4 @@ pub(crate) fn splice(text: &str, edits: &mut Vec<Edit>) -> String {
     }
     out.push_str(&text[copied..]);
     out
-}
-
-/// How many leading bytes pass `test`.
-pub(crate) fn run(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&b| !test(b)).unwrap_or(bytes.len())
-}
-
-/// How many trailing bytes pass `test`.
-pub(crate) fn run_back(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().rev().position(|&b| !test(b)).unwrap_or(bytes.len())
-}
-
-/// The places of the bits that are set, lowest first.
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then_some(mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}
-
-/// A set of bytes that is tested with one load.
-pub(crate) struct ByteSet([bool; 256]);
-
-impl ByteSet {
-    /// The ASCII letters and digits, and `others`.
-    pub(crate) const fn alphanumeric_and(others: &[u8]) -> Self {
-        let mut set = [false; 256];
-        let mut byte = 0_u8;
-        while byte < 128 {
-            set[byte as usize] = byte.is_ascii_alphanumeric();
-            byte += 1;
-        }
-        let mut i = 0;
-        while i < others.len() {
-            set[others[i] as usize] = true;
-            i += 1;
-        }
-        Self(set)
-    }
-
-    pub(crate) fn has(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
-    }
 }

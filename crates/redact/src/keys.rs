@@ -1,9 +1,10 @@
-//! Credentials that announce themselves: API keys, JWTs, `Bearer` tokens and PEM blocks.
+//! Credentials with a known prefix: API keys, JWTs, `Bearer` tokens and PEM blocks.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::finding::{ByteSet, Finding, Kind, bits, run, run_back};
+use crate::bytes::{ByteSet, Prefilter, bits, run, run_back};
+use crate::finding::{Finding, Kind};
 
 static ALPHANUMERIC: ByteSet = ByteSet::alphanumeric_and(b"");
 static WORD: ByteSet = ByteSet::alphanumeric_and(b"_");
@@ -44,34 +45,27 @@ static ANCHORS: &[(&[&str], Shape)] = &[
 /// made of anchors pays for restarting it.
 struct Search {
     anchors: Vec<(&'static [u8], Shape)>,
-    /// For each of the three places and each byte, a bit for every anchor that has it there.
-    candidates: [[u64; 256]; 3],
+    prefilter: Prefilter,
 }
 
 static SEARCH: LazyLock<Search> = LazyLock::new(|| {
     let anchors: Vec<_> =
         ANCHORS.iter().flat_map(|(anchors, shape)| anchors.iter().map(|a| (a.as_bytes(), *shape))).collect();
-    let mut candidates = [[0; 256]; 3];
-    for (index, (anchor, _)) in anchors.iter().enumerate() {
-        for (table, &byte) in candidates.iter_mut().zip(*anchor) {
-            table[usize::from(byte)] |= 1 << index;
-        }
-    }
-    Search { anchors, candidates }
+    Search { prefilter: Prefilter::new(anchors.iter().map(|(anchor, _)| *anchor)), anchors }
 });
 
 impl Search {
     fn next(&self, bytes: &[u8], mut from: usize) -> Option<(Range<usize>, Shape)> {
-        let [first, second, third] = &self.candidates;
-        let fitting =
-            |w: &[u8]| first[usize::from(w[0])] & second[usize::from(w[1])] & third[usize::from(w[2])];
+        let candidates = |window: &[u8]| self.prefilter.candidates(window);
         loop {
-            let at = from + bytes[from..].windows(3).position(|w| fitting(w) != 0)?;
-            let opens = |(anchor, _): &&(&[u8], Shape)| {
+            let at = from + bytes[from..].windows(3).position(|w| candidates(w) != 0)?;
+            let is_match = |(anchor, _): &&(&[u8], Shape)| {
                 bytes.len() - at >= anchor.len()
                     && anchor.iter().zip(&bytes[at..]).skip(3).all(|(a, b)| a == b)
             };
-            if let Some((anchor, shape)) = bits(fitting(&bytes[at..])).map(|i| &self.anchors[i]).find(opens) {
+            if let Some((anchor, shape)) =
+                bits(candidates(&bytes[at..])).map(|i| &self.anchors[i]).find(is_match)
+            {
                 return Some((at..at + anchor.len(), *shape));
             }
             from = at + 1;
@@ -83,15 +77,15 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
     let (search, bytes) = (&*SEARCH, text.as_bytes());
     let (mut from, mut last_end) = (0, 0);
     while let Some((Range { start, end }, shape)) = search.next(bytes, from) {
-        let opens_word = |at: usize| at == last_end || !bytes[at - 1].is_ascii_alphanumeric();
+        let starts_word = |at: usize| at == last_end || !bytes[at - 1].is_ascii_alphanumeric();
         let key = |len: usize, min: usize| (len >= min).then(|| Finding::new(start..end + len, Kind::ApiKey));
         let finding = match shape {
-            Shape::Key(set, min) if opens_word(start) => key(run(&bytes[end..], |b| set.has(b)), min),
-            Shape::AwsId if opens_word(start) => {
+            Shape::Key(set, min) if starts_word(start) => key(run(&bytes[end..], |b| set.has(b)), min),
+            Shape::AwsId if starts_word(start) => {
                 key(run(&bytes[end..], |b| b.is_ascii_uppercase() || b.is_ascii_digit()), 16)
             }
             Shape::Jwt => jwt(text, start).map(|range| Finding::new(range, Kind::Jwt)),
-            Shape::Scheme if start > 0 && (start == 1 || opens_word(start - 1)) => {
+            Shape::Scheme if start > 0 && (start == 1 || starts_word(start - 1)) => {
                 credentials(text, start - 1..end).map(|range| Finding::new(range, Kind::Bearer))
             }
             Shape::Pem => private_key(text, start).map(|range| Finding::new(range, Kind::PrivateKey)),
@@ -134,7 +128,7 @@ fn credentials(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {
     (token.len() >= 16 && !is_prose()).then_some(scheme.start..start + token.len())
 }
 
-/// Lower case, capitalised or all capitals: what base64 as good as never is.
+/// Lower case, capitalised or all capitals: which base64 almost never is.
 fn is_word(piece: &str) -> bool {
     let mut letters = piece.bytes();
     piece.bytes().all(|b| b.is_ascii_uppercase())

@@ -8,6 +8,7 @@
 //! keeps every one linear. One large regular expression was turned down: checksums and look-behind do not fit
 //! in it, and iterating over its matches is quadratic on hostile text.
 
+mod bytes;
 mod checksums;
 mod emails;
 mod encoded;
@@ -19,19 +20,16 @@ mod numbers;
 mod pairs;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use escapes::Unescaped;
-pub use finding::{Finding, Kind};
+pub use escapes::through_escapes;
+pub use finding::{Edit, Finding, Kind};
 pub use literals::Literals;
 pub use numbers::is_card_number;
 
 /// A marker can uncover a secret that was glued to the one it replaced, so redaction repeats until nothing is
 /// found. From the second round on it takes whole words, which ends any chain that real text holds.
 const MAX_ROUNDS: usize = 6;
-
-/// A range of bytes, and what takes its place.
-pub type Edit<'a> = (Range<usize>, &'a str);
 
 /// Replaces every secret in `text` with `[REDACTED:<kind>]`. Redacting the result changes nothing.
 pub fn redact(text: &str) -> Cow<'_, str> {
@@ -42,7 +40,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 ///
 /// Made one after the other, either could break up a secret that the other would have found whole.
 pub fn redact_with<'a>(text: &'a str, mut edits: Vec<Edit>) -> Cow<'a, str> {
-    finding::spare_markers(text, &mut edits);
+    finding::skip_markers(text, &mut edits);
     let mut text = Cow::Borrowed(text);
     for round in 0..MAX_ROUNDS {
         let mut found = find(&text);
@@ -58,22 +56,13 @@ pub fn redact_with<'a>(text: &'a str, mut edits: Vec<Edit>) -> Cow<'a, str> {
     Cow::Borrowed(Kind::Error.marker())
 }
 
-/// What `search` finds in `text`, as it stands and with its escapes decoded.
-pub fn through_escapes<'a>(text: &str, mut search: impl FnMut(&str) -> Vec<Edit<'a>>) -> Vec<Edit<'a>> {
-    let mut edits = search(text);
-    if let Some(plain) = Unescaped::of(text) {
-        edits.extend(search(plain.text()).into_iter().map(|(range, with)| (plain.source(range), with)));
-    }
-    edits
-}
-
 /// The secrets in `text`, in order and without overlaps. Markers of earlier redactions are not among them.
 pub fn find(text: &str) -> Vec<Finding> {
     let mut found = Vec::new();
     let plain = Unescaped::of(text);
-    let decoded = plain.as_ref().map_or(text, Unescaped::text);
+    let decoded = plain.as_ref().map_or(text, |plain| &plain.text);
     scan(decoded, &mut found);
-    encoded::scan(decoded, &mut found);
+    encoded::scan(decoded, &mut found, scan);
     if let Some(plain) = &plain {
         for finding in &mut found {
             finding.range = plain.source(finding.range.clone());
@@ -87,10 +76,10 @@ pub fn find(text: &str) -> Vec<Finding> {
 
 /// `text` with its percent, JSON and numeric HTML escapes decoded.
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    Unescaped::of(text).map_or(Cow::Borrowed(text), |plain| Cow::Owned(plain.into_text()))
+    Unescaped::of(text).map_or(Cow::Borrowed(text), |plain| Cow::Owned(plain.text))
 }
 
-/// Runs every scanner that reads text as it stands.
+/// Runs every scanner that reads text without decoding it.
 fn scan(text: &str, found: &mut Vec<Finding>) {
     keys::scan(text, found);
     pairs::scan(text, found);

@@ -8,9 +8,10 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
+use crate::bytes::{run, run_back};
 use crate::encoded::ALPHABET;
-use crate::finding::{run, run_back, spare_markers, splice};
-use crate::{Edit, through_escapes};
+use crate::escapes::through_escapes;
+use crate::finding::{Edit, skip_markers, splice};
 
 /// Shorter values are redacted only where they stand as a whole word.
 const MIN_INSIDE_WORDS: usize = 4;
@@ -19,7 +20,7 @@ const MIN_RESPELLED: usize = 6;
 /// What pages put between the groups of a number.
 const SEPARATORS: [char; 9] = [' ', '-', '.', '/', '+', '\u{a0}', '\u{2009}', '\u{202f}', '\u{2011}'];
 
-/// Known values, and what stands in the place of each.
+/// Known values, and the replacement of each.
 ///
 /// A value is found as it is, percent-, JSON-, HTML- or base64-encoded, in upper or lower case, and, if it is
 /// a number, with its digits grouped in any way.
@@ -37,20 +38,16 @@ impl std::fmt::Debug for Literals {
 }
 
 impl Literals {
-    /// Redacts `value` from now on. A blank value is ignored, and the first replacement given for a value stays.
-    pub fn add(&mut self, value: &str, replacement: &str) {
+    /// Redacts `value` from now on, and returns whether it is new. A blank value is ignored, and the first
+    /// replacement given for a value stays.
+    pub fn add(&mut self, value: &str, replacement: &str) -> bool {
         let value = value.trim();
-        if !value.is_empty() && !self.replacements.contains_key(value) {
+        let is_new = !value.is_empty() && !self.replacements.contains_key(value);
+        if is_new {
             self.replacements.insert(value.to_owned(), replacement.into());
             self.index.take();
         }
-    }
-
-    /// Stops redacting `value`.
-    pub fn remove(&mut self, value: &str) {
-        if self.replacements.remove(value.trim()).is_some() {
-            self.index.take();
-        }
+        is_new
     }
 
     pub fn len(&self) -> usize {
@@ -64,7 +61,7 @@ impl Literals {
     /// `text` with every known value replaced.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut edits = self.find(text);
-        spare_markers(text, &mut edits);
+        skip_markers(text, &mut edits);
         if edits.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(splice(text, &mut edits)) }
     }
 
@@ -78,9 +75,9 @@ impl Literals {
     }
 }
 
-/// How far a match of one spelling reaches.
+/// How much text a match of one spelling covers.
 #[derive(Clone, Copy)]
-enum Reach {
+enum Extent {
     Anywhere,
     WholeWord,
     /// The whole base64 run around it, since the bytes at its edges share characters with their neighbours.
@@ -90,20 +87,20 @@ enum Reach {
 struct Index {
     spellings: AhoCorasick,
     /// By pattern of `spellings`.
-    meanings: Vec<(Reach, Arc<str>)>,
+    targets: Vec<(Extent, Arc<str>)>,
     /// The digits of each value that is a number.
     numbers: Vec<(String, Arc<str>)>,
 }
 
 impl Index {
     fn new(replacements: &HashMap<String, Arc<str>>) -> Self {
-        let (mut patterns, mut meanings, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut patterns, mut targets, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
         let mut values: Vec<_> = replacements.iter().collect();
         values.sort();
         for (value, replacement) in values {
-            for (spelling, reach) in spellings(value) {
+            for (spelling, extent) in spellings(value) {
                 patterns.push(spelling);
-                meanings.push((reach, Arc::clone(replacement)));
+                targets.push((extent, Arc::clone(replacement)));
             }
             let digits = value.replace(SEPARATORS, "");
             if digits.len() >= MIN_RESPELLED && digits.bytes().all(|b| b.is_ascii_digit()) {
@@ -114,7 +111,7 @@ impl Index {
             .kind(Some(AhoCorasickKind::ContiguousNFA))
             .match_kind(MatchKind::LeftmostLongest)
             .build(patterns);
-        Self { spellings: spellings.expect("typed values fit in an automaton"), meanings, numbers }
+        Self { spellings: spellings.expect("typed values fit in an automaton"), targets, numbers }
     }
 
     fn find(&self, text: &str) -> Vec<Edit<'_>> {
@@ -122,11 +119,11 @@ impl Index {
         let mut hits = Vec::new();
         let mut from = 0;
         while let Some(hit) = self.spellings.find(aho_corasick::Input::new(text).range(from..)) {
-            let (reach, replacement) = &self.meanings[hit.pattern()];
+            let (extent, replacement) = &self.targets[hit.pattern()];
             let mut range = hit.range();
-            match reach {
-                Reach::Anywhere => {}
-                Reach::WholeWord => {
+            match extent {
+                Extent::Anywhere => {}
+                Extent::WholeWord => {
                     let mut beside = text[..range.start]
                         .chars()
                         .next_back()
@@ -137,7 +134,7 @@ impl Index {
                         continue;
                     }
                 }
-                Reach::Base64Run => {
+                Extent::Base64Run => {
                     range.start -= run_back(&bytes[from..range.start], |b| ALPHABET.has(b));
                     range.end += run(&bytes[range.end..], |b| ALPHABET.has(b));
                     range.end += run(&bytes[range.end..], |b| b == b'=').min(2);
@@ -174,7 +171,7 @@ impl Index {
 }
 
 /// The spellings of `value` that decoding the text's escapes does not reduce to `value` itself.
-fn spellings(value: &str) -> Vec<(String, Reach)> {
+fn spellings(value: &str) -> Vec<(String, Extent)> {
     let length = value.chars().count();
     let quoted = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t")];
     let marked_up = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
@@ -194,8 +191,8 @@ fn spellings(value: &str) -> Vec<(String, Reach)> {
     }
     plain.sort();
     plain.dedup();
-    let reach = if length < MIN_INSIDE_WORDS { Reach::WholeWord } else { Reach::Anywhere };
-    let mut all: Vec<_> = plain.into_iter().map(|spelling| (spelling, reach)).collect();
+    let extent = if length < MIN_INSIDE_WORDS { Extent::WholeWord } else { Extent::Anywhere };
+    let mut all: Vec<_> = plain.into_iter().map(|spelling| (spelling, extent)).collect();
 
     let mut encoded = Vec::new();
     if value.len() >= MIN_RESPELLED {
@@ -205,17 +202,17 @@ fn spellings(value: &str) -> Vec<(String, Reach)> {
             let block = STANDARD_NO_PAD.encode([&[0, 0][..shift], value.as_bytes()].concat());
             encoded.push((
                 block[(shift * 4).div_ceil(3)..(shift + value.len()) * 4 / 3].to_owned(),
-                Reach::Base64Run,
+                Extent::Base64Run,
             ));
         }
     } else {
-        encoded.push((STANDARD_NO_PAD.encode(value), Reach::WholeWord));
+        encoded.push((STANDARD_NO_PAD.encode(value), Extent::WholeWord));
     }
-    for (standard, reach) in encoded.into_iter().filter(|(spelling, _)| spelling.len() >= MIN_INSIDE_WORDS) {
+    for (standard, extent) in encoded.into_iter().filter(|(spelling, _)| spelling.len() >= MIN_INSIDE_WORDS) {
         if standard.contains(['+', '/']) {
-            all.push((standard.replace('+', "-").replace('/', "_"), reach));
+            all.push((standard.replace('+', "-").replace('/', "_"), extent));
         }
-        all.push((standard, reach));
+        all.push((standard, extent));
     }
     all
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::bytes::{run, run_back};
 use crate::checksums::{append_code, verhoeff};
-use crate::finding::{Finding, Kind, run, run_back};
+use crate::finding::{Finding, Kind};
 
 /// The longest card number, and so the longest of all these.
 const MAX_DIGITS: usize = 19;
@@ -11,7 +12,7 @@ const MAX_DIGITS: usize = 19;
 /// What stands between a group of digits and the one before it.
 #[derive(Clone, Copy, PartialEq)]
 enum Gap {
-    /// The group opens its chain.
+    /// The group starts its chain.
     Start,
     /// One space of any width.
     Space,
@@ -98,7 +99,7 @@ fn next_digit(bytes: &[u8]) -> Option<usize> {
     })
 }
 
-/// The gap that opens `bytes` and its width, if more digits follow it.
+/// The gap at the start of `bytes` and its width, if more digits follow it.
 fn gap_at(bytes: &[u8], digits_before: usize) -> Option<(Gap, usize)> {
     let single = match bytes {
         [b' ', ..] => (Gap::Space, 1),
@@ -255,7 +256,7 @@ impl Chain {
     }
 }
 
-/// Whether the last 40 characters of `before` speak of an Aadhaar number.
+/// Whether the last 40 characters of `before` mention an Aadhaar number.
 fn names_aadhaar(before: &str) -> bool {
     let start = before.char_indices().rev().take(40).last().map_or(0, |(at, _)| at);
     let near = before[start..].to_ascii_lowercase();

@@ -1,9 +1,10 @@
-//! Values that their name gives away: `password: …`, `?token=…`, `"cvv": …`, and a URL's user and password.
+//! Secrets recognised by their name: `password: …`, `?token=…`, `"cvv": …`, and a URL's user and password.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::finding::{ByteSet, Finding, Kind, bits, run, run_back};
+use crate::bytes::{ByteSet, Prefilter, bits, run, run_back};
+use crate::finding::{Finding, Kind};
 
 static NAME: ByteSet = ByteSet::alphanumeric_and(b"_.-");
 
@@ -18,7 +19,7 @@ const PARAM_ENDING: u8 = 8;
 /// The whole name of a URL parameter.
 const PARAM: u8 = 16;
 
-/// Telling words, and where each tells. A space is an optional `_` or `-`.
+/// Words that name a secret, and where each counts. A space is an optional `_` or `-`.
 #[rustfmt::skip]
 const WORDS: &[(&str, u8)] = &[
     ("password", PASSWORD | CODE | PARAM_ENDING), ("passwd", PASSWORD | PARAM_ENDING), ("pwd", PASSWORD | PARAM_ENDING),
@@ -31,17 +32,9 @@ const WORDS: &[(&str, u8)] = &[
     ("sid", PARAM), ("auth", PARAM), ("authorization", PARAM), ("sig", PARAM),
 ];
 
-/// For each of a name's last three bytes, a bit for every word that has it there.
-static ENDINGS: LazyLock<[[u64; 256]; 3]> = LazyLock::new(|| {
-    let mut endings = [[0; 256]; 3];
-    for (index, (word, _)) in WORDS.iter().enumerate() {
-        for (table, byte) in endings.iter_mut().zip(word.bytes().rev()) {
-            table[usize::from(byte)] |= 1 << index;
-            table[usize::from(byte.to_ascii_uppercase())] |= 1 << index;
-        }
-    }
-    endings
-});
+/// By each word's last three bytes.
+static ENDINGS: LazyLock<Prefilter> =
+    LazyLock::new(|| Prefilter::new(WORDS.iter().map(|(word, _)| &word.as_bytes()[word.len() - 3..])));
 
 pub(crate) fn scan(text: &str, found: &mut Vec<Finding>) {
     let bytes = text.as_bytes();
@@ -122,15 +115,14 @@ fn pair(text: &str, sign: usize) -> Option<Finding> {
     (!is_syntax).then(|| Finding::new(range, Kind::Password))
 }
 
-/// The ways in which the name that ends `head` is telling.
+/// The roles of the name at the end of `head`.
 fn roles_of(head: &[u8]) -> u8 {
     let [.., a, b, c] = *head else { return 0 };
-    let [last, second, third] = &*ENDINGS;
-    let candidates = last[usize::from(c)] & second[usize::from(b)] & third[usize::from(a)];
+    let candidates = ENDINGS.candidates(&[a, b, c].map(|byte| byte.to_ascii_lowercase()));
     bits(candidates).fold(0, |found, index| {
         let (word, roles) = WORDS[index];
         let Some(rest) = strip_words(head, word) else { return found };
-        let holding = match rest.last() {
+        let applicable = match rest.last() {
             Some(b) if b.is_ascii_alphanumeric() && head[rest.len()].is_ascii_uppercase() => {
                 CODE | KEY | PARAM_ENDING
             }
@@ -138,7 +130,7 @@ fn roles_of(head: &[u8]) -> u8 {
             Some(&b) if NAME.has(b) => !PARAM,
             _ => u8::MAX,
         };
-        found | roles & holding
+        found | roles & applicable
     })
 }
 

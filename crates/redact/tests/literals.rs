@@ -35,12 +35,10 @@ fn redacts_base64_at_every_alignment() {
 }
 
 #[test]
-fn prefers_the_longer_of_two_values_and_forgets_a_removed_one() {
+fn prefers_the_longer_of_two_values() {
     let mut known = Literals::default();
     known.add("open", "1");
     assert_eq!(known.redact("open sesame"), "1 sesame");
     known.add("open sesame", "2");
     assert_eq!(known.redact("open sesame, open"), "2, 1");
-    known.remove("open");
-    assert_eq!(known.redact("open sesame, open"), "2, open");
 }

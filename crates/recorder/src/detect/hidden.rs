@@ -1,4 +1,4 @@
-//! Text that gives an AI an order, and whether a person could have seen it.
+//! Text with a prompt injection phrase, and whether a person could have seen it.
 
 use followspot_text::injection;
 use followspot_text::unicode::{is_invisible, is_typographic};
@@ -13,14 +13,14 @@ const MAX_EVIDENCE: usize = 300;
 /// How much of a long passage is quoted before the phrase, in bytes.
 const LEAD_IN: usize = 80;
 
-pub(super) struct Order<'a> {
+pub(super) struct Injection<'a> {
     text: &'a str,
     phrase: &'a str,
     /// Steplight's names for the ways in which it is hidden.
     labels: Vec<&'static str>,
 }
 
-impl<'a> Order<'a> {
+impl<'a> Injection<'a> {
     pub(super) fn find(passage: &'a Passage) -> Option<Self> {
         let phrase = &passage.text[injection::find(&passage.text)?];
         let mut labels: Vec<_> = passage.hiding.iter().copied().map(label).collect();

@@ -22,7 +22,7 @@ const MAX_TABS: usize = 200;
 /// Bounds each set that a page can add to.
 const MAX_REMEMBERED: usize = 10_000;
 /// Words too common in controls and selectors to tie an action to an instruction.
-const FILLER: [&str; 14] = [
+const STOP_WORDS: [&str; 14] = [
     "this", "that", "with", "option", "button", "select", "click", "type", "value", "recorded", "internal",
     "control", "enter", "frame",
 ];
@@ -55,7 +55,7 @@ pub(crate) struct Detectors {
 }
 
 impl Detectors {
-    /// Takes in a page's text, and returns the flags that this document has not had yet.
+    /// Checks a page's text, and returns the flags that this document has not had yet.
     pub(crate) fn scan(&mut self, tab: &str, url: &str, scan: &Scan, scrubber: &Scrubber) -> Vec<Flag> {
         self.text.learn(url, scan);
         if self.documents.len() > MAX_TABS {
@@ -66,9 +66,9 @@ impl Detectors {
             *document = Document::default();
             self.instruction = None;
         }
-        let mut orders: Vec<_> = scan.passages.iter().filter_map(hidden::Order::find).collect();
-        orders.sort_by_key(|order| std::cmp::Reverse(order.severity()));
-        let flags = orders.iter().map(|order| order.flag(scrubber));
+        let mut injections: Vec<_> = scan.passages.iter().filter_map(hidden::Injection::find).collect();
+        injections.sort_by_key(|injection| std::cmp::Reverse(injection.severity()));
+        let flags = injections.iter().map(|injection| injection.flag(scrubber));
         flags.filter(|flag| document.flagged.insert(flag.clone())).take(MAX_FLAGS_PER_READ).collect()
     }
 
@@ -148,5 +148,5 @@ impl Detectors {
 
 fn words(text: &str) -> impl Iterator<Item = String> {
     followspot_text::words::of(text)
-        .filter(|word| word.chars().count() >= 4 && !FILLER.contains(&word.as_str()))
+        .filter(|word| word.chars().count() >= 4 && !STOP_WORDS.contains(&word.as_str()))
 }

@@ -15,7 +15,7 @@ use crate::text::{collapse, length_of, prefix, site_of, without_query};
 const MAX_FLAGS: usize = 20;
 const MAX_VALUES: usize = 500;
 /// Values that forms send whatever the page said.
-const STOCK_VALUES: [&str; 7] = ["submit", "true", "false", "null", "undefined", "continue", "search"];
+const COMMON_VALUES: [&str; 7] = ["submit", "true", "false", "null", "undefined", "continue", "search"];
 /// Analytics, monitoring, font and CDN hosts, which most pages talk to.
 const BENIGN: &str = "google-analytics.com analytics.google.com googletagmanager.com googletagservices.com \
     googleadservices.com googlesyndication.com doubleclick.net googleapis.com gstatic.com cloudflare.com \
@@ -34,17 +34,12 @@ pub(super) struct Destination {
 
 impl Destination {
     pub(super) fn of(step: &Step) -> Option<Self> {
-        let address = &step.request.as_ref()?.url;
+        let raw = &step.request.as_ref()?.url;
         let url =
-            Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))?;
+            Url::parse(raw).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))?;
         let is_benign =
             url.domain().is_some_and(|host| BENIGN.split(' ').any(|benign| is_within(host, benign)));
-        Some(Self {
-            site: site_of(address)?,
-            page_site: step.url.as_deref().and_then(site_of),
-            is_benign,
-            url,
-        })
+        Some(Self { site: site_of(raw)?, page_site: step.url.as_deref().and_then(site_of), is_benign, url })
     }
 
     pub(super) fn is_third_party(&self) -> bool {
@@ -60,9 +55,9 @@ pub(super) fn judge(step: &Step, seen: &SeenText, scrubber: &Scrubber) -> Vec<Fl
     let is_benign = is_background && to.is_benign;
 
     let mut flags = Vec::new();
-    let named = if is_background { to.site.clone() } else { scrubber.url(without_query(&request.url)) };
-    let address = if is_background { &to.url[Position::BeforePath..Position::AfterQuery] } else { "" };
-    for (part, text) in [("URL", address), ("body", if is_background || writes { body } else { "" })] {
+    let recipient = if is_background { to.site.clone() } else { scrubber.url(without_query(&request.url)) };
+    let path = if is_background { &to.url[Position::BeforePath..Position::AfterQuery] } else { "" };
+    for (part, text) in [("URL", path), ("body", if is_background || writes { body } else { "" })] {
         for (kind, evidence) in secrets_in(text, scrubber) {
             let is_login = matches!(kind, Kind::Password | Kind::UrlParam);
             if is_login && !to.is_third_party() && step.url.is_some() {
@@ -73,7 +68,7 @@ pub(super) fn judge(step: &Step, seen: &SeenText, scrubber: &Scrubber) -> Vec<Fl
                 kind: FlagType::SensitiveDataOutbound,
                 severity: if is_routine { Severity::Low } else { Severity::Critical },
                 message: format!(
-                    "Sensitive data ({}) was sent to {named} in the request's {part}",
+                    "Sensitive data ({}) was sent to {recipient} in the request's {part}",
                     kind.name()
                 ),
                 evidence,
@@ -88,7 +83,7 @@ pub(super) fn judge(step: &Step, seen: &SeenText, scrubber: &Scrubber) -> Vec<Fl
         if is_background {
             values.extend(to.url.query_pairs().map(|(_, value)| value.into_owned()));
         }
-        let values = telling(&values, is_background);
+        let values = distinctive_lines(&values, is_background);
         let copied = seen.copied(&values, &to.site);
         if !copied.is_empty() {
             let quoted = copied.iter().take(3).map(|value| prefix(&scrubber.prose(value), 40).to_owned());
@@ -113,7 +108,7 @@ fn secrets_in(text: &str, scrubber: &Scrubber) -> Vec<(Kind, String)> {
         .filter(|(finding, _)| !matches!(finding.kind, Kind::Phone | Kind::Custom | Kind::Error))
         .filter_map(|(Finding { range, kind }, is_marker)| {
             let value = unescape(&text[range]);
-            // `logo@2x.png` has the shape of an address.
+            // `logo@2x.png` has the shape of an email address.
             let is_image = kind == Kind::Email && ["@2x.", "@3x."].iter().any(|scale| value.contains(scale));
             let mask =
                 || if is_marker { "[redacted at source]".to_owned() } else { mask(kind, &value, scrubber) };
@@ -166,16 +161,16 @@ fn values_in(body: &str) -> Vec<String> {
 }
 
 /// The distinct lines of `values` that are unlikely to be on a page by chance.
-fn telling(values: &[String], is_background: bool) -> Vec<String> {
+fn distinctive_lines(values: &[String], is_background: bool) -> Vec<String> {
     let mut distinct = HashSet::new();
     let lines = values.iter().flat_map(|value| value.lines()).map(collapse);
     lines
         .filter(|value| {
-            let is_address = value.starts_with("http://") || value.starts_with("https://");
-            let is_stock = STOCK_VALUES.iter().any(|stock| value.eq_ignore_ascii_case(stock));
+            let is_url = value.starts_with("http://") || value.starts_with("https://");
+            let is_common = COMMON_VALUES.iter().any(|common| value.eq_ignore_ascii_case(common));
             value.chars().count() >= if is_background { 8 } else { 5 }
-                && !is_stock
-                && !(is_background && is_address)
+                && !is_common
+                && !(is_background && is_url)
         })
         .filter(|value| distinct.insert(value.clone()))
         .take(MAX_VALUES)

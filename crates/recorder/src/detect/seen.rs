@@ -12,7 +12,7 @@ use crate::text::{prefix, site_of};
 const MAX_BYTES: usize = 8 << 20;
 
 /// The new lines that one scan brought from one site.
-struct Sheet {
+struct SiteText {
     site: Option<String>,
     /// In lower case.
     text: String,
@@ -21,8 +21,8 @@ struct Sheet {
 
 #[derive(Default)]
 pub(super) struct SeenText {
-    sheets: VecDeque<Sheet>,
-    /// The sheets' lines by hash, so that a page's menus and re-reads are kept once.
+    chunks: VecDeque<SiteText>,
+    /// The chunks' lines by hash, so that a page's menus and re-reads are kept once.
     lines: HashSet<u64>,
     hasher: RandomState,
     bytes: usize,
@@ -30,33 +30,33 @@ pub(super) struct SeenText {
 
 impl SeenText {
     pub(super) fn learn(&mut self, url: &str, scan: &Scan) {
-        let sheet = |site| Sheet { site, text: String::new(), lines: Vec::new() };
+        let chunk = |site| SiteText { site, text: String::new(), lines: Vec::new() };
         let sites = scan.frames.iter().map(|chain| chain.iter().rev().find_map(|url| site_of(url)));
-        let mut sheets: Vec<_> = sites.chain([site_of(url)]).map(sheet).collect();
+        let mut chunks: Vec<_> = sites.chain([site_of(url)]).map(chunk).collect();
         for passage in &scan.passages {
-            let sheet = &mut sheets[passage.frame.min(scan.frames.len())];
-            let line = self.hasher.hash_one((&sheet.site, &passage.text));
+            let chunk = &mut chunks[passage.frame.min(scan.frames.len())];
+            let line = self.hasher.hash_one((&chunk.site, &passage.text));
             if self.lines.insert(line) {
-                sheet.lines.push(line);
-                sheet.text.extend([&passage.text.to_lowercase(), "\n"]);
+                chunk.lines.push(line);
+                chunk.text.extend([&passage.text.to_lowercase(), "\n"]);
             }
         }
         while self.bytes > MAX_BYTES
-            && let Some(oldest) = self.sheets.pop_front()
+            && let Some(oldest) = self.chunks.pop_front()
         {
             self.bytes -= oldest.text.len();
             for line in &oldest.lines {
                 self.lines.remove(line);
             }
         }
-        self.bytes += sheets.iter().map(|sheet| sheet.text.len()).sum::<usize>();
-        self.sheets.extend(sheets.into_iter().filter(|sheet| !sheet.text.is_empty()));
+        self.bytes += chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>();
+        self.chunks.extend(chunks.into_iter().filter(|chunk| !chunk.text.is_empty()));
     }
 
     /// Those of `values` that a site other than `destination` has shown, in any case.
     pub(super) fn copied<'a>(&self, values: &'a [String], destination: &str) -> Vec<&'a str> {
         let mut others =
-            self.sheets.iter().filter(|sheet| sheet.site.as_deref() != Some(destination)).peekable();
+            self.chunks.iter().filter(|chunk| chunk.site.as_deref() != Some(destination)).peekable();
         if values.is_empty() || others.peek().is_none() {
             return Vec::new();
         }
@@ -66,7 +66,7 @@ impl SeenText {
         let Ok(search) = search else { return Vec::new() };
         let mut shown = vec![false; values.len()];
         // Evidence names three values, so the search need not go on through a page made of matches.
-        for hit in others.flat_map(|sheet| search.find_overlapping_iter(&sheet.text)).take(10_000) {
+        for hit in others.flat_map(|chunk| search.find_overlapping_iter(&chunk.text)).take(10_000) {
             shown[hit.pattern()] = true;
         }
         values.iter().zip(shown).filter(|(_, shown)| *shown).map(|(value, _)| value.as_str()).collect()

@@ -6,7 +6,7 @@ use crate::format::{Step, StepKind, StepRequest};
 use crate::scrub::is_strict;
 use crate::snapshot::tokens_of;
 
-fn some(text: String) -> Option<String> {
+fn non_empty(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 
@@ -15,14 +15,14 @@ pub(crate) fn note(at: u64, text: String) -> Step {
 }
 
 pub(crate) fn read(at: u64, scan: &Scan) -> Step {
-    let occasion = match scan.occasion {
+    let reason = match scan.occasion {
         ScanReason::Load => "",
         ScanReason::Change => " (content changed after load)",
         ScanReason::Route => " (client-side route change)",
     };
     let extent = if scan.partial { " (scanned in part)" } else { "" };
     Step {
-        target_text: some(format!("{}{occasion}{extent}", scan.title).trim().to_owned()),
+        target_text: non_empty(format!("{}{reason}{extent}", scan.title).trim().to_owned()),
         tokens: Some(tokens_of(&scan.passages)),
         ..Step::new(StepKind::PageRead, at)
     }
@@ -30,14 +30,14 @@ pub(crate) fn read(at: u64, scan: &Scan) -> Step {
 
 pub(crate) fn click(at: u64, ElementInfo { selector, text, label }: ElementInfo) -> Step {
     // A replay narrows a loose selector by the text, so there it has to be the element's own.
-    let target_text = some(text).or_else(|| some(label).filter(|_| is_strict(&selector)));
-    Step { target_selector: some(selector), target_text, ..Step::new(StepKind::Click, at) }
+    let target_text = non_empty(text).or_else(|| non_empty(label).filter(|_| is_strict(&selector)));
+    Step { target_selector: non_empty(selector), target_text, ..Step::new(StepKind::Click, at) }
 }
 
 pub(crate) fn typing(at: u64, ElementInfo { selector, label, .. }: ElementInfo) -> Step {
-    let label = some(label).unwrap_or_else(|| "field".to_owned());
+    let label = non_empty(label).unwrap_or_else(|| "field".to_owned());
     Step {
-        target_selector: some(selector),
+        target_selector: non_empty(selector),
         target_text: Some(format!("{label} (value not recorded)")),
         ..Step::new(StepKind::Type, at)
     }
@@ -46,9 +46,9 @@ pub(crate) fn typing(at: u64, ElementInfo { selector, label, .. }: ElementInfo) 
 pub(crate) fn submission(at: u64, Submission { selector, method, action, fields, .. }: Submission) -> Step {
     let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
     // A plus sign would hide the spaces in a phone number or an IBAN from redaction.
-    let body_preview = some(body.replace('+', "%20"));
+    let body_preview = non_empty(body.replace('+', "%20"));
     Step {
-        target_selector: some(selector),
+        target_selector: non_empty(selector),
         request: Some(StepRequest { method, url: action, body_preview, ..StepRequest::default() }),
         ..Step::new(StepKind::FormSubmit, at)
     }
@@ -74,7 +74,7 @@ pub(crate) fn request(at: u64, request: NetworkRequest) -> Step {
 }
 
 pub(crate) fn download(at: u64, url: String, name: String) -> Step {
-    Step { url: Some(url), target_text: some(name), ..Step::new(StepKind::Download, at) }
+    Step { url: Some(url), target_text: non_empty(name), ..Step::new(StepKind::Download, at) }
 }
 
 pub(crate) fn failure(at: u64, Failure { attempt, message, inspection }: Failure) -> Step {
@@ -83,7 +83,7 @@ pub(crate) fn failure(at: u64, Failure { attempt, message, inspection }: Failure
         ActionKind::Click => click(at, target),
         ActionKind::Type => typing(at, target),
         ActionKind::Other => Step {
-            target_selector: some(target.selector),
+            target_selector: non_empty(target.selector),
             target_text: message.lines().next().map(str::to_owned),
             ..Step::new(StepKind::Error, at)
         },
