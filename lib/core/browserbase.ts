@@ -1,9 +1,12 @@
-// Where `browserbase` and `attach` find a browser. Both then connect to it like any other.
+// Connects to a Browserbase session, or to a Stagehand's browser.
 import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Browserbase from "@browserbasehq/sdk";
-import { type DriverOptions, type FetchDownload, lossyKind } from "./options.js";
+import { connect, type Connection } from "./connection.js";
+import { callNative } from "./errors.js";
+import { native } from "./native.js";
+import { type DriverOptions, encodeDriverOptions, type FetchDownload, lossyKind } from "./options.js";
 import { retryDelay } from "./retry.js";
 
 /** How to reach Browserbase's API. */
@@ -35,21 +38,6 @@ export interface StagehandLike {
   readonly browser: { readonly cdpUrl?: string | undefined; readonly sessionId?: string | undefined };
 }
 
-/** @internal A browser that is ready to be connected to. */
-export interface Lease {
-  cdpUrl: string;
-  sessionId?: string;
-  /** Ends a session that we created. It never rejects. */
-  release?: () => Promise<void>;
-  /** The session is to outlive a driver that has started. */
-  kept?: boolean;
-  /** Set for a Browserbase session. */
-  fetchDownload?: FetchDownload;
-}
-
-/** @internal The driver's own options, and a function that gets the browser. */
-export type LeasePlan = [options: DriverOptions, acquire: () => Promise<Lease>];
-
 /** How long `close()` waits for a release, so as to return within two seconds. The request goes on. */
 const RELEASE_WAIT_MS = 1800;
 const MAX_RETRIES = 2;
@@ -63,8 +51,8 @@ const HANDHELD: Record<string, typeof DESKTOP> = {
   tablet: { width: 800, height: 1112 },
 };
 
-/** @internal A session that is `shared` has to outlive our connection. */
-export function planBrowserbase(options: BrowserbaseOptions, shared = false): LeasePlan {
+/** A session that is `shared` has to outlive our connection. */
+export async function browserbase(options: BrowserbaseOptions, shared = false): Promise<Connection> {
   const { apiKey, baseURL, projectId, session, keepAlive, sessionId, ...rest } = options;
   expectType("string", { apiKey, baseURL, projectId, sessionId });
   expectType("boolean", { keepAlive });
@@ -87,23 +75,38 @@ export function planBrowserbase(options: BrowserbaseOptions, shared = false): Le
     rest.viewport = viewport;
     params.browserSettings = { ...params.browserSettings, viewport };
   } else if (verified || advancedStealth) rest.viewport = HANDHELD[os] ?? DESKTOP;
-  return [
-    rest,
-    async () => {
-      const api = await client(apiKey, baseURL);
-      return sessionId ? join(api, sessionId, shared) : create(api, params);
-    },
-  ];
+
+  // Checked first, so that no session is paid for in vain.
+  await callNative(() => native().checkOptions(encodeDriverOptions(rest, true)));
+  const api = await client(apiKey, baseURL);
+  const open = async (id: string, cdpUrl: string): Promise<Connection> => ({
+    ...(await connect({ ...rest, cdpUrl }, downloadsOf(api, id))),
+    sessionId: id,
+  });
+  if (sessionId) return open(sessionId, await connectUrlOf(api, sessionId, shared));
+
+  const created = await createOnce(api, params);
+  const end = (): Promise<void> =>
+    Promise.race([release(api, created), sleep(RELEASE_WAIT_MS, undefined, { ref: false })]);
+  try {
+    return {
+      ...(await open(created.id, created.connectUrl)),
+      release: params.keepAlive === true ? undefined : end,
+    };
+  } catch (error) {
+    await end();
+    throw error;
+  }
 }
 
-/** @internal */
-export function planAttach(stagehand: StagehandLike, options: AttachOptions): LeasePlan {
+export async function attach(stagehand: StagehandLike, options: AttachOptions): Promise<Connection> {
   const { cdpUrl, sessionId } = stagehand?.browser ?? {};
   if (cdpUrl) {
     const { apiKey: _key, baseURL: _url, ...rest } = options;
-    return [rest, () => Promise.resolve({ cdpUrl })];
+    await callNative(() => native().checkOptions(encodeDriverOptions(rest, true)));
+    return connect({ ...rest, cdpUrl });
   }
-  if (sessionId) return planBrowserbase({ ...options, sessionId }, true);
+  if (sessionId) return browserbase({ ...options, sessionId }, true);
   throw new TypeError("attach needs a Stagehand 4, whose browser has a cdpUrl or a sessionId");
 }
 
@@ -132,23 +135,12 @@ async function client(key: string | undefined, baseURL: string | undefined): Pro
   return new sdk.Browserbase({ apiKey, ...(baseURL && { baseURL }) });
 }
 
-async function join(api: Browserbase, sessionId: string, shared: boolean): Promise<Lease> {
+async function connectUrlOf(api: Browserbase, sessionId: string, shared: boolean): Promise<string> {
   const { connectUrl, status, keepAlive } = await api.sessions.retrieve(encodeURIComponent(sessionId));
   const refusal = `The Browserbase session ${sessionId} cannot be joined`;
   if (!connectUrl) throw new Error(`${refusal}: it is ${status}.`);
   if (shared && !keepAlive) throw new Error(`${refusal}: close() would end it. Create it with keepAlive.`);
-  return { cdpUrl: connectUrl, sessionId, fetchDownload: downloadsOf(api, sessionId) };
-}
-
-async function create(api: Browserbase, params: Browserbase.SessionCreateParams): Promise<Lease> {
-  const session = await createOnce(api, params);
-  return {
-    cdpUrl: session.connectUrl,
-    sessionId: session.id,
-    release: () => Promise.race([release(api, session), sleep(RELEASE_WAIT_MS, undefined, { ref: false })]),
-    kept: params.keepAlive === true,
-    fetchDownload: downloadsOf(api, session.id),
-  };
+  return connectUrl;
 }
 
 /** Only a 429 is retried. The SDK would also retry timeouts and server errors, each of which may leave a session. */

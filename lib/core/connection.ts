@@ -1,7 +1,6 @@
-// The ways to get a browser. Each checks the options, and resolves to a handle on a driver in Rust.
+// Starts or joins a browser, and resolves to a handle on its driver in Rust.
 import pageScript from "followspot:page-script";
 import type { NativeDriver } from "../../native/index.cjs";
-import type { Lease, LeasePlan } from "./browserbase.js";
 import { callNative } from "./errors.js";
 import { native } from "./native.js";
 import { callbacksOf, checkObject, encodeDriverOptions } from "./options.js";
@@ -13,7 +12,9 @@ export interface Connection {
   options: DriverOptions;
   /** Set on Browserbase, for isolated drivers too. */
   fetchDownload?: FetchDownload;
-  lease?: Lease;
+  sessionId?: string;
+  /** Ends a hosted session that is to end with the driver. It never rejects. */
+  release?: () => Promise<void>;
 }
 
 async function open(
@@ -36,18 +37,6 @@ export async function connect(options: ConnectOptions, fetchDownload?: FetchDown
   if (typeof options?.cdpUrl !== "string") throw new TypeError("cdpUrl must be a string");
   const { cdpUrl, ...rest } = options;
   return open(rest, (...args) => native().connect(cdpUrl, ...args), fetchDownload);
-}
-
-/** The options are checked first, so that no hosted session is paid for in vain. */
-export async function connectLeased([options, acquire]: LeasePlan): Promise<Connection> {
-  await callNative(() => native().checkOptions(encodeDriverOptions(options, true)));
-  const lease = await acquire();
-  try {
-    return { ...(await connect({ ...options, cdpUrl: lease.cdpUrl }, lease.fetchDownload)), lease };
-  } catch (error) {
-    await lease.release?.();
-    throw error;
-  }
 }
 
 export function isolate({ handle, fetchDownload }: Connection, options: DriverOptions): Promise<Connection> {

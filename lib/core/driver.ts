@@ -1,20 +1,21 @@
 import type { NativeDriver } from "../../native/index.cjs";
 import type { StorageState } from "../generated/browser.js";
 import type { Report } from "../generated/state.js";
-import type { AttachOptions, BrowserbaseOptions, StagehandLike } from "./browserbase.js";
-import { planAttach, planBrowserbase } from "./browserbase.js";
-import { connect, type Connection, connectLeased, isolate, launch } from "./connection.js";
+import {
+  attach,
+  type AttachOptions,
+  browserbase,
+  type BrowserbaseOptions,
+  type StagehandLike,
+} from "./browserbase.js";
+import { connect, type Connection, isolate, launch } from "./connection.js";
 import { callNative } from "./errors.js";
 import type { ConnectOptions, DriverOptions, LaunchOptions } from "./options.js";
-import { traced } from "./tracing.js";
+import { traced, type TracedCall } from "./tracing.js";
 
 /** One call of a tool. */
-export interface ToolCall {
-  member: string;
+export interface ToolCall extends TracedCall {
   args: object;
-  signal?: AbortSignal;
-  /** The model's id for the call. */
-  callId?: string;
   /** Whether an action's result may say what it changed in the page. */
   reportChanges?: boolean;
   /** The observation's `sequence` when `confirm` was asked. The call is refused if its document is newer. */
@@ -48,11 +49,11 @@ export class Driver implements AsyncDisposable {
   }
 
   static async browserbase(options: BrowserbaseOptions = {}): Promise<Driver> {
-    return new Driver(await connectLeased(planBrowserbase(options)));
+    return new Driver(await browserbase(options));
   }
 
   static async attach(stagehand: StagehandLike, options: AttachOptions = {}): Promise<Driver> {
-    return new Driver(await connectLeased(planAttach(stagehand, options)));
+    return new Driver(await attach(stagehand, options));
   }
 
   async isolated(options: DriverOptions = {}): Promise<Driver> {
@@ -71,7 +72,7 @@ export class Driver implements AsyncDisposable {
 
   /** The id of a Browserbase session. */
   get sessionId(): string | undefined {
-    return this.#connection.lease?.sessionId;
+    return this.#connection.sessionId;
   }
 
   /** @internal The tabs and the latest changes, from memory. */
@@ -99,15 +100,14 @@ export class Driver implements AsyncDisposable {
     if (!tracer) return work();
     const named = (args as { tab_id?: string | null }).tab_id;
     const tabId = this.report().tabs.find((tab) => (named ? tab.id === named : tab.active))?.id;
-    return traced(tracer, { member, tabId, callId, signal }, work);
+    return traced(tracer, call, tabId, work);
   }
 
   /** Ends a launched browser, or leaves a connected one as it was. It may be called again. */
   close(): Promise<void> {
     // Otherwise the runs would record a lost browser.
     for (const run of this.runs) run.stopWatching();
-    const { lease } = this.#connection;
-    const release = lease?.kept ? undefined : lease?.release;
+    const { release } = this.#connection;
     return (this.#closed ??= Promise.all([this.handle.close(), release?.()]).then(() => {}));
   }
 

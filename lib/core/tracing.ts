@@ -18,11 +18,11 @@ export interface TracerLike {
 const ERROR = 2;
 
 /** What a span says of its call. Arguments and results stay out of it. */
-export interface Traced {
+export interface TracedCall {
   member: string;
-  tabId: string | undefined;
-  callId: string | undefined;
-  signal: AbortSignal | undefined;
+  /** The model's id for the call. */
+  callId?: string;
+  signal?: AbortSignal;
 }
 
 /** An error in the tracer must not fail the call. */
@@ -34,8 +34,12 @@ function ignoringErrors<T>(work: () => T): T | undefined {
   }
 }
 
-export async function traced<T>(tracer: TracerLike, call: Traced, work: () => Promise<T>): Promise<T> {
-  const { member, tabId, callId, signal } = call;
+export async function traced<T>(
+  tracer: TracerLike,
+  { member, callId, signal }: TracedCall,
+  tabId: string | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
   const attributes = {
     "browser.member": member,
     ...(tabId && { "browser.tab_id": tabId }),

@@ -1,8 +1,13 @@
 import type { BrowserArguments, BrowserState } from "openai/helpers/browser";
 import type { ComputerAction } from "openai/resources/responses/responses";
-import type { AttachOptions, BrowserbaseOptions, StagehandLike } from "../core/browserbase.js";
-import { planAttach, planBrowserbase } from "../core/browserbase.js";
-import { connect, type Connection, connectLeased, launch } from "../core/connection.js";
+import {
+  attach,
+  type AttachOptions,
+  browserbase,
+  type BrowserbaseOptions,
+  type StagehandLike,
+} from "../core/browserbase.js";
+import { connect, type Connection, launch } from "../core/connection.js";
 import type { ToolCall } from "../core/driver.js";
 import type { ConnectOptions, DriverOptions, LaunchOptions } from "../core/options.js";
 import type { StorageState } from "../generated/browser.js";
@@ -43,16 +48,13 @@ export class FollowspotDriver extends Members {
   }
 
   /** Drives a Browserbase session. One that this creates is released by `close()`. Needs `@browserbasehq/sdk`. */
-  static override async browserbase(options: BrowserbaseOptions = {}): Promise<FollowspotDriver> {
-    return FollowspotDriver.#from(connectLeased(planBrowserbase(options)));
+  static override browserbase(options: BrowserbaseOptions = {}): Promise<FollowspotDriver> {
+    return FollowspotDriver.#from(browserbase(options));
   }
 
   /** Joins the browser of a Stagehand 4. `close()` leaves both running. */
-  static override async attach(
-    stagehand: StagehandLike,
-    options: AttachOptions = {},
-  ): Promise<FollowspotDriver> {
-    return FollowspotDriver.#from(connectLeased(planAttach(stagehand, options)));
+  static override attach(stagehand: StagehandLike, options: AttachOptions = {}): Promise<FollowspotDriver> {
+    return FollowspotDriver.#from(attach(stagehand, options));
   }
 
   /**
