@@ -89,7 +89,7 @@ function browserProcesses(): { rssMb: number; args: string[] }[] {
 
 async function speed(): Promise<Figure[]> {
   await ours(pages[0]!.url);
-  // The peer gets the very browser that web fetch chose.
+  // The peer gets the same browser that web fetch chose.
   const executablePath = browserProcesses()[0]!.args[0];
   const args = [...FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
   const browser = await chromium.launch({ executablePath, args });

@@ -62,7 +62,7 @@ export type Trial = (round: number) => Promise<number>;
 
 /**
  * Runs the trials in turns, starting each round with another one, after a round that is not counted.
- * A trial that throws drops out, and its place holds the error.
+ * A trial that throws drops out, and its result is the error.
  */
 export async function takeTurns<K extends string>(
   rounds: number,
@@ -105,7 +105,7 @@ interface Race {
   rounds?: number;
   /** Who can do this work; by default everyone. */
   among?: (contender: Contender) => boolean;
-  /** Readies a contender, untimed, and returns its trial. */
+  /** Prepares a contender, untimed, and returns its trial. */
   prepare(contender: Contender): Promise<Trial>;
 }
 

@@ -1,4 +1,4 @@
-// Readies a fresh clone for the tests.
+// Prepares a fresh clone for the tests.
 import { ensurePython } from "./lib/python.mjs";
 import { setUp } from "./lib/setup.mjs";
 

@@ -5,7 +5,7 @@ import { createBrowserToolset, FollowspotDriver } from "../../lib/index.js";
 import { pngSize } from "../support/events.js";
 import { fileOutcome, offering } from "../support/grants.js";
 import { test as base, expect, FixtureServer, toolsOf } from "../support/index.js";
-import { closedPort } from "../support/peers.js";
+import { closedPort } from "../support/sockets.js";
 import { rewritingRelay } from "../support/rewriting-relay.js";
 import { browserPath, QUIET_FLAGS, RunningBrowser } from "../support/running-browser.js";
 

@@ -3,7 +3,7 @@ import { afterEach, vi } from "vitest";
 import WebSocket, { WebSocketServer } from "ws";
 import { createBrowserToolset, FollowspotDriver } from "../../lib/index.js";
 import { test as base, expect, toolsOf } from "../support/index.js";
-import { certificate, closedPort, listen, relay } from "../support/peers.js";
+import { certificate, closedPort, listen, relay } from "../support/sockets.js";
 import { RunningBrowser } from "../support/running-browser.js";
 
 const test = base.extend<{ browser: RunningBrowser }>({

@@ -5,7 +5,7 @@ import { readRun } from "../../lib/index.js";
 import { root } from "../../scripts/lib/shell.mjs";
 import { type Child, start } from "../support/child.js";
 import { test as base, describe, expect } from "../support/index.js";
-import { closedPort } from "../support/peers.js";
+import { closedPort } from "../support/sockets.js";
 import { RunningBrowser } from "../support/running-browser.js";
 
 const main = join(root, "dist", "cli", "main.js");

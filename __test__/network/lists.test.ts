@@ -1,7 +1,7 @@
 import { WebSocketServer } from "ws";
 import { createBrowserToolset, FollowspotDriver } from "../../lib/index.js";
 import { expect, FixtureServer, test, toolsOf } from "../support/index.js";
-import { closedPort } from "../support/peers.js";
+import { closedPort } from "../support/sockets.js";
 import { RunningBrowser } from "../support/running-browser.js";
 
 test.for([

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { afterEach, vi } from "vitest";
 import { createBrowserToolset, FollowspotDriver, webFetch } from "../../lib/index.js";
 import { expect, test, toolsOf } from "../support/index.js";
-import { certificate, closedPort, httpProxy, relay, socksProxy } from "../support/peers.js";
+import { certificate, closedPort, httpProxy, relay, socksProxy } from "../support/sockets.js";
 import { commandLines } from "../support/processes.js";
 import { rewritingRelay } from "../support/rewriting-relay.js";
 import { RunningBrowser } from "../support/running-browser.js";

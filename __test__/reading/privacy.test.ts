@@ -1,5 +1,5 @@
 import { describe, expect, test, type Tools } from "../support/index.js";
-import { LOG, logged } from "../support/witness.js";
+import { LOG, logged } from "../support/page-log.js";
 import type { FixtureServer } from "../support/server.js";
 
 const ECHO = `<p id="echo"></p><script>addEventListener("input", (event) => {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { FixtureServer, Tools } from "./index.js";
 
-/** Script that tells the server, and has done so before the next statement runs. */
+/** A script that requests `path` synchronously. */
 export function tell(path: string): string {
   return `{ const x = new XMLHttpRequest(); x.open("GET", "${path}", false); x.send(); }`;
 }
@@ -18,7 +18,7 @@ export function onCue(server: FixtureServer, code: string): { html: string; fire
   };
 }
 
-/** An address whose answer stops after `start`, or never starts. `dropped` resolves when the browser hangs up. */
+/** A URL whose answer stops after `start`, or never starts. `dropped` resolves when the browser hangs up. */
 export function stall(server: FixtureServer, start?: string, type = "text/html") {
   const path = `/stall-${randomUUID()}`;
   const dropped = new Promise((resolve) =>
@@ -30,7 +30,7 @@ export function stall(server: FixtureServer, start?: string, type = "text/html")
   return { path, url: server.url(path), dropped, asked: () => server.waitForRequest(path) };
 }
 
-/** A button whose click the server hears of as `/pressed`. */
+/** A button that requests `/pressed` when clicked. */
 export const BUTTON = `<button onclick="fetch('/pressed')">Press</button>`;
 
 /** Resolves once a click on the page's `BUTTON` has reached the server. */

@@ -38,7 +38,7 @@ export function killRenderers(browser: number | undefined, choose = (all: number
     try {
       process.kill(pid, "SIGKILL");
     } catch {
-      // It has just ended by itself.
+      // It has already exited.
     }
   }
   return chosen.length;

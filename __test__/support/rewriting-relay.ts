@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { WebSocket, WebSocketServer } from "ws";
 import type { FixtureServer } from "./server.js";
 
-/** An address for one client of a browser, through which `edit` sees each command first. */
+/** A URL for one client of a browser, through which `edit` sees each command first. */
 export async function rewritingRelay(
   server: FixtureServer,
   cdpUrl: string,

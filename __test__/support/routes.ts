@@ -11,7 +11,7 @@ interface Parts {
   script(source: string): string;
   /** A path on the page's own origin that redirects to `url`. */
   redirect: string;
-  /** The address of a page on another allowed site that runs `source`. */
+  /** The URL of a page on another allowed site that runs `source`. */
   elsewhere(source: string): string;
 }
 
@@ -75,9 +75,9 @@ export const PAGE_DOMAINS = ["localhost"];
 
 /** A page that tries some routes, each to a TCP and UDP port of its own. */
 export class Sensors implements AsyncDisposable {
-  /** Routes by which anything came, even a connection that stayed silent. */
+  /** Routes that were reached, even by a connection that sent nothing. */
   readonly touched = new Set<Route>();
-  /** Routes by which at least one byte came. */
+  /** Routes that received at least one byte. */
   readonly heard = new Set<Route>();
   page = "";
   readonly #closers: (() => void)[] = [];
@@ -105,7 +105,7 @@ export class Sensors implements AsyncDisposable {
     return sensors;
   }
 
-  /** Those of `routes` by which nothing has come. */
+  /** Those of `routes` that were not reached. */
   missing(routes: Route[]): Route[] {
     return routes.filter((route) => !this.touched.has(route));
   }

@@ -20,12 +20,12 @@ export const QUIET_FLAGS = [
 /** The browser that `launch` would pick. */
 export const browserPath = (): string => native().findBrowser();
 
-/** Someone else's browser: one with a debugging port and one tab, which no driver started. */
+/** An external browser, with a debugging port and one tab, which no driver started. */
 export class RunningBrowser implements AsyncDisposable {
   private constructor(
     readonly child: ChildProcess,
     readonly profile: string,
-    /** Its `ws://` address. */
+    /** Its `ws://` URL. */
     readonly cdpUrl: string,
   ) {}
 
@@ -58,12 +58,12 @@ export class RunningBrowser implements AsyncDisposable {
     return Number(new URL(this.cdpUrl).port);
   }
 
-  /** The `http://` address of its debugging port. */
+  /** The `http://` URL of its debugging port. */
   get httpUrl(): string {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  /** The addresses of its tabs, by its own account. */
+  /** The URLs of its tabs, as it reports them. */
   async tabs(): Promise<string[]> {
     const targets = (await (await fetch(`${this.httpUrl}/json/list`)).json()) as {
       type: string;

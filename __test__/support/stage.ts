@@ -1,4 +1,4 @@
-// Pages whose own state a test can ask for, over a socket that the driver has no part in.
+// Pages whose own state a test can ask for, over a socket that bypasses the driver.
 import { EventEmitter, once } from "node:events";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { FollowspotDriver } from "../../lib/index.js";
@@ -7,7 +7,7 @@ import { test as base, type Tools } from "./index.js";
 export { describe, expect, refIn } from "./index.js";
 
 export interface Stage extends Tools {
-  /** Serves a page that answers to `name`, and returns its URL. */
+  /** Serves a page that `state` can query as `name`, and returns its URL. */
   serve(html: string, name: string): string;
   /** Opens a page, and returns what the navigation answered. */
   show(html: string): Promise<string>;

@@ -2,7 +2,7 @@ import { createComputerToolset } from "../../lib/index.js";
 import { scriptedModel } from "../../lib/testing.js";
 import { at, pngSize, TELL, told } from "../support/events.js";
 import { expect, test } from "../support/index.js";
-import { closedPort } from "../support/peers.js";
+import { closedPort } from "../support/sockets.js";
 
 const click = (x, y, button = "left", keys?) => ({ type: "click", x, y, button, keys }) as any;
 const type = (text) => ({ type: "type", text }) as const;

@@ -1,5 +1,5 @@
 import { describe, expect, refIn, test } from "../support/index.js";
-import { LOG, logged } from "../support/witness.js";
+import { LOG, logged } from "../support/page-log.js";
 
 const FORM = `
   <label>Guest <input oninput="log('guest ' + this.value)" onkeydown="if (event.key == 'Enter') log('enter')"></label>

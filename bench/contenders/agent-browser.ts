@@ -1,4 +1,4 @@
-// Talks to agent-browser's daemon over its socket, which spares it the start of a process per command.
+// Talks to agent-browser's daemon over its socket, so that no process is started for each command.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdtempSync } from "node:fs";

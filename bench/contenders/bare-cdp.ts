@@ -1,4 +1,4 @@
-// The floor: the fewest protocol commands that do each action, with no check and no answer. It is no driver.
+// The lower bound: the fewest protocol commands that do each action, with no checks and no result text.
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { mkdtempSync, readFileSync } from "node:fs";

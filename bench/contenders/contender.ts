@@ -20,7 +20,7 @@ export interface Contender {
 
 export const VIEWPORT = { width: 1280, height: 720 };
 
-/** Keeps a peer's Chromium from calling home. followspot passes these itself. */
+/** Keeps a peer's Chromium from making background requests. followspot passes these itself. */
 export const FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
@@ -54,7 +54,7 @@ export function refOf(who: Contender, read: string, label: string): string {
   return ref;
 }
 
-/** Waits up to 5 s for the page to agree. */
+/** Waits up to 5 s for an expression to be true in the page. */
 export async function until(who: Contender, expression: string): Promise<void> {
   const deadline = performance.now() + 5000;
   while ((await who.evaluate(expression)) !== true) {

@@ -1,4 +1,4 @@
-// Gets the tests and the demo a Chromium on a machine that has none.
+// Installs Chromium for the tests and the demo, on a machine that has none.
 import { existsSync, readFileSync } from "node:fs";
 import { attempt, fail, run } from "./shell.mjs";
 

@@ -86,7 +86,7 @@ async function exportsOf(name) {
 /**
  * Node links all of a module's imports before it runs any code, so a missing or old `openai` would fail
  * with a bare "Cannot find module". Node is sent to these wrappers, which catch that and name the fix.
- * Bundlers, some of which refuse top-level await, take the `module` condition and pass them by.
+ * Bundlers, some of which refuse top-level await, take the `module` condition and skip them.
  * @param {string} name
  * @param {string[]} exported
  */

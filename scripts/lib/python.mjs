@@ -1,4 +1,4 @@
-// PyPI's steplight-sdk is the independent judge of recorded runs. Tests find it in .venv.
+// PyPI's steplight-sdk checks recorded runs independently. Tests find it in .venv.
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, root } from "./shell.mjs";

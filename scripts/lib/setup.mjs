@@ -26,7 +26,7 @@ export function ensurePackages(cwd) {
   run("npm", ["ci", "--ignore-scripts", "--include=dev", "--loglevel=error"], { cwd });
 }
 
-/** Installs the dependencies, builds, and sees to a browser. With `prebuilt`, native/ is left as it is. */
+/** Installs the dependencies, builds, and installs a browser if there is none. With `prebuilt`, native/ is left as it is. */
 export async function setUp({ prebuilt = false } = {}) {
   ensurePackages(root);
   run(process.execPath, ["scripts/build.mjs", ...(prebuilt ? ["--lib"] : [])]);

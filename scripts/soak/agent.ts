@@ -4,7 +4,7 @@ import type { BrowserMember } from "openai/helpers/browser";
 import { schemaFaults } from "../../__test__/support/schema.js";
 import { type Tools, toolsOf } from "../../__test__/support/tools.js";
 import type * as Followspot from "../../lib/index.js";
-import { ADDITIONAL, nextMove, type Situation } from "./moves.js";
+import { ADDITIONAL, nextCall, type Situation } from "./calls.js";
 import type { Random } from "./random.js";
 
 /** The built package, as users get it. */
@@ -39,10 +39,10 @@ export class Tally {
 export interface Setting {
   tally: Tally;
   addresses: Situation["addresses"];
-  /** A page with no vice. */
+  /** A page that behaves normally. */
   plain: string;
   dir: string;
-  /** Is told of each call before it is made. */
+  /** Called before each call is made. */
   onCall(random: Random): void;
 }
 
@@ -64,7 +64,7 @@ export class Agent {
     const { tally, dir } = this.#setting;
     for (let left = calls; left > 0; left -= CALLS_PER_RUN) {
       const run = await followspot.record(this.#driver, { task: "Wander", dir });
-      for (let made = 0; made < Math.min(left, CALLS_PER_RUN); made++) await this.#move();
+      for (let made = 0; made < Math.min(left, CALLS_PER_RUN); made++) await this.#randomCall();
       const recovered = await this.#recover();
       await this.#inTime("run.end", run.end(), TIMEOUTS.action);
       const { steps, status } = await followspot.readRun({ dir, id: run.id });
@@ -77,10 +77,10 @@ export class Agent {
     }
   }
 
-  async #move(): Promise<void> {
+  async #randomCall(): Promise<void> {
     const { addresses, tally, onCall } = this.#setting;
     const tabs = this.#driver.state().tabs.map((tab) => tab.id);
-    const [member, args] = nextMove(this.#random, { refs: this.#refs, tabs, addresses });
+    const [member, args] = nextCall(this.#random, { refs: this.#refs, tabs, addresses });
     tally.calls += 1;
     onCall(this.#random);
     const answer = await this.#call(
@@ -136,7 +136,7 @@ export class Agent {
     }
   }
 
-  /** Whatever has happened, a navigation must mend it. A kill or a busy machine may spoil some tries. */
+  /** Whatever has happened, a navigation must recover the tab. A kill or a busy machine may fail some attempts. */
   async #recover(): Promise<boolean> {
     const answers: unknown[] = [];
     while (answers.length < 5) {

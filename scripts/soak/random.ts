@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** A stream of choices that its seed fixes. */
+/** A seeded random number generator. */
 export class Random {
   readonly #seed: string;
   #drawn = 0;

@@ -1,4 +1,4 @@
-// The soak's pages. Each has working controls beside its vice, and links to the others.
+// The soak's pages. Each has working controls beside its misbehaviour, and links to the others.
 import type { FixtureServer } from "../../__test__/support/server.js";
 
 const CONTROLS = `<h1>Order</h1><form method="post" action="/plain"><input aria-label="Name" name="name">
@@ -10,10 +10,10 @@ const CONTROLS = `<h1>Order</h1><form method="post" action="/plain"><input aria-
 const button = (script: string): string => `<button onclick="${script}">Do it</button>`;
 const script = (source: string): string => `<script>${source}</script>`;
 
-/** Serves the pages, and returns their addresses with how often each should come up. */
+/** Serves the pages, and returns their URLs with how often each should come up. */
 export function serve(server: FixtureServer): [weight: number, url: string][] {
   const frame = (url: string): string => `<iframe src="${url}"></iframe>`;
-  const vices: Record<string, [weight: number, html: string]> = {
+  const hostilePages: Record<string, [weight: number, html: string]> = {
     plain: [12, ""],
     frames: [6, frame("/plain") + frame(server.cross("/plain"))],
     long: [3, "<p>A line of text, and <a href='#end'>a link</a>.</p>".repeat(1500)],
@@ -67,9 +67,9 @@ export function serve(server: FixtureServer): [weight: number, url: string][] {
     response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n"),
   );
   return [
-    ...Object.entries(vices).map(([name, [weight, vice]]): [number, string] => [
+    ...Object.entries(hostilePages).map(([name, [weight, html]]): [number, string] => [
       weight,
-      server.route(`/${name}`, CONTROLS + vice),
+      server.route(`/${name}`, CONTROLS + html),
     ]),
     [1, server.route("/never", () => {})],
     [1, server.route("/endless", (_, response) => response.writeHead(200, html).write(CONTROLS))],

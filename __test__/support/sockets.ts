@@ -61,12 +61,12 @@ export async function certificate(folder: string) {
   return { key: await readFile(keyPath), cert: await readFile(path), path };
 }
 
-/** A proxy that sends every host to loopback. `asked` holds what it agreed to do. */
+/** A proxy that sends every host to loopback. `asked` holds the requests that it accepted. */
 export interface Proxy extends Listening {
   asked: string[];
 }
 
-/** An HTTP proxy. With `login` (`name:password`) it turns away whoever does not give it. */
+/** An HTTP proxy. With `login` (`name:password`) it refuses clients that do not send it. */
 export async function httpProxy(login?: string): Promise<Proxy> {
   const asked: string[] = [];
   const admits = (header?: string) => !login || header === `Basic ${Buffer.from(login).toString("base64")}`;

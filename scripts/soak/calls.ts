@@ -1,8 +1,8 @@
-// What an agent with no plan does next.
+// Chooses the next random call.
 import type { BrowserMember } from "openai/helpers/browser";
 import type { Random } from "./random.js";
 
-/** The members beyond the default ones that moves use. */
+/** The members beyond the default ones that the soak calls. */
 export const ADDITIONAL: BrowserMember[] = [
   "click_at",
   "drag_path",
@@ -11,7 +11,7 @@ export const ADDITIONAL: BrowserMember[] = [
   "set_checked",
 ];
 
-/** An agent tidies up once it has this many tabs. */
+/** An agent closes tabs once it has this many tabs. */
 const CROWD = 4;
 
 export interface Situation {
@@ -21,7 +21,7 @@ export interface Situation {
   addresses: [weight: number, url: string][];
 }
 
-export function nextMove(random: Random, { refs, tabs, addresses }: Situation): [BrowserMember, object] {
+export function nextCall(random: Random, { refs, tabs, addresses }: Situation): [BrowserMember, object] {
   const target = random.pick(refs) ?? "e1";
   const [url, tab_id] = [random.weighted(addresses), random.pick(tabs) ?? "t1"];
   const point = (): object => ({ x: random.below(700), y: random.below(300) });
