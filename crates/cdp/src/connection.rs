@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use futures_util::{FutureExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
@@ -11,23 +12,14 @@ use crate::dial::Stream;
 use crate::router::Router;
 use crate::{ConnectError, Handler, Session, pipe, websocket};
 
-/// A link to one browser. Dropping it closes the link.
+/// A connection to one browser. Dropping it closes it.
 pub struct Connection {
     root: Session,
     tasks: [AbortHandle; 2],
 }
 
-/// Ends the connection when the task that holds it stops, however it stops.
-struct Lifeline(Arc<Router>);
-
-impl Drop for Lifeline {
-    fn drop(&mut self) {
-        self.0.disconnect();
-    }
-}
-
 impl Connection {
-    /// Speaks to a browser that was started with `--remote-debugging-pipe`.
+    /// Connects to a browser that was started with `--remote-debugging-pipe`.
     pub fn pipe(
         from_browser: impl AsyncRead + Unpin + Send + 'static,
         to_browser: impl AsyncWrite + Unpin + Send + 'static,
@@ -35,13 +27,13 @@ impl Connection {
         Self::spawn(|router| pipe::read(from_browser, router), |outbox| pipe::write(to_browser, outbox))
     }
 
-    /// Connects to a browser by its `ws(s)://` address, or by the `http(s)://` address of its
-    /// debugging port. `dial` opens a stream to that address. The caller sets the deadline.
-    pub async fn websocket<F>(address: &Url, dial: impl Fn() -> F) -> Result<Self, ConnectError>
+    /// Connects to a browser by its `ws(s)://` URL, or by the `http(s)://` URL of its
+    /// debugging port. `dial` opens a stream to that URL. The caller sets the deadline.
+    pub async fn websocket<F>(url: &Url, dial: impl Fn() -> F) -> Result<Self, ConnectError>
     where
         F: Future<Output = std::io::Result<Stream>>,
     {
-        let (sink, stream) = futures_util::StreamExt::split(websocket::open(address, dial).await?);
+        let (sink, stream) = websocket::open(url, dial).await?.split();
         Ok(Self::spawn(|router| websocket::read(stream, router), |outbox| websocket::write(sink, outbox)))
     }
 
@@ -54,12 +46,9 @@ impl Connection {
         W: Future<Output = ()> + Send + 'static,
     {
         fn run(router: &Arc<Router>, work: impl Future<Output = ()> + Send + 'static) -> AbortHandle {
-            let lifeline = Lifeline(router.clone());
-            let task = async move {
-                work.await;
-                drop(lifeline);
-            };
-            tokio::spawn(task).abort_handle()
+            // The connection ends when either task stops, even by panic or abort.
+            let disconnect = scopeguard::guard(router.clone(), |router| router.disconnect());
+            tokio::spawn(work.map(|()| drop(disconnect))).abort_handle()
         }
         let (sender, outbox) = mpsc::unbounded_channel();
         let router = Arc::new(Router::new(sender));
@@ -72,12 +61,12 @@ impl Connection {
         &self.root
     }
 
-    /// Names the receiver of all later events. Only the first call has an effect.
+    /// Sets the handler for all later events. Only the first call has an effect.
     pub fn set_handler(&self, handler: Weak<dyn Handler>) {
         let _ = self.root.router.handler.set(handler);
     }
 
-    /// Fails all pending calls and closes the link.
+    /// Fails all pending calls and closes the transport.
     pub fn close(&self) {
         self.root.router.disconnect();
         self.tasks.iter().for_each(AbortHandle::abort);

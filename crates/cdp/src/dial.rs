@@ -67,8 +67,7 @@ pub fn credentials(server: &Url) -> Option<(String, String)> {
     (!name.is_empty() || password.is_some()).then(|| (decode(name), decode(password.unwrap_or_default())))
 }
 
-/// The credentials in a URL as the value of an HTTP authorization header.
-pub fn basic_credentials(server: &Url) -> Option<String> {
-    let (name, password) = credentials(server)?;
-    Some(format!("Basic {}", BASE64_STANDARD.encode(format!("{name}:{password}"))))
+/// A user name and password as the value of an HTTP authorization header.
+pub fn basic_auth((name, password): &(String, String)) -> String {
+    format!("Basic {}", BASE64_STANDARD.encode(format!("{name}:{password}")))
 }

@@ -21,7 +21,7 @@ pub enum Error {
     /// The command or its reply is over [`MAX_MESSAGE_BYTES`](crate::MAX_MESSAGE_BYTES).
     #[error("the message is too large")]
     TooLarge,
-    /// Any other refusal by the browser.
+    /// Any other protocol error.
     #[error("{message} ({code})")]
     Protocol { code: i64, message: String },
     /// The command could not be encoded, or its reply has another shape than expected.
@@ -29,8 +29,8 @@ pub enum Error {
     Decode(String),
 }
 
-/// The browser has no error codes for these cases, so they are told apart by wording, here only.
-const WORDINGS: &[(&str, Error)] = &[
+/// The browser has no error codes for these cases, so they are classified by message, and only here.
+const MESSAGE_PREFIXES: &[(&str, Error)] = &[
     ("Session with given id not found", Error::Detached),
     ("No session with given id", Error::Detached),
     ("No target with given id", Error::Detached),
@@ -56,7 +56,7 @@ const WORDINGS: &[(&str, Error)] = &[
 
 impl Error {
     pub(crate) fn classify(code: i64, message: String) -> Self {
-        match WORDINGS.iter().find(|(start, _)| message.starts_with(start)) {
+        match MESSAGE_PREFIXES.iter().find(|(start, _)| message.starts_with(start)) {
             Some((_, error)) => error.clone(),
             None => Self::Protocol { code, message },
         }
@@ -79,10 +79,10 @@ pub enum ConnectError {
     /// The name did not resolve, or TCP or TLS failed.
     #[error("{0}")]
     Io(#[from] std::io::Error),
-    /// The server turned the request down.
+    /// The server rejected the request.
     #[error("the server answered with HTTP status {0}")]
     Status(u16),
-    /// The server speaks something else.
+    /// The server speaks another protocol.
     #[error("the server is not a browser's debugging endpoint")]
     NotABrowser,
 }

@@ -23,7 +23,7 @@ pub use connection::Connection;
 pub use error::{ConnectError, Error};
 pub use message::{Event, MAX_MESSAGE_BYTES, repair_surrogates};
 pub use router::Handler;
-pub use session::{Pending, Session};
+pub use session::{Ack, Pending, Session};
 
 /// The protocol's command and data types, by domain.
 pub mod protocol {

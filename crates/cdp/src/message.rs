@@ -35,12 +35,12 @@ pub(crate) struct Envelope<'a> {
     pub params: Option<&'a RawValue>,
     #[serde(borrow)]
     pub result: Option<&'a RawValue>,
-    pub error: Option<Fault>,
+    pub error: Option<ProtocolError>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-pub(crate) struct Fault {
+pub(crate) struct ProtocolError {
     pub code: i64,
     pub message: String,
 }

@@ -28,6 +28,7 @@ pub(crate) struct Router {
     pub handler: OnceLock<Weak<dyn Handler>>,
 }
 
+#[derive(Default)]
 struct State {
     /// `None` once the connection has ended.
     outbox: Option<mpsc::UnboundedSender<String>>,
@@ -43,7 +44,7 @@ struct Call {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Request<'a, P> {
+struct CommandMessage<'a, P> {
     id: u32,
     method: &'a str,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -61,8 +62,7 @@ const DETACHED: &str = "Target.detachedFromTarget";
 
 impl Router {
     pub fn new(outbox: mpsc::UnboundedSender<String>) -> Self {
-        let state =
-            State { outbox: Some(outbox), calls: HashMap::new(), last_id: 0, parents: HashMap::new() };
+        let state = State { outbox: Some(outbox), ..State::default() };
         Self { state: Mutex::new(state), handler: OnceLock::new() }
     }
 
@@ -83,7 +83,7 @@ impl Router {
             state.last_id = state.last_id % i32::MAX.unsigned_abs() + 1;
             state.last_id
         };
-        let text = serde_json::to_string(&Request { id, method, session_id: session, params })?;
+        let text = serde_json::to_string(&CommandMessage { id, method, session_id: session, params })?;
         if text.len() > MAX_MESSAGE_BYTES {
             return Err(Error::TooLarge);
         }
@@ -99,7 +99,7 @@ impl Router {
         self.state.lock().calls.remove(&id);
     }
 
-    /// Routes one whole message. One that makes no sense fails its own call at most.
+    /// Routes one whole message. A malformed one fails at most its own call.
     pub fn receive(&self, message: &mut [u8]) {
         if message.len() > MAX_MESSAGE_BYTES {
             return self.reject(message, Error::TooLarge);
@@ -111,8 +111,8 @@ impl Router {
             Err(error) => return self.reject(message, error.into()),
         };
         if let Some(id) = envelope.id {
-            self.answer(id, || match envelope.error {
-                Some(fault) => Err(Error::classify(fault.code, fault.message)),
+            self.resolve(id, || match envelope.error {
+                Some(error) => Err(Error::classify(error.code, error.message)),
                 None => Ok(envelope.result.unwrap_or(RawValue::NULL).to_owned()),
             });
         } else if let Some(method) = envelope.method {
@@ -124,7 +124,7 @@ impl Router {
     /// Fails the call, if any, that the message with this beginning answers.
     pub fn reject(&self, beginning: &[u8], error: Error) {
         if let Some(id) = leading_id(beginning) {
-            self.answer(id, || Err(error));
+            self.resolve(id, || Err(error));
         }
     }
 
@@ -142,7 +142,7 @@ impl Router {
         drop(calls);
     }
 
-    fn answer(&self, id: u32, reply: impl FnOnce() -> Reply) {
+    fn resolve(&self, id: u32, reply: impl FnOnce() -> Reply) {
         let call = self.state.lock().calls.remove(&id);
         if let Some(call) = call {
             let _ = call.reply.send(reply());
@@ -186,9 +186,9 @@ impl Router {
     }
 
     /// A handler's panic must not end the reader, on which every other call depends.
-    fn notify(&self, tell: impl FnOnce(&dyn Handler)) {
+    fn notify(&self, call: impl FnOnce(&dyn Handler)) {
         if let Some(handler) = self.handler.get().and_then(Weak::upgrade) {
-            let _ = catch_unwind(AssertUnwindSafe(|| tell(&*handler)));
+            let _ = catch_unwind(AssertUnwindSafe(|| call(&*handler)));
         }
     }
 }

@@ -35,7 +35,7 @@ impl Session {
         Self { router: self.router.clone(), id: id.into() }
     }
 
-    /// Whether the connection still stands.
+    /// Whether the connection is still open.
     pub fn is_connected(&self) -> bool {
         self.router.is_open()
     }
@@ -79,6 +79,9 @@ pub struct Pending<R> {
     call: Result<(u32, oneshot::Receiver<Reply>), Error>,
     reply: PhantomData<fn() -> R>,
 }
+
+/// A reply that only tells whether its command succeeded.
+pub type Ack = Pending<serde::de::IgnoredAny>;
 
 impl<R: DeserializeOwned> Future for Pending<R> {
     type Output = Result<R, Error>;

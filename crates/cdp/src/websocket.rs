@@ -14,7 +14,7 @@ use tokio_tungstenite::tungstenite::{Error as SocketError, Message};
 use url::{Position, Url};
 
 use crate::ConnectError;
-use crate::dial::{Stream, basic_credentials};
+use crate::dial::{Stream, basic_auth, credentials};
 use crate::router::Router;
 
 type Socket = WebSocketStream<Stream>;
@@ -25,18 +25,18 @@ const MAX_FRAME_BYTES: usize = 256 << 20;
 
 const MAX_VERSION_BYTES: u64 = 64 << 10;
 
-pub(crate) async fn open<F>(address: &Url, dial: impl Fn() -> F) -> Result<Socket, ConnectError>
+pub(crate) async fn open<F>(url: &Url, dial: impl Fn() -> F) -> Result<Socket, ConnectError>
 where
     F: Future<Output = std::io::Result<Stream>>,
 {
-    let address = match address.scheme() {
-        "ws" | "wss" => address.clone(),
-        "http" | "https" => discover(address, dial().await?).await?,
+    let url = match url.scheme() {
+        "ws" | "wss" => url.clone(),
+        "http" | "https" => discover(url, dial().await?).await?,
         _ => return Err(ConnectError::Address),
     };
-    let mut request = address.as_str().into_client_request().map_err(|_| ConnectError::Address)?;
-    if let Some(credentials) = basic_credentials(&address).and_then(|value| value.parse().ok()) {
-        request.headers_mut().insert("authorization", credentials);
+    let mut request = url.as_str().into_client_request().map_err(|_| ConnectError::Address)?;
+    if let Some(value) = credentials(&url).and_then(|login| basic_auth(&login).parse().ok()) {
+        request.headers_mut().insert("authorization", value);
     }
     let config = WebSocketConfig::default()
         .max_message_size(Some(MAX_FRAME_BYTES))
@@ -50,43 +50,43 @@ where
 }
 
 /// Asks a debugging port for the path of its websocket. The host that it reports is ignored: behind
-/// a tunnel or in a container, that is an address which only the browser can reach.
-async fn discover(address: &Url, mut stream: Stream) -> Result<Url, ConnectError> {
+/// a tunnel or in a container, that is a host which only the browser can reach.
+async fn discover(url: &Url, mut stream: Stream) -> Result<Url, ConnectError> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
         web_socket_debugger_url: String,
     }
 
-    let path = address.path().trim_end_matches('/').trim_end_matches("/json/version");
-    let query = &address[Position::AfterPath..Position::AfterQuery];
-    let host = &address[Position::BeforeHost..Position::AfterPort];
-    let login =
-        basic_credentials(address).map(|value| format!("Authorization: {value}\r\n")).unwrap_or_default();
+    let path = url.path().trim_end_matches('/').trim_end_matches("/json/version");
+    let query = &url[Position::AfterPath..Position::AfterQuery];
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    let login = credentials(url).map(|login| format!("Authorization: {}\r\n", basic_auth(&login)));
+    let login = login.unwrap_or_default();
     let request = format!(
         "GET {path}/json/version{query} HTTP/1.1\r\nHost: {host}\r\n{login}Connection: close\r\n\r\n"
     );
     stream.write_all(request.as_bytes()).await?;
 
-    // Chromium keeps the connection open whatever is asked, so the answer ends where its JSON does.
+    // Chromium keeps the connection open despite `Connection: close`, so the response ends where its JSON does.
     let mut stream = stream.take(MAX_VERSION_BYTES);
-    let mut answer = Vec::new();
+    let mut received = Vec::new();
     let version: Version = loop {
-        if stream.read_buf(&mut answer).await? == 0 {
+        if stream.read_buf(&mut received).await? == 0 {
             return Err(ConnectError::NotABrowser);
         }
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut response = httparse::Response::new(&mut headers);
         let httparse::Status::Complete(head) =
-            response.parse(&answer).map_err(|_| ConnectError::NotABrowser)?
+            response.parse(&received).map_err(|_| ConnectError::NotABrowser)?
         else {
             continue;
         };
         if let Some(status) = response.code.filter(|status| *status != 200) {
             return Err(ConnectError::Status(status));
         }
-        let Some(start) = memchr::memchr(b'{', &answer[head..]) else { continue };
-        match Version::deserialize(&mut serde_json::Deserializer::from_slice(&answer[head + start..])) {
+        let Some(start) = memchr::memchr(b'{', &received[head..]) else { continue };
+        match Version::deserialize(&mut serde_json::Deserializer::from_slice(&received[head + start..])) {
             Ok(version) => break version,
             Err(error) if error.is_eof() => {}
             Err(_) => return Err(ConnectError::NotABrowser),
@@ -94,12 +94,12 @@ async fn discover(address: &Url, mut stream: Stream) -> Result<Url, ConnectError
     };
 
     let reported = Url::parse(&version.web_socket_debugger_url).map_err(|_| ConnectError::NotABrowser)?;
-    let mut socket = address.clone();
+    let mut socket = url.clone();
     socket
-        .set_scheme(if address.scheme() == "https" { "wss" } else { "ws" })
+        .set_scheme(if url.scheme() == "https" { "wss" } else { "ws" })
         .map_err(|()| ConnectError::Address)?;
     socket.set_path(reported.path());
-    socket.set_query(reported.query().or(address.query()));
+    socket.set_query(reported.query().or(url.query()));
     Ok(socket)
 }
 

@@ -1,8 +1,12 @@
-//! Why a seat could not be had, or could not do what was asked.
+//! Errors from launching, connecting to or using a browser context.
+
+use std::time::Duration;
 
 use followspot_cdp::ConnectError;
 
-/// The wording is for the application's developer, and holds no credential.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Messages are for the application's developer, and contain no credentials.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// An option is wrong.
@@ -23,11 +27,11 @@ pub enum Error {
     /// The browser is older than the oldest that works.
     #[error("The browser is Chrome {found}, and followspot needs {needed} or later. Update it.")]
     TooOld { found: u32, needed: u32 },
-    /// A launched browser does not send its traffic to the gate.
+    /// A launched browser does not send its traffic to the proxy server.
     #[error(
         "The browser ignores --proxy-server, so its traffic cannot be checked. A ProxySettings policy (see chrome://policy), an extension or a wrapper script overrides it. Set chromePath to a browser that is not managed, such as chrome-headless-shell."
     )]
-    GateBypassed,
+    ProxyBypassed,
     /// A connected browser rejects a command that the domain lists depend on.
     #[error("This browser cannot enforce allowedDomains or blockedDomains: {0}. Update it, or use launch().")]
     ListsUnsupported(String),
@@ -45,13 +49,21 @@ pub enum Error {
     /// The browser is gone, or refused a command.
     #[error(transparent)]
     Cdp(#[from] followspot_cdp::Error),
-    /// A temporary folder or a loopback port could not be had.
+    /// A temporary folder or a loopback port could not be created.
     #[error("Could not {what}: {cause}")]
     Io { what: &'static str, cause: std::io::Error },
 }
 
 impl Error {
-    pub(super) fn option(name: &str, problem: impl std::fmt::Display) -> Self {
+    pub(crate) fn option(name: &str, problem: impl std::fmt::Display) -> Self {
         Self::Option { name: name.to_owned(), problem: problem.to_string() }
     }
+}
+
+/// Awaits the browser's reply. `action` completes the message of [`Error::TimedOut`].
+pub(crate) async fn with_timeout<T>(
+    action: &'static str,
+    reply: impl Future<Output = Result<T, impl Into<Error>>>,
+) -> Result<T, Error> {
+    tokio::time::timeout(REPLY_TIMEOUT, reply).await.map_err(|_| Error::TimedOut(action))?.map_err(Into::into)
 }

@@ -1,72 +1,26 @@
-//! One driver's place in a browser.
+//! Launches or connects to Chromium, and manages its browser contexts and targets.
 //!
-//! A [`BrowserContext`] is a browser context with its network rules. Several can share one `Browser`, which is
-//! a connection and, if we launched it, a process. The `Switchboard` attaches to every target and
-//! decides whose it is; `setup` applies that seat's options while the target is still paused; and
-//! the seat's [`TargetListener`] then gets the pages and frames, and their events. Workers never leave this
-//! module.
+//! A [`BrowserContext`] is a set of tabs with its own cookies, network policy and proxy server.
+//! Several can share one browser. The modules, from the top down:
+//!
+//! - `context`: the public handle, its start-up checks, and saving and restoring storage state.
+//! - `launch`: finding the browser, its flags and its process, or connecting to a running one.
+//! - `targets`: attaches to each target while it is paused, applies its context's options, and
+//!   passes it and its events to that context's [`TargetListener`].
+//! - `options`: what the user configures, and its validation.
+//!
+//! A launched browser is driven over a pipe. A debugging port was turned down: any local process
+//! could connect to it, and the browser would outlive a host that is killed.
 
-mod browser;
-mod checks;
-mod discovery;
+mod context;
 mod error;
-mod flags;
-mod intercept;
-mod network;
+mod launch;
 mod options;
-mod preferences;
-mod process;
-mod scratch;
-mod seat;
-mod setup;
-mod sockets;
-mod state;
-mod storage;
-mod switchboard;
-mod visitor;
+mod targets;
 
-use followspot_cdp::{Event, Session};
-use followspot_policy::Refusal;
-use url::Url;
-
-pub use discovery::find_browser;
+pub use context::BrowserContext;
 pub use error::Error;
+pub use launch::{TempDir, find_browser};
+pub use options::storage_state::{Cookie, OriginStorage, SameSite, StorageItem, StorageState};
 pub use options::{LaunchOptions, NetworkOptions, ProxyOption, ProxySettings};
-pub use scratch::TempDir;
-pub use seat::BrowserContext;
-pub use state::{Cookie, OriginStorage, SameSite, StorageItem, StorageState};
-
-/// A page or an out-of-process frame, as it was when it was attached.
-#[derive(Debug, Clone)]
-pub struct TargetInfo {
-    /// The target's id, which is also the id of its topmost frame.
-    pub id: String,
-    /// A tab, rather than a frame inside one.
-    pub is_page: bool,
-    /// Its address; often empty while it is new.
-    pub url: String,
-    /// Its title.
-    pub title: String,
-    /// The target that opened it.
-    pub opener_id: Option<String>,
-    /// Whether it is new, and paused before its first script.
-    pub waiting: bool,
-}
-
-/// Receives a seat's targets and events. No method may block.
-pub trait TargetListener: Send + Sync {
-    /// A page or out-of-process frame of this seat, below the session `parent`. Commands sent here
-    /// run before it is resumed. The `Fetch` domain, focus, user agent and locale are the host's.
-    fn attached(&self, session: Session, parent: Option<&str>, target: &TargetInfo);
-    /// A worker, below the session `parent` if it is a dedicated one. Only its `Network` events follow.
-    fn worker_attached(&self, _session: Session, _parent: Option<&str>, _url: &str) {}
-    /// An event of one of those sessions, or the root's `Target` event about one. `Browser.download*`
-    /// events name no context, so they come from every seat of the browser.
-    fn event(&self, event: &Event);
-    /// The policy is about to stop a frame's navigation, which leaves its document in place.
-    fn refused(&self, _frame_id: &str, _url: &Url, _refusal: &Refusal) {}
-    /// The same for a redirect to a URL that would start another program.
-    fn refused_scheme(&self, _frame_id: &str, _url: &str) {}
-    /// The browser is gone, or the seat was closed.
-    fn disconnected(&self);
-}
+pub use targets::{TargetInfo, TargetListener};

@@ -1,8 +1,8 @@
-//! Reading addresses, and grouping them into sites.
+//! Parses URLs, and groups them into sites.
 
 use url::{Origin, Url};
 
-use crate::scope::{Subject, is_loopback};
+use crate::scope::{CanonicalHost, is_loopback};
 
 /// Chromium's own limit on a URL.
 const MAX_ADDRESS_BYTES: usize = 2 << 20;
@@ -63,8 +63,8 @@ pub fn is_external(url: &str) -> bool {
 /// an IP address or `localhost`. A URL with no origin has no site.
 pub fn site(url: &Url) -> Option<String> {
     let Origin::Tuple(_, host, _) = url.origin() else { return None };
-    Some(match Subject::of(&host) {
-        Subject::Name(name) => psl::domain_str(name).unwrap_or(name).to_owned(),
-        Subject::Address(address) => address.to_string(),
+    Some(match CanonicalHost::of(&host) {
+        CanonicalHost::Name(name) => psl::domain_str(name).unwrap_or(name).to_owned(),
+        CanonicalHost::Address(address) => address.to_string(),
     })
 }

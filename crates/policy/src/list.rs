@@ -6,10 +6,10 @@ use std::net::{IpAddr, Ipv6Addr};
 use ipnet::IpNet;
 use url::{Host, Url};
 
-use crate::scope::{Scope, Subject};
+use crate::scope::{CanonicalHost, Scope};
 
 /// The most entries in one list.
-pub const MAX_ENTRIES: usize = 1_000_000;
+const MAX_ENTRIES: usize = 1_000_000;
 
 const MAX_ENTRY_BYTES: usize = 2048;
 
@@ -25,7 +25,7 @@ pub enum ListError {
     /// The list has no entries where it needs some.
     #[error("is empty; name at least one host, or leave the option out")]
     Empty,
-    /// The list is over [`MAX_ENTRIES`].
+    /// The list has too many entries.
     #[error("has more than {MAX_ENTRIES} entries")]
     TooLong,
 }
@@ -38,7 +38,7 @@ pub struct DomainList {
 }
 
 impl DomainList {
-    /// Reads hosts, IP addresses in any spelling, and CIDR ranges. A scheme, credentials, a port, a
+    /// Reads hosts, IP addresses in any notation, and CIDR ranges. A scheme, credentials, a port, a
     /// path, and a leading `*.` or `.` are discarded. No entries make a list that matches nothing.
     pub fn parse(entries: &[String]) -> Result<Self, ListError> {
         if entries.len() > MAX_ENTRIES {
@@ -54,7 +54,7 @@ impl DomainList {
         Ok(list)
     }
 
-    /// Whether the list covers the URL's host, going by its spelling alone. A `blob:` URL counts as
+    /// Whether the list covers the URL's host, without a DNS lookup. A `blob:` URL counts as
     /// the origin that made it.
     pub fn matches(&self, url: &Url) -> bool {
         match url.origin() {
@@ -63,12 +63,14 @@ impl DomainList {
         }
     }
 
-    /// Whether the list covers a host, going by its spelling alone.
+    /// Whether the list covers a host, without a DNS lookup.
     pub fn matches_host(&self, host: &Host<impl AsRef<str>>) -> bool {
-        match Subject::of(host) {
-            Subject::Name(name) => std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
-                .any(|domain| self.names.contains(domain)),
-            Subject::Address(address) => self.covers(address),
+        match CanonicalHost::of(host) {
+            CanonicalHost::Name(name) => {
+                std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
+                    .any(|domain| self.names.contains(domain))
+            }
+            CanonicalHost::Address(address) => self.covers(address),
         }
     }
 
@@ -96,9 +98,9 @@ impl DomainList {
         self.ranges.iter().any(|range| range.contains(&address))
     }
 
-    /// Whether an entry was written with this local address in mind. `0.0.0.0/0` covers the
+    /// Whether an entry explicitly names this local address. `0.0.0.0/0` covers the
     /// link-local range, but does not name it.
-    pub(crate) fn singles_out(&self, address: IpAddr) -> bool {
+    pub(crate) fn names_explicitly(&self, address: IpAddr) -> bool {
         let scope = Scope::of(address);
         self.ranges.iter().any(|range| {
             range.contains(&address)
@@ -132,25 +134,27 @@ impl DomainList {
                 .and_then(|url| Some(url.host()?.to_owned()))
                 .ok_or(MALFORMED)?,
         };
-        match Subject::of(&host) {
-            Subject::Name(name) if name.len() > MAX_NAME_BYTES => return Err("is too long"),
-            Subject::Name(name) if name.contains('*') => {
+        match CanonicalHost::of(&host) {
+            CanonicalHost::Name(name) if name.len() > MAX_NAME_BYTES => return Err("is too long"),
+            CanonicalHost::Name(name) if name.contains('*') => {
                 return Err("may have a wildcard only as a leading \"*.\"");
             }
-            Subject::Name(name)
+            CanonicalHost::Name(name)
                 if name.split('.').all(is_label)
                     && Host::parse(name) == Ok(Host::Domain(name.to_owned())) =>
             {
                 self.names.insert(name.to_owned());
             }
-            Subject::Name(_) => return Err(MALFORMED),
-            Subject::Address(address) if path.is_empty() || (has_scheme && path.parse::<u8>().is_err()) => {
+            CanonicalHost::Name(_) => return Err(MALFORMED),
+            CanonicalHost::Address(address)
+                if path.is_empty() || (has_scheme && path.parse::<u8>().is_err()) =>
+            {
                 self.ranges.push(address.into());
             }
-            Subject::Address(_) if has_scheme => {
+            CanonicalHost::Address(_) if has_scheme => {
                 return Err("could be a URL or a range; leave out the scheme");
             }
-            Subject::Address(address) => self.ranges.push(range(address, authority, path)?),
+            CanonicalHost::Address(address) => self.ranges.push(range(address, authority, path)?),
         }
         Ok(())
     }

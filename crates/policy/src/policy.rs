@@ -1,17 +1,17 @@
-//! The verdict on a URL, a host, and what a name resolves to.
+//! Checks a URL, a host, and the IP addresses that a name resolves to.
 
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 use url::{Host, Url};
 
-use crate::scope::{Scope, Subject, destination, is_loopback};
+use crate::scope::{CanonicalHost, Scope, destination, is_loopback};
 use crate::{DomainList, ListError};
 
 /// Why the browser may not go somewhere. The wording names no host, so it is safe to show a model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    /// The URL is not on the web.
+    /// The URL has an unsupported scheme.
     #[error("only http, https and about:blank addresses can be opened")]
     Scheme,
     /// The block list covers the host, or an address that it resolves to.
@@ -41,13 +41,13 @@ pub struct Policy {
     allowed: Option<DomainList>,
     blocked: Option<DomainList>,
     refuse_private: bool,
-    /// Another policy, whose refusals stand too.
+    /// Another policy, that must also allow the host.
     outer: Option<Box<Self>>,
 }
 
 impl Policy {
     /// Builds a policy from the two options. The block list wins. An empty list is an error: it is
-    /// more often a setting that failed to load than a wish.
+    /// more often a setting that failed to load than intended.
     pub fn new(allowed: Option<&[String]>, blocked: Option<&[String]>) -> Result<Self, PolicyError> {
         let parse = |option, entries: Option<&[String]>| {
             let list = entries.map(|entries| {
@@ -86,9 +86,9 @@ impl Policy {
 
     /// Whether the allow list names a host, rather than covering it with a range such as `0.0.0.0/0`.
     pub fn names(&self, host: &Host<impl AsRef<str>>) -> bool {
-        self.allowed.as_ref().is_some_and(|list| match Subject::of(host) {
-            Subject::Name(_) => list.matches_host(host),
-            Subject::Address(address) => list.singles_out(address),
+        self.allowed.as_ref().is_some_and(|list| match CanonicalHost::of(host) {
+            CanonicalHost::Name(_) => list.matches_host(host),
+            CanonicalHost::Address(address) => list.names_explicitly(address),
         })
     }
 
@@ -124,7 +124,7 @@ impl Policy {
             || self.blocked.as_ref().is_some_and(|list| !list.ranges().is_empty())
     }
 
-    /// Judges an address to open: its scheme, and its host by spelling.
+    /// Checks a URL's scheme and host, without a DNS lookup.
     pub fn check_url(&self, url: &Url) -> Result<(), Refusal> {
         match (url.scheme(), url.host()) {
             ("http" | "https", Some(host)) => self.check_host(&host),
@@ -133,7 +133,7 @@ impl Policy {
         }
     }
 
-    /// Judges a host by its spelling. A name that fails here must not be resolved.
+    /// Checks a host without a DNS lookup. A name that fails here must not be resolved.
     pub fn check_host(&self, host: &Host<impl AsRef<str>>) -> Result<(), Refusal> {
         self.outer.as_ref().map_or(Ok(()), |outer| outer.check_host(host))?;
         if self.blocked.as_ref().is_some_and(|list| list.matches_host(host)) {
@@ -142,14 +142,16 @@ impl Policy {
         if self.allowed.as_ref().is_some_and(|list| !list.matches_host(host)) {
             return Err(Refusal::NotAllowed);
         }
-        match Subject::of(host) {
-            Subject::Address(address) => self.check_resolved(host, address),
-            Subject::Name(_) if is_loopback(host) => self.check_resolved(host, IpAddr::from([127, 0, 0, 1])),
-            Subject::Name(_) => Ok(()),
+        match CanonicalHost::of(host) {
+            CanonicalHost::Address(address) => self.check_resolved(host, address),
+            CanonicalHost::Name(_) if is_loopback(host) => {
+                self.check_resolved(host, IpAddr::from([127, 0, 0, 1]))
+            }
+            CanonicalHost::Name(_) => Ok(()),
         }
     }
 
-    /// Judges one address of a host that has passed [`check_host`](Self::check_host).
+    /// Checks one address of a host that has passed [`check_host`](Self::check_host).
     pub fn check_resolved(&self, host: &Host<impl AsRef<str>>, address: IpAddr) -> Result<(), Refusal> {
         self.outer.as_ref().map_or(Ok(()), |outer| outer.check_resolved(host, address))?;
         let address = address.to_canonical();
@@ -159,9 +161,9 @@ impl Policy {
         }
         let scope = Scope::of(address);
         let guarded = scope == Scope::LinkLocal || (self.refuse_private && scope != Scope::Public);
-        // `localhost` is the one name that stands for its addresses, since no one else controls it.
+        // `localhost` is the one name that counts as naming its addresses, since no one else controls it.
         let named = |list: &DomainList| {
-            list.singles_out(address)
+            list.names_explicitly(address)
                 || (scope == Scope::Loopback && matches!(host, Host::Domain(_)) && is_loopback(host))
         };
         if guarded && !self.allowed.as_ref().is_some_and(named) {

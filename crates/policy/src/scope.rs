@@ -1,4 +1,4 @@
-//! How far away an address or a name is.
+//! Classifies IP addresses and host names by network scope.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -70,14 +70,14 @@ pub(crate) fn destination(address: IpAddr) -> IpAddr {
     }
 }
 
-/// A host as the rules see it: a name without its trailing dots, or one spelling of an address.
+/// A name without its trailing dots, or an IP address in canonical form.
 #[derive(Clone, Copy)]
-pub(crate) enum Subject<'a> {
+pub(crate) enum CanonicalHost<'a> {
     Name(&'a str),
     Address(IpAddr),
 }
 
-impl<'a> Subject<'a> {
+impl<'a> CanonicalHost<'a> {
     pub fn of(host: &'a Host<impl AsRef<str>>) -> Self {
         match host {
             Host::Domain(name) => Self::Name(name.as_ref().trim_end_matches('.')),
@@ -92,10 +92,10 @@ pub fn is_within(name: &str, domain: &str) -> bool {
     name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
-/// Whether a host means this machine by its spelling alone.
+/// Whether a host is `localhost`, a subdomain of it, or a loopback IP address.
 pub fn is_loopback(host: &Host<impl AsRef<str>>) -> bool {
-    match Subject::of(host) {
-        Subject::Name(name) => is_within(name, "localhost"),
-        Subject::Address(address) => Scope::of(address) == Scope::Loopback,
+    match CanonicalHost::of(host) {
+        CanonicalHost::Name(name) => is_within(name, "localhost"),
+        CanonicalHost::Address(address) => Scope::of(address) == Scope::Loopback,
     }
 }

@@ -1,14 +1,15 @@
-//! From a name to its addresses.
+//! Host name resolution.
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use followspot_policy::{is_loopback, is_within};
+use tokio::net::lookup_host;
 use url::{Host, Url};
 
-use super::route::{ConnectionError, Target};
+use crate::endpoint::{ConnectionError, ConnectionError::Dns, Endpoint};
 
 /// The system's resolver, behind rules in the syntax of Chromium's `--host-resolver-rules`. A
-/// browser behind a proxy resolves nothing itself, so the gate has to honour that flag in its place.
+/// browser behind a proxy resolves nothing itself, so the flag is applied here.
 #[derive(Debug, Clone, Default)]
 pub struct Resolver {
     rules: Vec<(String, Action)>,
@@ -30,9 +31,9 @@ impl Resolver {
             let (pattern, action) = match rule.split_whitespace().collect::<Vec<_>>()[..] {
                 ["exclude", pattern] => (pattern, Action::Exclude),
                 ["map", pattern, "~notfound" | "^notfound"] => (pattern, Action::NotFound),
-                ["map", pattern, target] => {
-                    let target = Url::parse(&format!("map://{target}")).ok()?;
-                    (pattern, Action::Map(Host::parse(target.host_str()?).ok()?, target.port()))
+                ["map", pattern, endpoint] => {
+                    let endpoint = Url::parse(&format!("map://{endpoint}")).ok()?;
+                    (pattern, Action::Map(Host::parse(endpoint.host_str()?).ok()?, endpoint.port()))
                 }
                 _ => return None,
             };
@@ -40,31 +41,26 @@ impl Resolver {
         };
         let rules = rules.split(',').map(str::trim).filter(|rule| !rule.is_empty());
         let mut rules = rules.map(|rule| parse(rule).ok_or(rule)).collect::<Result<Vec<_>, _>>()?;
-        // An exclusion wins wherever it stands.
+        // An exclusion wins regardless of its position.
         rules.sort_by_key(|(_, action)| !matches!(action, Action::Exclude));
         Ok(Self { rules })
     }
 
-    pub(super) async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, ConnectionError> {
-        let (host, port) = match self.action(target) {
-            Some(Action::NotFound) => return Err(ConnectionError::Dns),
-            Some(Action::Map(host, port)) => (host, port.unwrap_or(target.port)),
-            Some(Action::Exclude) | None => (&target.host, target.port),
+    pub(super) async fn resolve(&self, endpoint: &Endpoint) -> Result<Vec<SocketAddr>, ConnectionError> {
+        let (host, port) = match self.action(endpoint) {
+            Some(Action::NotFound) => return Err(Dns),
+            Some(Action::Map(host, port)) => (host, port.unwrap_or(endpoint.port)),
+            Some(Action::Exclude) | None => (&endpoint.host, endpoint.port),
         };
         match host {
             Host::Ipv4(address) => Ok(vec![(*address, port).into()]),
             Host::Ipv6(address) => Ok(vec![(*address, port).into()]),
-            // RFC 6761: neither `localhost` nor `invalid` is ever asked of DNS.
+            // RFC 6761: `localhost` and `invalid` are never looked up in DNS.
             Host::Domain(_) if is_loopback(host) => {
                 Ok(vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()])
             }
-            Host::Domain(name) if is_within(name.trim_end_matches('.'), "invalid") => {
-                Err(ConnectionError::Dns)
-            }
-            Host::Domain(name) => Ok(tokio::net::lookup_host((name.as_str(), port))
-                .await
-                .map_err(|_| ConnectionError::Dns)?
-                .collect()),
+            Host::Domain(name) if is_within(name.trim_end_matches('.'), "invalid") => Err(Dns),
+            Host::Domain(name) => Ok(lookup_host((name.as_str(), port)).await.map_err(|_| Dns)?.collect()),
         }
     }
 
@@ -75,11 +71,11 @@ impl Resolver {
     }
 
     /// Rules apply to names only, and a bare `*` leaves `localhost` alone.
-    fn action(&self, target: &Target) -> Option<&Action> {
-        let Host::Domain(name) = &target.host else { return None };
-        let with_port = target.to_string();
+    fn action(&self, endpoint: &Endpoint) -> Option<&Action> {
+        let Host::Domain(name) = &endpoint.host else { return None };
+        let with_port = endpoint.to_string();
         let matches = |pattern: &str, text: &str| match pattern.split_once('*') {
-            Some(("", "")) => !is_loopback(&target.host),
+            Some(("", "")) => !is_loopback(&endpoint.host),
             Some((start, end)) => text.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
             None => pattern == text,
         };

@@ -1,10 +1,10 @@
-//! The gate's decisions, with no browser and no connection.
+//! The proxy server's decisions, with no browser and no connection.
 
 use followspot_policy::{Policy, Refusal, Scope};
 use url::Url;
 
-use super::route::Target;
-use super::{ConnectionError, Proxies, Resolver, Route, read_handshakes};
+use super::endpoint::Endpoint;
+use super::{ConnectionError, Connector, Resolver, UpstreamProxies, read_handshakes};
 
 fn asked(bytes: &[u8]) -> Vec<String> {
     read_handshakes(bytes).iter().map(|(host, port)| format!("{host}:{port}")).collect()
@@ -31,7 +31,7 @@ fn a_malformed_handshake_asks_for_nothing() {
     let others: [&[u8]; 3] = [
         // UDP ASSOCIATE
         &[5, 1, 0, 5, 3, 0, 1, 127, 0, 0, 1, 0, 80],
-        // What a page's own request to the gate's port looks like.
+        // What a page's own request to the proxy server's port looks like.
         b"GET / HTTP/1.1\r\nHost: a.test\r\n\r\n",
         b"POST http://a.test/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n",
     ];
@@ -45,35 +45,35 @@ async fn a_name_is_judged_before_it_is_resolved_and_again_after() {
     let allowed = ["test".to_owned()];
     let policy = Policy::new(Some(&allowed), None).unwrap().refusing_private(true);
     let resolver = Resolver::parse("MAP near.test 127.0.0.1, MAP * ~NOTFOUND").unwrap();
-    let route = Route::new(policy, resolver, Proxies::default());
+    let connector = Connector::new(policy, resolver, UpstreamProxies::default());
     for (name, failure) in [
         ("unlisted.example", ConnectionError::Refused(Refusal::NotAllowed)),
         ("gone.test", ConnectionError::Dns),
         ("near.test", ConnectionError::Refused(Refusal::Local(Scope::Loopback))),
     ] {
-        // Port 0 leads nowhere, should the gate ever try.
+        // Port 0 leads nowhere, should the proxy server ever try.
         let url = Url::parse(&format!("http://{name}:0/")).unwrap();
-        assert!(route.open(&Target::of(&url).unwrap(), false).await.is_none());
-        assert_eq!(route.failure(&url), Some(failure));
+        assert!(connector.open(&Endpoint::of(&url).unwrap(), false).await.is_none());
+        assert_eq!(connector.failure(&url), Some(failure));
     }
 }
 
 #[tokio::test]
 async fn a_paused_navigation_is_refused_if_its_name_resolves_to_a_link_local_address() {
     let resolver = Resolver::parse("MAP near.test 169.254.0.1").unwrap();
-    let route = Route::new(Policy::default(), resolver, Proxies::default());
+    let connector = Connector::new(Policy::default(), resolver, UpstreamProxies::default());
     let url = Url::parse("http://near.test/").unwrap();
-    assert_eq!(route.refusal(&url, true).await, Some(Refusal::Local(Scope::LinkLocal)));
+    assert_eq!(connector.refusal(&url, true).await, Some(Refusal::Local(Scope::LinkLocal)));
 }
 
 #[tokio::test]
 async fn a_name_that_has_been_public_never_leads_to_a_local_address() {
     let access = super::local::LocalAccess::default();
     let url = Url::parse("http://rebound.test/").unwrap();
-    let target = Target::of(&url).unwrap();
+    let endpoint = Endpoint::of(&url).unwrap();
     let [public, local] = ["203.0.113.1:80", "127.0.0.1:80"].map(|address| address.parse().unwrap());
     access.requested("tab", url.as_str(), true);
-    assert_eq!(access.admit(&target, vec![local]).await, Ok(vec![local]));
-    assert_eq!(access.admit(&target, vec![local, public]).await, Ok(vec![public]));
-    assert_eq!(access.admit(&target, vec![local]).await, Err(Refusal::Local(Scope::Loopback)));
+    assert_eq!(access.admit(&endpoint, vec![local]).await, Ok(vec![local]));
+    assert_eq!(access.admit(&endpoint, vec![local, public]).await, Ok(vec![public]));
+    assert_eq!(access.admit(&endpoint, vec![local]).await, Err(Refusal::Local(Scope::Loopback)));
 }

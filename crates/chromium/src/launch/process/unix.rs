@@ -19,13 +19,13 @@ const MAX_TMPDIR_BYTES: usize = 57;
 /// Gives the browser its pipe. The descriptor returned must stay open until the browser has started.
 pub(super) fn prepare(
     command: &mut Command,
-    scratch: &Path,
-    kept: bool,
+    temp_dir: &Path,
+    keeps_profile: bool,
 ) -> io::Result<(Connection, OwnedFd)> {
-    // What the browser leaves in its temporary folder then goes with ours.
+    // The browser's temporary files are then removed with our folder.
     command.env(
         "TMPDIR",
-        if scratch.as_os_str().len() <= MAX_TMPDIR_BYTES { scratch } else { Path::new("/tmp") },
+        if temp_dir.as_os_str().len() <= MAX_TMPDIR_BYTES { temp_dir } else { Path::new("/tmp") },
     );
     // A group of its own can be killed whole, and Ctrl-C reaches only the application.
     command.process_group(0);
@@ -41,7 +41,7 @@ pub(super) fn prepare(
             // SAFETY: replaces a descriptor of the child only.
             check(unsafe { libc::dup2(source, descriptor) })?;
         }
-        if !kept {
+        if !keeps_profile {
             die_with_parent();
         }
         Ok(())
@@ -67,11 +67,11 @@ fn check(result: i32) -> io::Result<i32> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
-/// The browser and its helpers.
-pub(super) struct Family(libc::pid_t);
+/// The browser and its child processes.
+pub(super) struct ProcessGroup(libc::pid_t);
 
-impl Family {
-    pub fn of(browser: &Child, _kept: bool) -> Self {
+impl ProcessGroup {
+    pub fn of(browser: &Child, _keeps_profile: bool) -> Self {
         Self(browser.id().cast_signed())
     }
 
@@ -91,6 +91,6 @@ pub(crate) fn is_root() -> bool {
     user() == 0
 }
 
-pub(crate) fn is_ours(file: &std::fs::Metadata) -> bool {
+pub(crate) fn is_owned_by_user(file: &std::fs::Metadata) -> bool {
     file.uid() == user()
 }

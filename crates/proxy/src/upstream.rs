@@ -1,36 +1,36 @@
-//! The user's own proxy, which the gate hands allowed connections on to.
+//! The user's own proxy, to which allowed connections are forwarded.
 
 use std::io;
 
-use followspot_cdp::dial::{Stream, basic_credentials, credentials, dial, secure};
+use followspot_cdp::dial::{Stream, basic_auth, credentials, dial, secure};
 use followspot_policy::{DomainList, is_loopback};
 use tokio::io::BufReader;
 use url::{Host, Url};
 
-use super::route::{ConnectionError, Link, Target};
-use super::{http, socks};
+use crate::endpoint::{ConnectionError, Endpoint, Outbound};
+use crate::{http, socks};
 
 /// The proxy for each scheme.
 #[derive(Clone, Default)]
-pub struct Proxies {
-    http: Option<Proxy>,
-    https: Option<Proxy>,
+pub struct UpstreamProxies {
+    http: Option<UpstreamProxy>,
+    https: Option<UpstreamProxy>,
 }
 
-impl Proxies {
-    pub fn all(proxy: Proxy) -> Self {
+impl UpstreamProxies {
+    pub fn all(proxy: UpstreamProxy) -> Self {
         Self { http: Some(proxy.clone()), https: Some(proxy) }
     }
 
     /// Reads the variables that curl reads. `HTTP_PROXY` is not one: under CGI a request header sets it.
     pub fn from_environment() -> Result<Self, String> {
         Ok(Self {
-            http: Proxy::from_variables(&["http_proxy"])?,
-            https: Proxy::from_variables(&["https_proxy", "HTTPS_PROXY"])?,
+            http: UpstreamProxy::from_variables(&["http_proxy"])?,
+            https: UpstreamProxy::from_variables(&["https_proxy", "HTTPS_PROXY"])?,
         })
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Proxy> {
+    pub fn iter(&self) -> impl Iterator<Item = &UpstreamProxy> {
         self.http.iter().chain(&self.https)
     }
 
@@ -38,25 +38,25 @@ impl Proxies {
         self.iter().next().is_none()
     }
 
-    pub(super) fn serving(&self, host: &Host, is_secure: bool) -> Option<&Proxy> {
+    pub(super) fn for_host(&self, host: &Host, is_secure: bool) -> Option<&UpstreamProxy> {
         if is_secure { &self.https } else { &self.http }.as_ref().filter(|proxy| proxy.serves(host))
     }
 
     /// Opens a stream to `server`, with TLS where its scheme has it.
     pub async fn dial(&self, server: &Url) -> io::Result<Stream> {
-        let target = Target::of(server).ok_or(io::ErrorKind::InvalidInput)?;
-        match self.serving(&target.host, matches!(server.scheme(), "https" | "wss")) {
+        let endpoint = Endpoint::of(server).ok_or(io::ErrorKind::InvalidInput)?;
+        match self.for_host(&endpoint.host, matches!(server.scheme(), "https" | "wss")) {
             Some(proxy) => {
-                secure(proxy.open(&target, false).await.map_err(io::Error::other)?.stream, server).await
+                secure(proxy.open(&endpoint, false).await.map_err(io::Error::other)?.stream, server).await
             }
             None => dial(server).await,
         }
     }
 }
 
-/// An HTTP, HTTPS or SOCKS5 proxy. It has no `Debug`, since its address holds the credentials.
+/// An HTTP, HTTPS or SOCKS5 proxy. It has no `Debug`, since its URL contains the credentials.
 #[derive(Clone)]
-pub struct Proxy {
+pub struct UpstreamProxy {
     server: Url,
     bypass: DomainList,
     /// A proxy from the environment is not meant for this machine's own servers.
@@ -65,7 +65,7 @@ pub struct Proxy {
     pub resolves_names: bool,
 }
 
-impl Proxy {
+impl UpstreamProxy {
     /// Reads `[scheme://][name:password@]host[:port]`. The error never repeats the text.
     pub fn parse(server: &str) -> Result<Self, &'static str> {
         let server = server.trim();
@@ -98,7 +98,7 @@ impl Proxy {
         {
             let _ = proxy.server.set_port(Some(1080));
         }
-        // Other programs share NO_PROXY, so an entry in a dialect of theirs is no error.
+        // Other programs share NO_PROXY, so entries in other syntaxes are skipped.
         let mut entries = split_hosts(&exceptions);
         entries.retain(|entry| DomainList::parse(std::slice::from_ref(entry)).is_ok());
         let bypass = DomainList::parse(&entries).unwrap_or_default();
@@ -125,7 +125,7 @@ impl Proxy {
         self.server.scheme().starts_with("socks")
     }
 
-    /// The server and the bypass list in Chromium's syntax, for a browser that has no gate.
+    /// The server and the bypass list in Chromium's syntax, for a connected browser.
     pub fn browser_settings(&self) -> (String, String) {
         let scheme = if self.is_socks() { "socks5" } else { self.server.scheme() };
         let server =
@@ -139,23 +139,21 @@ impl Proxy {
         !(self.bypass.matches_host(host) || (self.is_from_environment && is_loopback(host)))
     }
 
-    /// Opens a tunnel to `target`. For a `plain` request an HTTP proxy is instead handed the request
+    /// Opens a tunnel to `endpoint`. For a `plain` request an HTTP proxy is instead handed the request
     /// itself, as many allow tunnels only to port 443.
-    pub(super) async fn open(&self, target: &Target, plain: bool) -> Result<Link, ConnectionError> {
+    pub(super) async fn open(&self, endpoint: &Endpoint, plain: bool) -> Result<Outbound, ConnectionError> {
         let unreachable = |error| ConnectionError::Other(format!("the proxy could not be reached: {error}"));
         let mut stream = BufReader::new(dial(&self.server).await.map_err(unreachable)?);
-        let login = basic_credentials(&self.server)
-            .map(|value| format!("Proxy-Authorization: {value}\r\n"))
-            .unwrap_or_default();
-        let mut proxy_headers = None;
+        let login = self.login().map(|login| format!("Proxy-Authorization: {}\r\n", basic_auth(&login)));
+        let (login, mut proxy_headers) = (login.unwrap_or_default(), None);
         if self.is_socks() {
-            socks::tunnel(&mut stream, self.login(), target).await?;
+            socks::tunnel(&mut stream, self.login(), endpoint).await?;
         } else if plain {
             proxy_headers = Some(login);
         } else {
-            http::tunnel(&mut stream, &login, target).await?;
+            http::tunnel(&mut stream, &login, endpoint).await?;
         }
-        Ok(Link { stream: Box::new(stream), proxy_headers })
+        Ok(Outbound { stream: Box::new(stream), proxy_headers })
     }
 }
 

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use super::network::Network;
-use super::{Error, LaunchOptions};
-use followspot_proxy::Resolver;
+use followspot_proxy::{RESOLVER_RULES, Resolver};
+
+use crate::options::network::Network;
+use crate::{Error, LaunchOptions};
 
 const ALWAYS: &[&str] = &[
     "--remote-debugging-pipe",
     "--no-startup-window",
-    // Nothing that a page did not ask for.
+    // No background traffic or first-run UI.
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
@@ -33,17 +34,16 @@ const ALWAYS: &[&str] = &[
     "--edge-skip-compat-layer-relaunch",
     // Chrome for Testing's sampling profiler can crash it on Windows.
     "--disable-stack-profiler",
-    // These two services call home despite all of the above, so they are sent nowhere.
+    // These two services call home despite all of the above, so they get invalid URLs.
     "--component-updater=url-source=https://updates.invalid",
     "--gaia-url=https://accounts.invalid",
-    // Nothing that goes round the gate over UDP. Full
-    // Chromium reads the first WebRTC flag, and the headless shell the second.
+    // UDP would bypass the proxy. Full Chromium reads the first WebRTC flag, the headless shell the second.
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    // A frame from another site can neither hang nor crash its page. Only the headless shell needs telling.
+    // Keeps a cross-site frame from hanging or crashing its page. Off by default in the headless shell.
     "--site-per-process",
-    // A tab behind another keeps running.
+    // Background tabs keep running.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
@@ -81,7 +81,7 @@ const DISABLED_FEATURES: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmn
 /// Without this, Chromium 156 aborts when a frame's redirect to another scheme is blocked.
 const ENABLED_FEATURES: &str = "IsolateSubframeErrorPages";
 
-/// Flags that would undo the gate or the pipe, with what to use in their place.
+/// Flags that would override the proxy or the pipe, with what to use instead.
 const RESERVED: &[(&str, &str)] = &[
     ("proxy-server", "use the proxy option"),
     ("proxy-bypass-list", "use the proxy option"),
@@ -96,8 +96,8 @@ const RESERVED: &[(&str, &str)] = &[
     ("force-webrtc-ip-handling-policy", "the domain lists depend on it"),
 ];
 
-/// The browser gets only these variables, and those that start with one of [`VARIABLE_FAMILIES`], so
-/// that a page which breaks into it finds no API key.
+/// The browser gets only these variables, and those that start with one of [`VARIABLE_PREFIXES`], so
+/// that a compromised browser process finds no API key.
 const VARIABLES: &[&str] = &[
     "PATH",
     "HOME",
@@ -126,17 +126,17 @@ const VARIABLES: &[&str] = &[
     "HOMEDRIVE",
     "HOMEPATH",
 ];
-const VARIABLE_FAMILIES: &[&str] = &["LC_", "XDG_", "FONTCONFIG_", "PROGRAMFILES"];
+const VARIABLE_PREFIXES: &[&str] = &["LC_", "XDG_", "FONTCONFIG_", "PROGRAMFILES"];
 
-/// The user's `args`, sorted into what is passed on and what is merged or honoured here.
+/// The user's `args`, split into those passed through and those merged or applied here.
 #[derive(Default)]
-pub(super) struct Flags {
-    passed_on: Vec<String>,
+pub(crate) struct Flags {
+    passthrough: Vec<String>,
     disabled_features: String,
     enabled_features: String,
     profile_directory: Option<String>,
     pub has_managed_url_list: bool,
-    pub resolver: Option<Resolver>,
+    pub resolver: Resolver,
 }
 
 impl Flags {
@@ -158,11 +158,10 @@ impl Flags {
                 "enable-features" => flags.enabled_features.extend([",", value]),
                 "profile-directory" => flags.profile_directory = Some(value.to_owned()),
                 "host-resolver-rules" => {
-                    let rules = Resolver::parse(value);
-                    flags.resolver =
-                        Some(rules.map_err(|rule| fail(format!("has an invalid rule: {rule:?}")))?);
+                    flags.resolver = Resolver::parse(value)
+                        .map_err(|rule| fail(format!("has an invalid rule: {rule:?}")))?;
                 }
-                _ => flags.passed_on.push(arg.clone()),
+                _ => flags.passthrough.push(arg.clone()),
             }
         }
         Ok(flags)
@@ -173,7 +172,7 @@ impl Flags {
         program: &Path,
         headless: bool,
         profile: &Path,
-        gate: &str,
+        proxy_url: &str,
         network: &Network,
     ) -> Result<Command, Error> {
         let name = self.profile_directory.as_deref().unwrap_or("Default");
@@ -188,18 +187,20 @@ impl Flags {
             .args(super::process::is_root().then_some("--no-sandbox"))
             .arg(profile_flag)
             .arg(format!("--profile-directory={name}"))
-            .arg(format!("--proxy-server={gate}"))
+            .arg(format!("--proxy-server={proxy_url}"))
             .arg(format!("--disable-features={DISABLED_FEATURES}{}", self.disabled_features))
             .arg(format!("--enable-features={ENABLED_FEATURES}{}", self.enabled_features))
             // The browser fetches a service worker's script before there is a target to set these on.
             .args(network.user_agent.as_ref().map(|text| format!("--user-agent={text}")))
             .args(network.languages().map(|languages| format!("--accept-lang={languages}")))
-            .args(&self.passed_on)
+            .args(&self.passthrough)
+            .arg(format!("--proxy-bypass-list={}", network.connector.bypass_list()))
+            .arg(format!("--host-resolver-rules={RESOLVER_RULES}"))
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| {
                 let name = name.to_string_lossy().to_ascii_uppercase();
                 VARIABLES.contains(&name.as_str())
-                    || VARIABLE_FAMILIES.iter().any(|start| name.starts_with(start))
+                    || VARIABLE_PREFIXES.iter().any(|start| name.starts_with(start))
             }));
         Ok(command)
     }

@@ -1,4 +1,7 @@
-//! The options that decide which browser runs and how it meets the network.
+//! Launch and network options.
+
+pub(crate) mod network;
+pub(crate) mod storage_state;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,9 +9,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::network::Network;
-use super::{Error, StorageState};
-use followspot_proxy::{Proxies, Resolver};
+use crate::Error;
+use network::Network;
+use storage_state::StorageState;
 
 /// How a local browser is started.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -30,7 +33,7 @@ pub struct LaunchOptions {
 }
 
 impl LaunchOptions {
-    pub(super) fn is_headless(&self) -> bool {
+    pub(crate) fn is_headless(&self) -> bool {
         self.headless.unwrap_or(true)
     }
 }
@@ -46,7 +49,7 @@ pub struct NetworkOptions {
     /// Hosts that may not be reached, in the same form. This list wins.
     pub blocked_domains: Option<Vec<String>>,
     /// Cookies and local storage to start with, in Playwright's format, or the path of such a file.
-    #[ts(as = "Option<super::state::StorageSource>")]
+    #[ts(as = "Option<storage_state::StorageSource>")]
     pub storage_state: Option<serde_json::Value>,
     /// A proxy for all traffic. A launched browser defaults to the variables that curl reads, such as
     /// `https_proxy` and `no_proxy`.
@@ -60,19 +63,17 @@ pub struct NetworkOptions {
     /// over plain http only to loopback, or if the key starts with `http://`.
     #[ts(type = "Record<string, Record<string, string>>", optional)]
     pub extra_headers: Option<BTreeMap<String, BTreeMap<String, String>>>,
-    /// Refuses loopback and private addresses too, unless `allowed_domains` names them.
-    #[serde(skip)]
-    pub refuse_private: bool,
-    /// Stands in for the system's resolver.
-    #[serde(skip)]
-    pub resolver: Option<Resolver>,
 }
 
 impl NetworkOptions {
-    /// Fails as a seat would for these options, but touches no browser.
+    /// Validates the options without starting a browser.
     pub async fn check(&self) -> Result<(), Error> {
-        Network::new(self, None, Proxies::default())?;
-        StorageState::from_option(self.storage_state.as_ref()).await.map(drop)
+        self.load(&Network::default()).await.map(drop)
+    }
+
+    /// Validates the options, inheriting from `parent`, and reads the storage state.
+    pub(crate) async fn load(&self, parent: &Network) -> Result<(Network, Option<StorageState>), Error> {
+        Ok((Network::new(self, parent)?, StorageState::from_option(self.storage_state.as_ref()).await?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A saved login, in Playwright's format, and reading one.
+//! Saved cookies and local storage, in Playwright's format.
 
 use std::time::UNIX_EPOCH;
 
@@ -8,7 +8,7 @@ use tokio::io::AsyncReadExt;
 use ts_rs::TS;
 use url::{Host, Url};
 
-use super::Error;
+use crate::Error;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -112,7 +112,7 @@ pub struct StorageItem {
 
 impl StorageState {
     /// Reads the `storageState` option: a state, or a path.
-    pub(super) async fn from_option(option: Option<&Value>) -> Result<Option<Self>, Error> {
+    pub(crate) async fn from_option(option: Option<&Value>) -> Result<Option<Self>, Error> {
         let fail = |problem: String| Error::option("storageState", problem);
         let mut state: Self = match option {
             None => return Ok(None),
@@ -138,13 +138,17 @@ impl StorageState {
             ));
         }
         for (index, storage) in state.origins.iter_mut().enumerate() {
-            let url = Url::parse(&storage.origin).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-            let url =
-                url.ok_or_else(|| fail(format!("origins[{index}].origin must be an http or https origin")))?;
-            storage.origin = url.origin().ascii_serialization();
+            storage.origin = web_origin(&storage.origin)
+                .ok_or_else(|| fail(format!("origins[{index}].origin must be an http or https origin")))?;
         }
         Ok(Some(state))
     }
+}
+
+/// The origin of an `http` or `https` URL.
+pub(crate) fn web_origin(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok()?;
+    matches!(url.scheme(), "http" | "https").then(|| url.origin().ascii_serialization())
 }
 
 async fn read(path: &str) -> Result<StorageState, String> {
@@ -155,8 +159,8 @@ async fn read(path: &str) -> Result<StorageState, String> {
         return Err(format!("is over {} MiB", MAX_FILE_BYTES >> 20));
     }
     // This follows a byte order mark, as Notepad and PowerShell write one.
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-    if is_garbled {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
         return Err("is not UTF-8 or UTF-16 text; save it as UTF-8".into());
     }
     decode(&serde_json::from_str(&text).map_err(|error| format!("is not valid JSON: {error}"))?)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Error, LaunchOptions};
 
 /// Where one operating system keeps browsers. Each list is in order of preference.
-struct Places {
+struct Locations {
     /// Names of full browsers on `PATH`.
     commands: &'static [&'static str],
     /// Variables that name a folder, or folders, under which `installs` are looked for.
@@ -20,7 +20,7 @@ struct Places {
     install: &'static str,
 }
 
-const LINUX: Places = Places {
+const LINUX: Locations = Locations {
     commands: &[
         "google-chrome-stable",
         "google-chrome",
@@ -36,7 +36,7 @@ const LINUX: Places = Places {
     install: "npx playwright-core install --with-deps chromium",
 };
 
-const MACOS: Places = Places {
+const MACOS: Locations = Locations {
     commands: &["chromium"],
     roots: &["/", "HOME"],
     installs: &[
@@ -52,7 +52,7 @@ const MACOS: Places = Places {
     install: "npx playwright-core install chromium",
 };
 
-const WINDOWS: Places = Places {
+const WINDOWS: Locations = Locations {
     commands: &["chrome.exe"],
     roots: &["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"],
     installs: &[
@@ -65,7 +65,7 @@ const WINDOWS: Places = Places {
     install: "npx playwright-core install chromium",
 };
 
-const HERE: Places = if cfg!(windows) {
+const LOCATIONS: Locations = if cfg!(windows) {
     WINDOWS
 } else if cfg!(target_os = "macos") {
     MACOS
@@ -93,26 +93,31 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf, Error> {
         return found
             .ok_or_else(|| Error::option(name, format!("names {}, which is not a program", path.display())));
     }
-    let roots =
-        HERE.roots.iter().filter_map(|root| if *root == "/" { Some(root.into()) } else { variable(root) });
+    let roots = LOCATIONS
+        .roots
+        .iter()
+        .filter_map(|root| if *root == "/" { Some(root.into()) } else { variable(root) });
     let installs: Vec<_> =
-        HERE.installs.iter().flat_map(|path| roots.clone().map(move |root| root.join(path))).collect();
-    let cache =
-        variable("PLAYWRIGHT_BROWSERS_PATH").or_else(|| Some(variable(HERE.cache.0)?.join(HERE.cache.1)));
+        LOCATIONS.installs.iter().flat_map(|path| roots.clone().map(move |root| root.join(path))).collect();
+    let cache = variable("PLAYWRIGHT_BROWSERS_PATH")
+        .or_else(|| Some(variable(LOCATIONS.cache.0)?.join(LOCATIONS.cache.1)));
     let shells = if options.is_headless() { SHELLS } else { &[] };
 
     let shell =
         || shells.iter().find_map(|name| on_path(name)).or_else(|| downloaded(cache.as_ref()?, shells));
     let full = || {
-        (HERE.commands.iter().find_map(|name| on_path(name)))
+        (LOCATIONS.commands.iter().find_map(|name| on_path(name)))
             .or_else(|| installs.iter().find(|path| is_program(path)).cloned())
-            .or_else(|| downloaded(cache.as_ref()?, HERE.downloads))
+            .or_else(|| downloaded(cache.as_ref()?, LOCATIONS.downloads))
     };
     let found = if options.prefer_shell { shell().or_else(full) } else { full().or_else(shell) };
-    found.map(unwrapped).ok_or_else(|| {
-        let commands = format!("PATH, for {}", [HERE.commands, shells].concat().join(", "));
+    found.map(skip_wrapper).ok_or_else(|| {
+        let commands = format!("PATH, for {}", [LOCATIONS.commands, shells].concat().join(", "));
         let folders = installs.iter().chain(&cache).map(|path| path.display().to_string());
-        Error::NotFound { looked: std::iter::once(commands).chain(folders).collect(), install: HERE.install }
+        Error::NotFound {
+            looked: std::iter::once(commands).chain(folders).collect(),
+            install: LOCATIONS.install,
+        }
     })
 }
 
@@ -142,8 +147,8 @@ fn downloaded(cache: &Path, programs: &[&str]) -> Option<PathBuf> {
 }
 
 /// Debian's commands are shell scripts that run some twenty programs first, and then add the
-/// desktop's extensions and Google's API keys. The browser itself lies in a known place.
-fn unwrapped(command: PathBuf) -> PathBuf {
+/// desktop's extensions and Google's API keys. The browser itself is at a known path.
+fn skip_wrapper(command: PathBuf) -> PathBuf {
     let browser = command.strip_prefix("/usr/bin").ok().map(|name| Path::new("/usr/lib/chromium").join(name));
     browser.filter(|path| is_program(path)).unwrap_or(command)
 }

@@ -1,16 +1,14 @@
-//! Holding a connected browser to the lists where no request is ever paused for us.
+//! Enforces the domain lists on a connected browser, for traffic that interception never sees.
 //!
-//! Websockets, peer connections and WebTransport pass interception by, and there is no gate. What
-//! is left is to declare hosts offline by URL pattern, and to take away what even that misses.
+//! Websockets, peer connections and WebTransport bypass interception, and there is no proxy server.
+//! So hosts are marked offline by URL pattern, and the APIs that ignore those rules are removed.
 
 use std::net::IpAddr;
 
-use followspot_cdp::{Pending, Session};
+use followspot_cdp::protocol::{page::AddScriptToEvaluateOnNewDocumentParams, runtime::EvaluateParams};
+use followspot_cdp::{Ack, Session};
 use followspot_policy::{DomainList, Policy};
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
-
-use super::setup::enable_network;
 
 /// Runs before a document's own scripts. Speculation rules are read a microtask after the observer.
 const IN_DOCUMENT: &str =
@@ -25,23 +23,17 @@ const IN_SHARED_WORKER: &str = "delete self.WebTransport; delete self.WebSocket;
 /// The most addresses of one range that are spelled out as patterns.
 const MAX_ADDRESSES: usize = 256;
 
-/// `kind` is the protocol's target type.
-pub(super) fn restrict(policy: &Policy, session: &Session, kind: &str) -> Vec<Pending<IgnoredAny>> {
-    enable_network(session);
-    // A top-level `offline`, even a false one, would override that of every rule. A browser that has
-    // no `offline` for a rule requires the top-level one, and so rejects this.
-    let offline = || {
-        session.send_raw(
-            "Network.emulateNetworkConditionsByRule",
-            json!({ "matchedNetworkConditions": rules(policy) }),
-        )
-    };
-    let evaluate = |script| session.send_raw("Runtime.evaluate", json!({ "expression": script }));
+/// `kind` is the protocol's target type. The `Network` domain must be enabled.
+pub(super) fn restrict(policy: &Policy, session: &Session, kind: &str) -> Vec<Ack> {
+    // Untyped, because the typed command always sends a top-level `offline`, which overrides that of
+    // every rule. A browser with no per-rule `offline` requires the top-level one, and rejects this.
+    let params = || json!({ "matchedNetworkConditions": rules(policy) });
+    let offline = || session.send_raw("Network.emulateNetworkConditionsByRule", params());
+    let evaluate = |script| session.send_as(EvaluateParams::new(script));
     match kind {
-        "page" | "iframe" => vec![
-            offline(),
-            session.send_raw("Page.addScriptToEvaluateOnNewDocument", json!({ "source": IN_DOCUMENT })),
-        ],
+        "page" | "iframe" => {
+            vec![offline(), session.send_as(AddScriptToEvaluateOnNewDocumentParams::new(IN_DOCUMENT))]
+        }
         "shared_worker" => vec![evaluate(IN_SHARED_WORKER)],
         "service_worker" => vec![offline(), evaluate(IN_WORKER)],
         // A dedicated worker follows the rules of its page.

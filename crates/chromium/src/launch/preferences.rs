@@ -1,4 +1,4 @@
-//! The settings of a launched browser that no command-line flag reaches.
+//! The settings of a launched browser that have no command-line flag.
 
 use std::fs;
 use std::io::{self, Write};

@@ -5,14 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::discovery::snap_folder;
-
 const PREFIX: &str = "followspot-tmp-";
 const LOCK: &str = "owner";
 const CONTENT: &str = "d";
 
-/// A folder with no lock file is being made or half removed; at this age it is the latter.
-const UNCLAIMED_AGE: Duration = Duration::from_secs(60);
+/// A folder with no lock file is either being created or partly removed. This age rules out the first.
+const STALE_AGE: Duration = Duration::from_secs(60);
 
 /// A temporary folder that only this user can open. It is removed when dropped, or else by the next
 /// launch after this process has ended.
@@ -27,11 +25,11 @@ pub struct TempDir {
 }
 
 impl TempDir {
-    /// Makes a folder that the browser `program` can reach.
-    pub(super) fn for_browser(program: &Path) -> io::Result<Self> {
-        let Some(folder) = snap_folder(program) else { return Self::within(&std::env::temp_dir()) };
-        fs::create_dir_all(&folder)?;
-        Self::within(&folder)
+    /// Makes a folder that the browser can reach.
+    pub(super) fn for_browser(snap_folder: Option<&Path>) -> io::Result<Self> {
+        let Some(folder) = snap_folder else { return Self::within(&std::env::temp_dir()) };
+        fs::create_dir_all(folder)?;
+        Self::within(folder)
     }
 
     /// Makes a folder in `parent`. Only the parents that [`Self::for_browser`] picks are swept.
@@ -56,13 +54,13 @@ impl TempDir {
     }
 
     /// Removes this user's folders whose owners have ended.
-    pub(super) fn sweep(program: &Path) {
-        let parents = snap_folder(program).into_iter().chain([std::env::temp_dir()]);
+    pub(super) fn sweep(snap_folder: Option<PathBuf>) {
+        let parents = snap_folder.into_iter().chain([std::env::temp_dir()]);
         for entry in parents.flat_map(fs::read_dir).flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with(PREFIX)
                 && is_abandoned(&entry).unwrap_or(false)
             {
-                // The lock file goes last, so that a sweep which fails is made up for by the next.
+                // The lock file goes last, so that the next sweep retries if this one fails.
                 if remove(&entry.path().join(CONTENT)) {
                     let _ = fs::remove_dir_all(entry.path());
                 }
@@ -78,14 +76,14 @@ fn remove(folder: &Path) -> bool {
 
 fn is_abandoned(entry: &fs::DirEntry) -> io::Result<bool> {
     let folder = entry.metadata()?;
-    if !folder.is_dir() || !super::process::is_ours(&folder) {
+    if !folder.is_dir() || !super::process::is_owned_by_user(&folder) {
         return Ok(false);
     }
     Ok(match File::options().write(true).open(entry.path().join(LOCK)) {
         Ok(lock) => lock.try_lock().is_ok(),
         Err(error) => {
             error.kind() == io::ErrorKind::NotFound
-                && folder.modified()?.elapsed().is_ok_and(|age| age > UNCLAIMED_AGE)
+                && folder.modified()?.elapsed().is_ok_and(|age| age > STALE_AGE)
         }
     })
 }

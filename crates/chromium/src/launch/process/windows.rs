@@ -21,16 +21,16 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_
 /// Gives the browser its pipes. The files returned must stay open until the browser has started.
 pub(super) fn prepare(
     command: &mut Command,
-    scratch: &Path,
-    _kept: bool,
+    temp_dir: &Path,
+    _keeps_profile: bool,
 ) -> io::Result<(Connection, [File; 2])> {
     // One pipe each way: a blocking read and a write on one handle would wait for each other.
     let ((to_browser, commands), (from_browser, answers)) = (pipe()?, pipe()?);
     let handles = [&commands, &answers].map(|file| file.as_raw_handle().addr());
     command
         .arg(format!("--remote-debugging-io-pipes={},{}", handles[0], handles[1]))
-        // What the browser leaves in its temporary folder then goes with ours.
-        .envs([("TEMP", scratch), ("TMP", scratch)])
+        // The browser's temporary files are then removed with our folder.
+        .envs([("TEMP", temp_dir), ("TMP", temp_dir)])
         // Ctrl-C reaches only the application.
         .creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
     Ok((Connection::pipe(from_browser, to_browser), [commands, answers]))
@@ -52,17 +52,18 @@ fn pipe() -> io::Result<(NamedPipeServer, File)> {
     Ok((ours, theirs))
 }
 
-/// The browser and its helpers. If no job can be made, closing the pipe still ends them.
-pub(super) struct Family(Option<OwnedHandle>);
+/// The browser and its child processes. If no job can be made, closing the pipe still ends them.
+pub(super) struct ProcessGroup(Option<OwnedHandle>);
 
-impl Family {
-    pub fn of(browser: &Child, kept: bool) -> Self {
+impl ProcessGroup {
+    pub fn of(browser: &Child, keeps_profile: bool) -> Self {
         // SAFETY: null asks for the defaults, and the handle returned is ours or null.
         let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
         let Ok(job) = OwnedHandle::try_from(job) else { return Self(None) };
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         // The system closes the job's handle when this process ends, however it ends.
-        limits.BasicLimitInformation.LimitFlags = if kept { 0 } else { JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE };
+        limits.BasicLimitInformation.LimitFlags =
+            if keeps_profile { 0 } else { JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE };
         let size = u32::try_from(size_of_val(&limits)).unwrap_or_default();
         // SAFETY: both handles are open, and `limits` is the structure of the class named.
         unsafe {
@@ -91,6 +92,6 @@ pub(crate) fn is_root() -> bool {
 }
 
 /// Each user has a temporary folder of their own.
-pub(crate) fn is_ours(_file: &std::fs::Metadata) -> bool {
+pub(crate) fn is_owned_by_user(_file: &std::fs::Metadata) -> bool {
     true
 }
