@@ -66,14 +66,6 @@ impl Connector {
         rules.join(";")
     }
 
-    pub(super) fn reject_probe(&self, endpoint: &Endpoint) -> io::Result<()> {
-        if matches!(&endpoint.host, Host::Domain(name) if name == PROBE_HOST) {
-            self.probed.cancel();
-            return Err(io::ErrorKind::ConnectionAborted.into());
-        }
-        Ok(())
-    }
-
     /// Why the latest connection to the URL's host and port failed, if it did.
     pub fn failure(&self, url: &Url) -> Option<ConnectionError> {
         let endpoint = Endpoint::of(url)?;

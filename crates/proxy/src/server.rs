@@ -13,14 +13,14 @@ use std::time::Duration;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use followspot_cdp::dial::{Stream, basic_auth};
 use subtle::ConstantTimeEq;
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWriteExt, BufReader, copy_buf};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_buf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::connector::Connector;
-use crate::endpoint::ConnectionError;
+use crate::connector::{Connector, PROBE_HOST};
+use crate::endpoint::{ConnectionError, Endpoint};
 use crate::upstream::UpstreamProxy;
 use crate::{http, socks};
 
@@ -80,14 +80,21 @@ async fn serve(
     let mut client = BufReader::new(client);
     if connector.proxies.is_empty() {
         let endpoint = timeout(HANDSHAKE_TIMEOUT, socks::read_request(&mut client)).await??;
-        connector.reject_probe(&endpoint)?;
+        if is_probe(&endpoint) {
+            // Only a request counts: Chromium preconnects even for a navigation that a policy blocks.
+            client.write_all(&socks::reply(true)).await?;
+            return client.read_u8().await.map(|_| connector.probed.cancel());
+        }
         let outbound = unless_disconnected(&mut client, connector.open(&endpoint, false)).await?;
         client.write_all(&socks::reply(outbound.is_some())).await?;
         return relay(client, outbound.ok_or(io::ErrorKind::NotConnected)?.stream).await;
     }
     let request = timeout(HANDSHAKE_TIMEOUT, http::read_request(&mut client)).await??;
     let (endpoint, plain) = (&request.endpoint, &request.plain);
-    connector.reject_probe(endpoint)?;
+    if is_probe(endpoint) {
+        connector.probed.cancel();
+        return Ok(());
+    }
     if authorization.is_some_and(|expected| !bool::from(request.authorization.ct_eq(expected.as_bytes()))) {
         return http::challenge(client, &request).await;
     }
@@ -104,6 +111,10 @@ async fn serve(
         // Any response here would be shown as the site's own page.
         (None, Some(_)) => Ok(()),
     }
+}
+
+fn is_probe(endpoint: &Endpoint) -> bool {
+    matches!(&endpoint.host, url::Host::Domain(name) if name == PROBE_HOST)
 }
 
 /// Copies both ways until either side closes. Browsers never half-close, and waiting for the other
