@@ -26,6 +26,11 @@ const { values: options, positionals } = parseArgs({
   options: { worst: { type: "string" }, "no-build": { type: "boolean" } },
 });
 const [folder = fail(USAGE), ...named] = positionals;
+/** A lower score over the corpus is a regression. */
+const MIN_F1 = 0.975;
+/** Memory that grows by more than this factor under load is a leak. */
+const MAX_GROWTH = 1.1;
+
 const PARTS: Record<string, () => Promise<Figure[]>> = { quality, speed, load };
 if (named.some((part) => !(part in PARTS))) fail(USAGE);
 
@@ -73,7 +78,7 @@ async function quality(): Promise<Figure[]> {
   });
   const all = scored("F1", scores);
   const worst = scores.map((one) => scored(one.id, [one])).toSorted((a, b) => a.f1 - b.f1);
-  return [{ ...all, goal: "0.975", met: all.f1 >= 0.975 }, ...worst.slice(0, Number(options.worst ?? 0))];
+  return [{ ...all, failed: all.f1 < MIN_F1 }, ...worst.slice(0, Number(options.worst ?? 0))];
 }
 
 /** The browser that web fetch has started, and every process under it. */
@@ -122,8 +127,6 @@ async function speed(): Promise<Figure[]> {
     return {
       name: `Warm fetch against Playwright, jsdom and Readability, ${name}`,
       figure,
-      goal: "2x",
-      met: them >= us * 2,
     };
   });
   return [
@@ -157,18 +160,16 @@ async function load(): Promise<Figure[]> {
   const trend = (key: "node" | "browser"): Figure => ({
     name: `Memory of ${key === "node" ? "Node" : "the browser"} after warming up, then after each 100`,
     figure: `${samples.map((sample) => Math.round(sample[key])).join(", ")} MB`,
-    goal: "within 10%",
-    met: samples.at(-1)![key] <= samples[0]![key] * 1.1,
+    failed: samples.at(-1)![key] > samples[0]![key] * MAX_GROWTH,
   });
   const { renderers } = samples.at(-1)!;
   return [
     {
       name: "500 fetches, 20 at a time",
       figure: `${failures} failed, ${number(ms / 1000 - 20)} s`,
-      goal: "0 failed",
-      met: failures === 0,
+      failed: failures > 0,
     },
-    { name: "Renderer processes left", figure: `${renderers}`, goal: "0", met: renderers === 0 },
+    { name: "Renderer processes left", figure: `${renderers}`, failed: renderers > 0 },
     trend("node"),
     trend("browser"),
   ];
@@ -178,4 +179,4 @@ const figures: Figure[] = [];
 for (const part of named.length > 0 ? named : ["quality"]) figures.push(...(await PARTS[part]!()));
 await server.close();
 console.log(tables(figures));
-process.exitCode = figures.some(({ met }) => met === false) ? 1 : 0;
+process.exitCode = figures.some(({ failed }) => failed) ? 1 : 0;

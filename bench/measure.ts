@@ -1,4 +1,4 @@
-// How a row is measured and judged.
+// How a row is measured.
 import type { Contender } from "./contenders/contender.js";
 import type { Site } from "./site.js";
 
@@ -6,25 +6,18 @@ export const PEERS = ["Playwright", "agent-browser", "Puppeteer", "steplight-sdk
 export const COLUMNS = ["followspot", ...PEERS, "bare CDP"] as const;
 export type Column = (typeof COLUMNS)[number];
 
-/** How many times faster than the fastest peer, and than Playwright, followspot should be. */
-export interface Goal {
-  fastest: number;
-  playwright?: number;
-}
-
 /** Median milliseconds side by side. A string says why a contender has no time. */
 export interface Comparison {
   name: string;
   times: Partial<Record<Column, number | string>>;
-  goal?: Goal;
 }
 
 /** Any other figure. */
 export interface Figure {
   name: string;
   figure: string;
-  goal?: string;
-  met?: boolean;
+  /** Whether the figure shows a fault, such as a leak. */
+  failed?: boolean;
 }
 
 export type Result = Comparison | Figure;
@@ -35,7 +28,7 @@ export interface Bench {
   chromePath: string;
   /** A folder that is removed at the end. */
   scratch: string;
-  /** followspot first, then the peers and the floor that were asked for. Each is started once. */
+  /** followspot first, then the others that were asked for. Each is started once. */
   contenders(): Promise<Contender[]>;
   /** The number of timed rounds, for a row whose default is `usual`. */
   rounds(usual: number): number;
@@ -101,7 +94,6 @@ export async function medians(rounds: number, trials: Trial[]): Promise<number[]
 
 interface Race {
   name: string;
-  goal?: Goal;
   rounds?: number;
   /** Who can do this work; by default everyone. */
   among?: (contender: Contender) => boolean;
@@ -110,15 +102,12 @@ interface Race {
 }
 
 /** One piece of work, done by each contender in turn. */
-export async function race(
-  bench: Bench,
-  { name, goal, rounds = 30, among, prepare }: Race,
-): Promise<Comparison> {
+export async function race(bench: Bench, { name, rounds = 30, among, prepare }: Race): Promise<Comparison> {
   const trials = (await bench.contenders()).filter(among ?? Boolean).map((contender): [Column, Trial] => {
     let trial: Trial | undefined;
     return [contender.name, async (round) => (trial ??= await prepare(contender))(round)];
   });
-  return { name, goal, times: await takeTurns(bench.rounds(rounds), trials) };
+  return { name, times: await takeTurns(bench.rounds(rounds), trials) };
 }
 
 /** Fails a trial whose result is wrong. */

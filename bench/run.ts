@@ -102,11 +102,11 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(ROWS)) {
     // A large page left open would collect its garbage during the next row.
     for (const who of started) await call(who, "navigate", { url: bench.site.form });
   } catch (error) {
-    results.push({ name, figure: `failed: ${String(error).split("\n")[0]}`, met: false });
+    results.push({ name, figure: String(error).split("\n")[0]!, failed: true });
     process.exitCode = 1;
   }
 }
-// A missed goal is a result; a wrong answer of ours is a failure.
+// A slow time is a result; a wrong answer of ours is a failure.
 if (results.some((result) => "times" in result && typeof result.times.followspot === "string"))
   process.exitCode = 1;
 console.log(`${setting()}\n\n${tables(results)}`);

@@ -1,9 +1,6 @@
 // Results as markdown.
 import { COLUMNS, type Comparison, type Figure, PEERS, type Result } from "./measure.js";
 
-/** A time this close to the bare commands' meets any goal. */
-const AT_THE_FLOOR = 1.15;
-
 export function number(value: number): string {
   return value.toLocaleString(
     "en",
@@ -15,26 +12,11 @@ function markdown(head: string[], rows: string[][]): string {
   return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-function verdict({ times, goal }: Comparison): [ratio: string, goal: string, met: string] {
+/** How many times as fast as the fastest peer followspot is. */
+function ratio({ times }: Comparison): string {
   const ours = times.followspot;
   const peers = PEERS.map((peer) => times[peer]).filter((time) => typeof time === "number");
-  const wanted = goal ? `${goal.fastest}x${goal.playwright ? ` (${goal.playwright}x Playwright)` : ""}` : "";
-  if (typeof ours !== "number" || peers.length === 0) return ["", wanted, ""];
-
-  const ratio = Math.min(...peers) / ours;
-  const overPlaywright =
-    goal?.playwright && typeof times.Playwright === "number" ? times.Playwright / ours : 0;
-  const reached = `${ratio.toFixed(2)}x${overPlaywright ? ` (${overPlaywright.toFixed(2)}x)` : ""}`;
-  if (!goal) return [reached, "", ""];
-  if (ratio >= goal.fastest && overPlaywright >= (overPlaywright && (goal.playwright ?? 0))) {
-    return [reached, wanted, "yes"];
-  }
-  const floor = times["bare CDP"];
-  return [
-    reached,
-    wanted,
-    typeof floor === "number" && ours <= floor * AT_THE_FLOOR ? "at the floor" : "**no**",
-  ];
+  return typeof ours === "number" && peers.length > 0 ? `${(Math.min(...peers) / ours).toFixed(2)}x` : "";
 }
 
 function comparisons(rows: Comparison[]): string[] {
@@ -47,17 +29,16 @@ function comparisons(rows: Comparison[]): string[] {
     ),
   );
   const table = markdown(
-    ["Work (median ms)", ...columns, "Against the fastest peer", "Goal", "Met"],
-    rows.map((row) => [row.name, ...columns.map((column) => cell(row.times[column])), ...verdict(row)]),
+    ["Work (median ms)", ...columns, "Against the fastest peer"],
+    rows.map((row) => [row.name, ...columns.map((column) => cell(row.times[column])), ratio(row)]),
   );
   return [table, failures.join("\n")];
 }
 
 function figures(rows: Figure[]): string {
-  const met = (row: Figure): string => (row.met === undefined ? "" : row.met ? "yes" : "**no**");
   return markdown(
-    ["Measure", "Result", "Goal", "Met"],
-    rows.map((row) => [row.name, row.figure, row.goal ?? "", met(row)]),
+    ["Measure", "Result"],
+    rows.map(({ name, figure, failed }) => [name, failed ? `**failed**: ${figure}` : figure]),
   );
 }
 

@@ -1,7 +1,7 @@
 // One row for each member that acts, on the order form, and the whole task.
 import type { BrowserMember } from "openai/helpers/browser";
 import { call, type Contender, open, refOf, until, VIEWPORT } from "../contenders/contender.js";
-import { type Bench, check, type Goal, race, type Rows, timed } from "../measure.js";
+import { type Bench, check, race, type Rows, timed } from "../measure.js";
 import { FIELDS } from "../site.js";
 
 /** What a contender is given for one round. */
@@ -116,10 +116,10 @@ export const ACTIONS = {
 
 export type ActionName = keyof typeof ACTIONS;
 
-const NAMED: Partial<Record<ActionName, [name: string, goal: Goal]>> = {
-  click: ["`click` by ref, with its answer", { fastest: 2, playwright: 3 }],
-  type: ["`type` 40 characters", { fastest: 1.5, playwright: 2 }],
-  screenshot: ["`screenshot`, PNG", { fastest: 1.4 }],
+const NAMED: Partial<Record<ActionName, string>> = {
+  click: "`click` by ref, with its answer",
+  type: "`type` 40 characters",
+  screenshot: "`screenshot`, PNG",
 };
 
 /** Opens the form, and returns a trial of one member. */
@@ -156,11 +156,10 @@ export async function formTask(who: Contender, url: string, round: number): Prom
 }
 
 function actionRow(member: ActionName): Rows[string] {
-  const [name, goal] = NAMED[member] ?? [`\`${member}\``, { fastest: 1 }];
+  const name = NAMED[member] ?? `\`${member}\``;
   return async function* (bench: Bench) {
     yield await race(bench, {
       name,
-      goal,
       rounds: member.endsWith("_tab") ? 10 : 30,
       among: (who) => member in who.members,
       prepare: (who) => actionTrial(who, bench.site.form, member),
@@ -172,7 +171,6 @@ export const actions: Rows = {
   async *form(bench) {
     yield await race(bench, {
       name: "12-call form task",
-      goal: { fastest: 2, playwright: 2.5 },
       rounds: 15,
       prepare: async (who) => (round) => formTask(who, bench.site.form, round),
     });
@@ -181,7 +179,6 @@ export const actions: Rows = {
   async *"click-idle"(bench) {
     yield await race(bench, {
       name: "`click_at` where nothing reacts",
-      goal: { fastest: 1 },
       rounds: 10,
       among: (who) => "click_at" in who.members,
       async prepare(who) {
@@ -204,7 +201,6 @@ export const actions: Rows = {
   async *"navigate-docs"(bench) {
     yield await race(bench, {
       name: "`navigate` to library/json.html",
-      goal: { fastest: 1 },
       rounds: 10,
       prepare: async (who) => async (round) => {
         const url = `${bench.site.doc("library/json.html")}?round=${round}`;

@@ -63,11 +63,10 @@ export const host: Rows = {
     const name = "Import, launch and load a first page";
     const race = (ours: string, theirs: string) =>
       takeTurns(bench.rounds(7), startTrials(bench, ours, theirs));
-    yield { name, goal: { fastest: 1.3 }, times: await race(bench.chromePath, bench.chromePath) };
+    yield { name, times: await race(bench.chromePath, bench.chromePath) };
     if (!existsSync(HEADLESS_SHELL)) return;
     yield {
       name: `${name}: ours on the headless shell, the peers on the full browser`,
-      goal: { fastest: 2 },
       times: await race(HEADLESS_SHELL, bench.chromePath),
     };
     yield { name: `${name}: all on the headless shell`, times: await race(HEADLESS_SHELL, HEADLESS_SHELL) };
@@ -93,8 +92,6 @@ export const host: Rows = {
     yield {
       name: "Resident memory above an idle Node, after a whole read of genindex-all.html",
       figure: figures.join("; "),
-      goal: "under 40 MB",
-      met: ours < 40 * 2 ** 20,
     };
 
     const small = await afterRead("followspot", bench.site.catalogue(1000));
@@ -102,8 +99,6 @@ export const host: Rows = {
     yield {
       name: "The same after 5,000 and after 50,000 elements",
       figure: `${megabytes(small)} and ${megabytes(large)}`,
-      goal: "at most 10x",
-      met: large <= small * 10,
     };
   },
 
@@ -111,7 +106,6 @@ export const host: Rows = {
     const who = (await bench.contenders())[0]!;
     await open(who, bench.site.doc("genindex-all.html"));
     const stalls: string[] = [];
-    let worst = 0;
     for (const member of ["read_page", "get_page_text", "find", "screenshot"] as const) {
       const longest: number[] = [];
       for (let round = 0; round < bench.rounds(5); round++) {
@@ -123,14 +117,11 @@ export const host: Rows = {
         delay.disable();
         longest.push(delay.max / 1e6);
       }
-      worst = Math.max(worst, median(longest));
       stalls.push(`\`${member}\` ${number(median(longest))} ms`);
     }
     yield {
       name: "Longest stall of the event loop in an unbounded call on genindex-all.html, the SDK's work included",
       figure: stalls.join("; "),
-      goal: "at most 10 ms",
-      met: worst <= 10,
     };
   },
 

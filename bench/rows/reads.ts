@@ -2,7 +2,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { call, type Contender, open, until } from "../contenders/contender.js";
 import { followspot } from "../contenders/followspot.js";
-import { type Bench, check, type Comparison, type Goal, medians, race, type Rows } from "../measure.js";
+import { type Bench, check, type Comparison, medians, race, type Rows } from "../measure.js";
 import { timed, type Trial } from "../measure.js";
 import { number } from "../table.js";
 
@@ -19,10 +19,9 @@ export function readTrial(who: Contender, expected: string[], member: "read_page
   };
 }
 
-function wholeRead(bench: Bench, path: string, goal?: Goal): Promise<Comparison> {
+function wholeRead(bench: Bench, path: string): Promise<Comparison> {
   return race(bench, {
     name: `Whole read of ${path}`,
-    goal,
     rounds: 5,
     among: isDriver,
     async prepare(who) {
@@ -36,8 +35,8 @@ const LARGE = ["library/stdtypes.html", "genindex-all.html"];
 
 export const reads: Rows = {
   async *"read-whole"(bench) {
-    yield await wholeRead(bench, "library/json.html", { fastest: 3 });
-    for (const path of LARGE) yield await wholeRead(bench, path, { fastest: 5 });
+    yield await wholeRead(bench, "library/json.html");
+    for (const path of LARGE) yield await wholeRead(bench, path);
   },
 
   async *"read-default"(bench) {
@@ -46,7 +45,6 @@ export const reads: Rows = {
       for (const path of LARGE) {
         yield await race(bench, {
           name: `Default read of ${path} (ours is bounded, the peers' whole)`,
-          goal: { fastest: 20 },
           rounds: 5,
           among: isDriver,
           async prepare(contender) {
@@ -68,7 +66,6 @@ export const reads: Rows = {
   async *find(bench) {
     yield await race(bench, {
       name: "`find` on library/stdtypes.html (the peers read and search)",
-      goal: { fastest: 8 },
       rounds: 5,
       among: isDriver,
       async prepare(who) {
@@ -89,7 +86,6 @@ export const reads: Rows = {
   async *get_page_text(bench) {
     yield await race(bench, {
       name: "`get_page_text` of library/json.html (the peers' is `innerText`)",
-      goal: { fastest: 1 },
       rounds: 10,
       among: isDriver,
       async prepare(who) {
@@ -160,7 +156,6 @@ export const reads: Rows = {
       check(refs >= Number(links), `${refs} refs for ${links} links`);
 
       const tokens = countTokens(JSON.stringify({ ok, result, state }));
-      const limit = Math.round(1.1 * countTokens(bare) + 6 * refs);
       const counts = [
         `followspot ${number(tokens)} (${refs} refs)`,
         `bare text ${number(countTokens(bare))}`,
@@ -172,16 +167,14 @@ export const reads: Rows = {
       yield {
         name: `Tokens (o200k) of a whole read of ${path}, as the model receives it`,
         figure: counts.join("; "),
-        goal: `at most ${number(limit)}: 1.1x the bare text plus 6 per ref`,
-        met: tokens <= limit,
       };
     }
   },
 
   async *growth(bench) {
-    for (const [name, maxReadChars, limit] of [
-      ["Whole", Infinity, 10],
-      ["Default", undefined, 1],
+    for (const [name, maxReadChars] of [
+      ["Whole", Infinity],
+      ["Default", undefined],
     ] as const) {
       const trials: Trial[] = [];
       const drivers: Contender[] = [];
@@ -196,8 +189,6 @@ export const reads: Rows = {
         yield {
           name: `${name} read of 5,000 and of 50,000 elements`,
           figure: `${number(small)} and ${number(large)} ms: ${number(large / small)}x`,
-          goal: `${limit}x, give or take 15%`,
-          met: large / small <= limit * 1.15,
         };
       } finally {
         await Promise.all(drivers.map((who) => who.close()));

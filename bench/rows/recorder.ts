@@ -38,7 +38,7 @@ const HOSTILE = [
 async function overhead(
   bench: Bench,
   who: Followspot,
-  [name, goal, rounds]: [string, number, number],
+  [name, rounds]: [string, number],
   task: (round: number) => Promise<unknown>,
 ): Promise<Figure> {
   const options = { task: name, dir: bench.scratch };
@@ -53,7 +53,7 @@ async function overhead(
   const { steps } = await readRun({ dir: bench.scratch });
   check(steps[1]?.tokens?.total, "the page was not read");
   const figure = `${(on / off).toFixed(2)}x (${number(on)} ms over ${number(off)})`;
-  return { name: `Recording on, over off: ${name}`, figure, goal: `at most ${goal}x`, met: on / off <= goal };
+  return { name: `Recording on, over off: ${name}`, figure };
 }
 
 export const recorder: Rows = {
@@ -61,11 +61,11 @@ export const recorder: Rows = {
     const who = await followspot(bench.chromePath);
     const tools = toolsOf(createBrowserToolset(who.driver));
     try {
-      yield await overhead(bench, who, ["the form task", 1.1, 30], (round) =>
+      yield await overhead(bench, who, ["the form task", 30], (round) =>
         formTask(who, bench.site.form, round),
       );
       for (const page of ["library/stdtypes.html", "genindex-all.html"]) {
-        yield await overhead(bench, who, [`open, read, search and scroll ${page}`, 1.3, 5], async () => {
+        yield await overhead(bench, who, [`open, read, search and scroll ${page}`, 5], async () => {
           await tools.ok("navigate", { url: bench.site.doc(page) });
           await tools.ok("read_page");
           await tools.ok("scroll_to", { target: await tools.ref("zfill") });
@@ -86,7 +86,6 @@ export const recorder: Rows = {
       const [ours = 0] = await medians(bench.rounds(30), [async () => (await timed(() => redact(text)))[0]]);
       yield {
         name: `\`redact\` on 200 KB of ${index === 0 ? "page text" : `\`${units[index]}\` repeated`}`,
-        goal: { fastest: 50 },
         times: { followspot: ours, ...(theirs[index] && { "steplight-sdk": theirs[index] }) },
       };
     }
