@@ -109,6 +109,11 @@ describe("the tarball", () => {
     expect(manifest.dependencies).toBeUndefined();
   });
 
+  test("holds every page under docs/ that the README links to", async () => {
+    const links = (await checkout.read("README.md")).match(/(?<=\]\()docs\/[^)#]+/g);
+    expect(packed.files.map(({ path }) => path)).toEqual(expect.arrayContaining(links!));
+  });
+
   test("passes publint and arethetypeswrong", async () => {
     expect(await checkout.ok(tool("publint"), ["run", "--strict", tarball])).not.toMatch(/Errors|Warnings/);
     expect(await checkout.ok(tool("attw"), [tarball])).toContain("No problems found");
