@@ -1,14 +1,15 @@
 //! What every call across the binding shares: cancellation, failures and callbacks.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
-use followspot_browser::{Error, Hooks};
-use futures_util::future::BoxFuture;
+use followspot_browser::Error as BrowserError;
+use followspot_browser::hooks::Dispatch;
+use followspot_tools::{Driver, Error, Phrases};
 use napi::Status;
 use napi::bindgen_prelude::{FnArgs, Promise};
 use napi::threadsafe_function::ThreadsafeFunction;
 use napi_derive::napi;
-use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 /// Cancels one call. napi's own `AbortSignal` keeps a closure alive for each call on a reused signal.
@@ -38,13 +39,19 @@ pub fn failure(code: &str, message: impl Display) -> napi::Error {
     napi::Error::from_reason(format!("{code}\n{message}"))
 }
 
-pub fn driver_failure(error: Error) -> napi::Error {
-    let code = match error {
-        Error::Option(_) => "option",
-        Error::Host(_) => "setup",
-        _ => "browser",
-    };
-    failure(code, error)
+pub fn driver_failure(error: BrowserError) -> napi::Error {
+    match error {
+        BrowserError::Option(_) => failure("option", error),
+        BrowserError::Setup(_) => failure("setup", error),
+        _ => failure("browser", Phrases::default().error(&error.into())),
+    }
+}
+
+pub fn command_failure(driver: &Driver, error: Error) -> napi::Error {
+    match error {
+        Error::Browser(error @ (BrowserError::Option(_) | BrowserError::Setup(_))) => driver_failure(error),
+        _ => failure("browser", driver.phrases.error(&error)),
+    }
 }
 
 pub fn to_json(value: &impl serde::Serialize) -> napi::Result<String> {
@@ -56,16 +63,14 @@ type Arguments = FnArgs<(String, String)>;
 /// Takes a callback's name and its argument. It is weak, so it does not keep Node alive.
 pub type Callbacks = ThreadsafeFunction<Arguments, Promise<Option<String>>, Arguments, Status, false, true>;
 
-pub struct JsHooks(pub std::sync::Arc<Callbacks>);
-
-impl Hooks for JsHooks {
-    fn call(&self, name: &'static str, argument: Value) -> BoxFuture<'static, Option<Value>> {
-        let callbacks = self.0.clone();
+pub fn dispatch(callbacks: Callbacks) -> Arc<Dispatch> {
+    let callbacks = Arc::new(callbacks);
+    Arc::new(move |name, argument| {
+        let callbacks = callbacks.clone();
         Box::pin(async move {
             let promise = callbacks.call_async((name.to_owned(), argument.to_string()).into()).await.ok()?;
             // It never rejects, so an error means that it was collected as garbage, and will never settle.
             let Ok(answer) = promise.await else { return std::future::pending().await };
-            serde_json::from_str(&answer?).ok()
-        })
-    }
+            serde_json::from_str(&answer?).ok()})
+})
 }

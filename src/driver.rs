@@ -2,16 +2,25 @@
 
 use std::sync::Arc;
 
-use followspot_browser::{Driver, Options, Output, Request, Runtime};
+use followspot_browser::options::Options;
+use followspot_browser::script::PageScripts;
+use followspot_chromium::BrowserContext;
+use followspot_tools::{Driver, Output, Request};
 use napi_derive::napi;
 
-use crate::call::{Callbacks, Cancel, JsHooks, driver_failure, to_json, token};
+use crate::call::{Callbacks, Cancel, command_failure, dispatch, driver_failure, to_json, token};
 
 #[napi]
 pub struct NativeDriver(pub(crate) Arc<Driver>);
 
-fn runtime(script: String, callbacks: Callbacks) -> Runtime {
-    Runtime { script: script.into(), hooks: Arc::new(JsHooks(Arc::new(callbacks))) }
+async fn open(
+    context: impl Future<Output = Result<BrowserContext, followspot_chromium::Error>>,
+    options: &Options,
+    script: &str,
+    callbacks: Callbacks,
+) -> napi::Result<NativeDriver> {
+    let driver = Driver::open(context, options.settings.clone(), dispatch(callbacks), PageScripts::new(script));
+    Box::pin(driver).await.map(NativeDriver).map_err(driver_failure)
 }
 
 #[napi]
@@ -21,10 +30,7 @@ pub async fn launch(
     #[napi(ts_arg_type = "(name: string, argument: string) => Promise<string | null>")] callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
     let options = Options::parse(&options, true).map_err(driver_failure)?;
-    Box::pin(Driver::launch(options, runtime(script, callbacks)))
-        .await
-        .map(NativeDriver)
-        .map_err(driver_failure)
+    open(Box::pin(BrowserContext::launch(&options.launch, &options.network)), &options, &script, callbacks).await
 }
 
 #[napi]
@@ -35,10 +41,7 @@ pub async fn connect(
     #[napi(ts_arg_type = "(name: string, argument: string) => Promise<string | null>")] callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
     let options = Options::parse(&options, false).map_err(driver_failure)?;
-    Box::pin(Driver::connect(&cdp_url, options, runtime(script, callbacks)))
-        .await
-        .map(NativeDriver)
-        .map_err(driver_failure)
+    open(Box::pin(BrowserContext::connect(&cdp_url, &options.network)), &options, &script, callbacks).await
 }
 
 /// The error message for an option that JavaScript checks, whose name is none of `known`.
@@ -58,10 +61,7 @@ impl NativeDriver {
         callbacks: Callbacks,
     ) -> napi::Result<NativeDriver> {
         let options = Options::parse(&options, false).map_err(driver_failure)?;
-        Box::pin(self.0.isolated(options, runtime(script, callbacks)))
-            .await
-            .map(NativeDriver)
-            .map_err(driver_failure)
+        open(Box::pin(self.0.tabs.context.isolated(&options.network)), &options, &script, callbacks).await
     }
 
     /// Runs a member. The answer is its text, or JSON for a member with a structured result.
@@ -75,33 +75,37 @@ impl NativeDriver {
         approved_at: Option<u32>,
         cancel: Option<&Cancel>,
     ) -> napi::Result<String> {
-        let request =
-            Request { member, arguments: args, call_id, answers, approved_at: approved_at.map(u64::from) };
-        match Box::pin(self.0.call(&request, &token(cancel))).await.map_err(driver_failure)? {
-            Output::Text(text) | Output::Draft(text) => Ok(text),
-            Output::Json(value) => to_json(&value),
-        }
-    }
+        let request = Request { call_id, reveals: answers, approved_at: approved_at.map(u64::from), ..Request::parse(member, args) };
+match Box::pin(followspot_tools::execute(&self.0, &request, token(cancel))).await {
+Ok(Output::Outcome(outcome)) => Ok(self.0.phrases.outcome(&outcome)),
+Ok(Output::Text(text)) => Ok(text),
+Ok(Output::Data(data)) => to_json(&data),
+Err(error) => Err(command_failure(&self.0, error)),
+}
+}
 
-    #[napi(catch_unwind)]
+#[napi(catch_unwind)]
     pub fn state(&self) -> napi::Result<String> {
-        to_json(&self.0.state())
+        to_json(&followspot_tools::report(&self.0))
     }
 
-    /// The address that `navigate` would open for this text. Throws if it would refuse.
+    /// The URL that `navigate` would open for this text. Throws if it would refuse.
     #[napi(catch_unwind)]
     pub fn check_address(&self, text: String, tab: Option<String>) -> napi::Result<String> {
-        self.0.check_address(&text, tab.as_deref()).map_err(driver_failure)
+        followspot_tools::check_url(&self.0, &text, tab.as_deref()).map_err(|error| command_failure(&self.0, error))
     }
 
     #[napi]
     pub async fn storage_state(&self) -> napi::Result<String> {
-        to_json(&self.0.storage_state().await.map_err(driver_failure)?)
+        if self.0.tabs.state().is_disconnected() {
+return Err(driver_failure(followspot_browser::Error::Disconnected));
+}
+to_json(&self.0.tabs.context.storage_state().await.map_err(|error| driver_failure(error.into()))?)
     }
 
     #[napi(getter)]
     pub fn pid(&self) -> Option<u32> {
-        self.0.pid()
+        self.0.tabs.context.pid()
     }
 
     #[napi]

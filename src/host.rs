@@ -1,6 +1,6 @@
 //! What can be learned about a browser and its options without starting one.
 
-use followspot_browser::Options;
+use followspot_browser::options::Options;
 use followspot_chromium::LaunchOptions;
 use napi_derive::napi;
 

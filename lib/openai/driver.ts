@@ -13,7 +13,7 @@ import type { ConnectOptions, DriverOptions, LaunchOptions } from "../core/optio
 import type { StorageState } from "../generated/browser.js";
 import { Images } from "./images.js";
 import { type CallOptions, type DriverMember, type MemberResult, Members, READ_MEMBERS } from "./members.js";
-import { throwSdkError, toSdkResult } from "./results.js";
+import { throwSdkError, toSdkResult, toSdkState } from "./results.js";
 
 /** The members that the SDK does not ask `confirm` about. */
 const UNCONFIRMED: readonly DriverMember[] = [...READ_MEMBERS, "screenshot", "zoom"];
@@ -68,8 +68,8 @@ export class FollowspotDriver extends Members {
   /** The tabs and the latest changes, from memory. It never throws. */
   state(): BrowserState {
     const report = this.report();
-    this.#reported = report.observation.sequence;
-    return report;
+    this.#reported = report.log.sequence;
+    return toSdkState(report);
   }
 
   override storageState(): Promise<StorageState> {

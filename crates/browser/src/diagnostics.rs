@@ -1,4 +1,4 @@
-//! Keeps each tab's latest console and network lines for `read_diagnostics`.
+//! Keeps each tab's latest console and network lines.
 //!
 //! Lines are kept as the page wrote them and cleaned when they are read, since a value may turn out
 //! to be private only later.
@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::tabs::TabId;
-use crate::tracker::{Observer, Tracker};
+use crate::state::TabId;
+use crate::tabs::{Observer, TabManager};
 
 const RING: usize = 500;
 /// Of each tab and source. The rest of a flood is counted, and not decoded.
@@ -29,13 +29,13 @@ const LOCAL_FOLDERS: [&str; 8] = ["/home/", "/Users/", "/root/", "/tmp/", "/var/
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Source {
+pub enum Source {
     Console,
     Network,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Line {
+pub enum Line {
     Console {
         level: String,
         text: String,
@@ -86,10 +86,10 @@ impl Ring {
 #[serde(rename_all = "camelCase", default)]
 struct Params {
     r#type: String,
-    args: Vec<Remote>,
-    exception_details: Thrown,
+    args: Vec<RemoteValue>,
+    exception_details: Exception,
     request_id: String,
-    request: Request,
+    request: HttpRequest,
     response: Response,
     redirect_response: Option<Response>,
     error_text: String,
@@ -97,7 +97,7 @@ struct Params {
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Request {
+struct HttpRequest {
     method: String,
     url: String,
 }
@@ -108,18 +108,18 @@ struct Response {
     status: u16,
 }
 
-/// The protocol's account of an exception.
+/// The protocol's `ExceptionDetails`.
 #[derive(Deserialize, Default)]
 #[serde(default)]
-pub(crate) struct Thrown {
+pub struct Exception {
     text: String,
-    exception: Option<Remote>,
+    exception: Option<RemoteValue>,
 }
 
-/// The protocol's account of a value.
+/// The protocol's `RemoteObject`.
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
-pub(crate) struct Remote {
+pub struct RemoteValue {
     pub value: Option<Value>,
     pub object_id: Option<String>,
     subtype: Option<String>,
@@ -140,15 +140,15 @@ struct Property {
     value: String,
 }
 
-impl Thrown {
+impl Exception {
     /// What was thrown; for an error, with its stack on further lines.
-    pub fn words(&self) -> String {
-        self.exception.as_ref().map_or_else(|| self.text.clone(), Remote::words)
+    pub fn text(&self) -> String {
+        self.exception.as_ref().map_or_else(|| self.text.clone(), RemoteValue::text)
     }
 }
 
-impl Remote {
-    pub fn words(&self) -> String {
+impl RemoteValue {
+    pub fn text(&self) -> String {
         // The browser cuts the middle out of a long string, and half a secret would not be recognised.
         let shown = |property: &Property| {
             if property.value.chars().count() < MAX_PREVIEW_CHARS {
@@ -194,23 +194,23 @@ fn mask_word(word: &str) -> Cow<'_, str> {
     tokens.fold(word.to_string(), |word, token| word.replace(token, "(token)")).into()
 }
 
-/// `text` without emails, keys, long tokens, local paths, or the queries and logins of addresses.
-pub(crate) fn mask(text: &str) -> String {
+/// `text` without emails, keys, long tokens, local paths, or the queries and credentials of URLs.
+pub fn mask(text: &str) -> String {
     let text = unicode::shorten(text, MAX_KEPT_CHARS);
     followspot_redact::redact(&text.split_whitespace().map(mask_word).collect::<Vec<_>>().join(" "))
         .into_owned()
 }
 
-pub(crate) struct Diagnostics {
-    tracker: Weak<Tracker>,
+pub struct Diagnostics {
+    manager: Weak<TabManager>,
     rings: Mutex<HashMap<(TabId, Source), Ring>>,
 }
 
 impl Diagnostics {
-    pub fn start(tracker: &Arc<Tracker>) -> Arc<Self> {
-        let diagnostics = Arc::new(Self { tracker: Arc::downgrade(tracker), rings: Mutex::default() });
-        if !tracker.passive {
-            tracker.observers.write().push(diagnostics.clone());
+    pub fn start(manager: &Arc<TabManager>) -> Arc<Self> {
+        let diagnostics = Arc::new(Self { manager: Arc::downgrade(manager), rings: Mutex::default() });
+        if !manager.passive {
+            manager.observe(diagnostics.clone());
         }
         diagnostics
     }
@@ -224,7 +224,7 @@ impl Diagnostics {
         self.rings.lock().entry((tab, source)).or_default().push(line);
     }
 
-    fn say(&self, tab: TabId, level: String, text: &str) {
+    fn push_console(&self, tab: TabId, level: String, text: &str) {
         self.push(
             tab,
             Source::Console,
@@ -232,8 +232,8 @@ impl Diagnostics {
         );
     }
 
-    /// The first word of how a request ended stands: a body that is left unread is not a failure.
-    fn settle(&self, tab: TabId, request: &str, outcome: String) {
+    /// The first report of how a request ended stands: a body that is left unread is not a failure.
+    fn set_status(&self, tab: TabId, request: &str, outcome: String) {
         let mut rings = self.rings.lock();
         let lines = rings.get_mut(&(tab, Source::Network)).into_iter().flat_map(|ring| &mut ring.lines).rev();
         let mut statuses = lines.filter_map(|line| match line {
@@ -247,9 +247,9 @@ impl Diagnostics {
 
     fn on_request(&self, tab: TabId, params: Params) {
         if let Some(Response { status }) = params.redirect_response {
-            self.settle(tab, &params.request_id, status.to_string());
+            self.set_status(tab, &params.request_id, status.to_string());
         }
-        let Request { method, url } = params.request;
+        let HttpRequest { method, url } = params.request;
         if url.starts_with("http") {
             let url = unicode::shorten(url.split(['?', '#']).next().unwrap_or_default(), MAX_KEPT_CHARS)
                 .into_owned();
@@ -271,8 +271,8 @@ impl Diagnostics {
 
 impl Observer for Diagnostics {
     fn attached(&self, _: TabId, _: &Session) {
-        if let Some(tracker) = self.tracker.upgrade() {
-            let open: Vec<_> = tracker.state().tabs.iter().map(|tab| tab.id).collect();
+        if let Some(manager) = self.manager.upgrade() {
+            let open: Vec<_> = manager.state().tabs().iter().map(|tab| tab.id).collect();
             self.rings.lock().retain(|(tab, _), _| open.contains(tab));
         }
     }
@@ -280,21 +280,21 @@ impl Observer for Diagnostics {
     fn event(&self, tab: Option<TabId>, event: &Event) {
         let handler: fn(&Self, TabId, Params) = match event.method {
             "Runtime.consoleAPICalled" => |me, tab, params| {
-                me.say(
+                me.push_console(
                     tab,
                     params.r#type,
-                    &params.args.iter().map(Remote::words).collect::<Vec<_>>().join(" "),
+                    &params.args.iter().map(RemoteValue::text).collect::<Vec<_>>().join(" "),
                 );
             },
-            "Runtime.exceptionThrown" => {
-                |me, tab, params| me.say(tab, "exception".into(), &params.exception_details.words())
+            "Runtime.exceptionException" => {
+                |me, tab, params| me.push_console(tab, "exception".into(), &params.exception_details.text())
             }
             "Network.requestWillBeSent" => Self::on_request,
             "Network.responseReceived" => {
-                |me, tab, params| me.settle(tab, &params.request_id, params.response.status.to_string())
+                |me, tab, params| me.set_status(tab, &params.request_id, params.response.status.to_string())
             }
             "Network.loadingFailed" => {
-                |me, tab, params| me.settle(tab, &params.request_id, params.error_text)
+                |me, tab, params| me.set_status(tab, &params.request_id, params.error_text)
             }
             _ => return,
         };

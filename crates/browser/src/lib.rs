@@ -1,47 +1,28 @@
-//! Launches and drives Chromium.
+//! Tabs and frames of a browser context: their state, navigation, snapshots, input and files.
 //!
-//! A [`Driver`] holds a [`followspot_chromium::BrowserContext`], which is its place in a browser, and a `Tracker`, which keeps
-//! what the browser's events have said of its tabs and frames. Each member runs as a `Call`, under
-//! one deadline and one cancel token. A read is a walk of the page. An action is an `approach` to
-//! its element, real input, and an `Action` that waits for the page and says what changed.
+//! A [`tabs::TabManager`] owns a browser context and keeps a [`state::State`] current from the
+//! browser's events. An operation gets a [`progress::Progress`], which holds its deadline and cancel
+//! token, and works on a [`tabs::Tab`] through the free functions of [`navigation`] and [`snapshot`].
+//! [`watchdog::supervise`] ends it if the page hangs. Errors and notices are plain values: this
+//! crate names no tool and writes nothing for a model.
 //!
-//! Asking the browser for the state of things at each call was turned down: the SDK wants it twice
-//! a call, and a hung page would take the answer with it.
+//! Asking the browser for its state at each call was turned down: front ends want it twice a call,
+//! and a hung page would never answer.
 
-mod action;
-mod answer;
-mod approach;
-mod call;
-mod diagnostics;
-mod dialogs;
-mod downloads;
-mod driver;
+pub mod diagnostics;
 mod error;
-pub mod fetch;
-mod grants;
-mod hooks;
-mod input;
-mod loading;
-mod log;
-mod members;
-mod options;
-mod prompts;
-mod secrets;
-mod stream;
-mod survey;
-mod tabs;
-mod tracker;
-mod uploads;
-mod walk;
-mod watch;
-mod watchdog;
-mod world;
+pub mod files;
+pub mod hooks;
+pub mod input;
+pub mod navigation;
+pub mod options;
+pub mod privacy;
+pub mod progress;
+pub mod script;
+pub mod secrets;
+pub mod snapshot;
+pub mod state;
+pub mod tabs;
+pub mod watchdog;
 
-pub use driver::{Driver, Runtime};
-pub use error::{Error, Result, Unfit};
-pub use hooks::{Hooks, NoHooks};
-pub use members::{Output, Request};
-pub use options::{DriverSettings, Options, decode};
-pub use tabs::TabId;
-pub use tracker::Observer;
-pub use watch::Watch;
+pub use error::{Error, Result};

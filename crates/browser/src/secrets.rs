@@ -10,7 +10,6 @@ use serde::Deserialize;
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::options::wrong;
 
 /// A page could otherwise grow the list without end. The fields themselves stay private past it.
 const MAX_LEARNED: usize = 1000;
@@ -30,10 +29,19 @@ impl std::fmt::Debug for Secret {
 }
 
 #[derive(Default)]
-pub(crate) struct Secrets {
+pub struct Secrets {
     named: BTreeMap<String, (String, DomainList)>,
     /// Every value to redact, and the same ready for use.
     known: Mutex<(HashSet<String>, Arc<Literals>)>,
+}
+
+/// Why a `{{name}}` was not filled in.
+#[derive(Debug)]
+pub enum SecretError {
+    /// With the secret's name.
+    WrongSite(String),
+    /// With the names of all the secrets.
+    Unknown(String),
 }
 
 fn is_name(name: &str) -> bool {
@@ -46,15 +54,18 @@ impl Secrets {
         for (name, Secret { value, domains }) in given.into_iter().flatten() {
             let option = |part: &str| format!("secrets.{name}{part}");
             if !is_name(name) {
-                return Err(wrong(&option(""), "must be named with letters, digits, _, - and . only"));
+                return Err(Error::option(
+                    &option(""),
+                    "must be named with letters, digits, _, - and . only",
+                ));
             }
             if value.is_empty() {
-                return Err(wrong(&option(".value"), "is empty"));
+                return Err(Error::option(&option(".value"), "is empty"));
             }
             let domains =
-                DomainList::parse(domains).map_err(|problem| wrong(&option(".domains"), problem))?;
+                DomainList::parse(domains).map_err(|problem| Error::option(&option(".domains"), problem))?;
             if domains.is_empty() {
-                return Err(wrong(&option(".domains"), "must name at least one host"));
+                return Err(Error::option(&option(".domains"), "must name at least one host"));
             }
             secrets.add(value, &format!("{{{{{name}}}}}"));
             secrets.named.insert(name.clone(), (value.clone(), domains));
@@ -96,7 +107,7 @@ impl Secrets {
     }
 
     /// `text` with each `{{name}}` filled in for a frame at `url`, if it names any secret.
-    pub fn fill(&self, text: &str, url: &str) -> Result<Option<String>> {
+    pub fn fill(&self, text: &str, url: &str) -> std::result::Result<Option<String>, SecretError> {
         let url = Url::parse(url).ok();
         let mut parts = text.split("{{");
         let mut filled = parts.next().unwrap_or_default().to_owned();
@@ -108,10 +119,10 @@ impl Secrets {
                     filled.extend([value, rest]);
                     any = true;
                 }
-                Some(_) => return Err(Error::SecretElsewhere(name.trim().to_owned())),
+                Some(_) => return Err(SecretError::WrongSite(name.trim().to_owned())),
                 // A lone placeholder is a misspelt secret; amid other text it may be a template.
                 None if !self.named.is_empty() && is_name(name) && text.len() == name.len() + 4 => {
-                    return Err(Error::UnknownSecret(
+                    return Err(SecretError::Unknown(
                         self.named.keys().cloned().collect::<Vec<_>>().join(", "),
                     ));
                 }

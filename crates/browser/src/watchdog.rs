@@ -1,4 +1,4 @@
-//! Frees a page that has stopped answering, so that a call does not wait for its whole deadline.
+//! Holds an operation to its deadline, and frees a page that has stopped answering before then.
 //!
 //! A silent page is in one of four states, which the browser tells apart if asked the right way:
 //!
@@ -9,283 +9,282 @@
 //! | `beforeunload` never returns | A navigation has started, but not its request | End the script |
 //! | It hung after a navigation chose it to commit in | The browser refuses history commands | None: say so |
 //!
-//! The last cannot be undone, even by another navigation, so [`Call::rouse`] comes before each of ours.
+//! The last cannot be undone, even by another navigation, so [`ensure_responsive`] comes before each of ours.
 
 use std::collections::HashSet;
 use std::pin::pin;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use followspot_cdp::protocol::emulation::SetScriptExecutionDisabledParams;
+use followspot_cdp::protocol::page::GetNavigationHistoryParams;
+use followspot_cdp::protocol::performance::GetMetricsParams;
+use followspot_cdp::protocol::runtime::{EvaluateParams, TerminateExecutionParams};
 use followspot_cdp::{Pending, Session};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde::de::IgnoredAny;
-use serde_json::json;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, sleep_until, timeout};
 
-use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::tabs::{Frame, Navigation, Tab, TabId};
+use crate::progress::Progress;
+use crate::script::functions;
+use crate::state::{Frame, Notice, State};
+use crate::tabs::{Tab, TabManager};
 
-/// The name under which `injected/walk.ts` finds the binding that says a long walk is still going.
-pub const WALKING_BINDING: &str = "followspotWalking";
-
-/// Most calls end before this, and so cost no ping.
+/// Most operations end before this, and so cost no ping.
 const INTERVAL: Duration = Duration::from_millis(250);
-/// A script may block its page for this long, or for half of a shorter deadline.
-const PATIENCE: Duration = Duration::from_secs(4);
+/// A script may block its page for this long, or for half of a shorter timeout.
+const SCRIPT_TIMEOUT: Duration = Duration::from_secs(4);
 /// The same for a page that is being left, or whose script has had to be stopped before.
-const SHORT_PATIENCE: Duration = Duration::from_secs(1);
+const SHORT_SCRIPT_TIMEOUT: Duration = Duration::from_secs(1);
 /// A page that is blocked in anything else is given up after this, which a large layout needs.
-const BLOCKED: Duration = Duration::from_secs(8);
-/// A page that has drawn nothing waits for its files for this many times `timeouts.loading`.
-const UNDRAWN_FACTOR: u32 = 3;
+const BLOCKED_TIMEOUT: Duration = Duration::from_secs(8);
+/// A page that has not painted waits for its files for this many times `timeouts.loading`.
+const PAINT_FACTOR: u32 = 3;
 
 /// Timers and animation frames are numbered in one series each for all the worlds of a document.
 const CANCEL_TIMERS: &str = "{
     const cancel = (last, one) => { for (let id = last; id > 0 && id > last - 1e5; id--) one(id); };
     cancel(setTimeout(() => {}), (id) => clearTimeout(id));
     cancel(requestAnimationFrame(() => {}), (id) => cancelAnimationFrame(id));
-    followspot.call('timersLost', '[]', false);
 }";
 
-/// Ends a script that opens popups in a loop. V8 does not look for a request to stop in a loop that
-/// calls only native functions, until it has made thousands of turns.
-pub(crate) fn refuse_popups(frame: &Frame) {
-    let expression = "{
-        const real = window.open;
-        setTimeout(() => (window.open = real));
-        window.open = () => { throw new Error('Too many popups'); };
-    }";
-    let params = json!({ "expression": expression, "uniqueContextId": frame.page_context, "silent": true });
-    frame.session.post_raw("Runtime.evaluate", params);
-}
-
-fn ask(session: &Session, method: &str) -> Pending<IgnoredAny> {
-    session.send_raw(method, json!({}))
-}
-
 /// Answered only between the page's tasks.
-pub(crate) fn ping(session: &Session) -> Pending<IgnoredAny> {
-    session.send_raw("Runtime.evaluate", json!({ "expression": "0" }))
+pub fn ping(session: &Session) -> Pending<IgnoredAny> {
+    session.send_as(EvaluateParams::new("0"))
 }
 
-fn is_navigating(frame: &Frame) -> bool {
-    matches!(frame.navigation, Navigation::Started(_))
+/// Runs `work` against cancellation, the deadline, the loss of the browser or the tab, and a page that hangs.
+pub async fn supervise<T, E: From<Error>>(
+    manager: &TabManager,
+    progress: &Progress,
+    work: impl Future<Output = std::result::Result<T, E>>,
+) -> std::result::Result<T, E> {
+    let lost = manager.until(|state| match progress.supervised_tab() {
+        _ if state.is_disconnected() => Some(Error::Disconnected),
+        tab => state.tab(tab?).filter(|tab| tab.crashed).map(|tab| Error::Crashed(tab.id)),
+    });
+    // Before the work is dropped, which stops the load that would explain the timeout.
+    let late = async {
+        sleep_until(progress.deadline).await;
+        timeout_cause(&manager.state(), progress)
+    };
+    Err(E::from(tokio::select! {
+        biased;
+        () = progress.cancel.cancelled() => Error::Cancelled,
+        error = lost => error,
+        error = late => {
+            if let (Error::LoadTimeout, Some(id)) = (&error, progress.tab()) {
+                Tab { id, manager, progress }.stop_loading();
+            }
+            error
+        }
+        result = Box::pin(work) => return result,
+        error = watch_for_hangs(manager, progress) => error,
+    }))
 }
 
-impl Call<'_> {
-    /// Watches the call's tab, and resolves only if that is past help.
-    pub(crate) async fn watch_for_hangs(&self) -> Error {
-        let (mut watched, mut checks, mut undrawn) = (HashSet::new(), FuturesUnordered::new(), 0);
-        let mut ticks = tokio::time::interval_at(Instant::now() + INTERVAL, INTERVAL);
-        ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        loop {
-            tokio::select! {
-                Some((session, result)) = checks.next() => {
-                    let (session, result): (Session, Result<()>) = (session, result);
-                    watched.remove(session.id());
-                    let top = self.current_tab().and_then(|tab| self.session(tab).ok());
-                    // The rest of a page is read without a frame that is stuck.
-                    if let Some(error) = result.err().filter(|_| top.is_some_and(|top| top.id() == session.id())) {
-                        return error;
-                    }
-                }
-                _ = ticks.tick() => {
-                    let Some(tab) = self.watched_tab() else { continue };
-                    if let Err(error) = self.stop_undrawn(tab, &mut undrawn) {
-                        return error;
-                    }
-                    let state = self.tracker.state();
-                    for frame in state.frames.values().filter(|frame| frame.tab == tab) {
-                        if watched.insert(frame.session.id().to_owned()) {
-                            let session = frame.session.clone();
-                            checks.push(async move {
-                                let result = self.check(tab, &session).await;
-                                (session, result)
-                            });
-                        }
-                    }
-                }
-            }
-        }
+pub(crate) fn timeout_cause(state: &State, progress: &Progress) -> Error {
+    let Some(tab) = progress.tab().and_then(|tab| state.tab(tab)) else { return Error::Timeout };
+    // A dialog's callback times out just after the operation, and its dialog may be gone by now.
+    if tab.dialogs.is_pending || tab.dialogs.last_closed.is_some_and(|at| at >= progress.deadline) {
+        Error::DialogOpen
+    } else if state.top(tab.id).is_some_and(Frame::is_navigating) {
+        Error::LoadTimeout
+    } else {
+        Error::Timeout
     }
+}
 
-    async fn check(&self, tab: TabId, session: &Session) -> Result<()> {
-        if self.is_leaving(tab, session) {
-            self.follow_navigation(tab, session).await
-        } else {
-            self.free_if_hung(tab, session, PATIENCE).await
-        }
+/// What lies behind an [`Error::Interrupted`]. Any other error is returned as it is.
+pub fn explain(state: &State, progress: &Progress, error: Error) -> Error {
+    match (error, progress.tab().map(|id| (id, state.tab(id)))) {
+        (Error::Interrupted, _) if state.is_disconnected() => Error::Disconnected,
+        (Error::Interrupted, Some((id, None))) => Error::TabClosed(id),
+        (Error::Interrupted, Some((id, Some(tab)))) if tab.crashed => Error::Crashed(id),
+        (error, _) => error,
     }
+}
 
-    /// Makes sure that the page is not hung, before a navigation is sent to it.
-    pub(crate) async fn rouse(&self, tab: TabId, session: &Session) -> Result<()> {
-        // A new tab's empty page has no script.
-        let fresh = self
-            .tracker
-            .state()
-            .top(tab)
-            .is_none_or(|top| top.url.is_empty() || top.url.starts_with("about:blank"));
-        if fresh || self.is_excused(tab, session) {
-            return Ok(());
-        }
-        self.free_if_hung(tab, session, SHORT_PATIENCE).await?;
-        let on = self.tracker.until(|state| state.tab(tab).is_none_or(|tab| !tab.scripts_off).then_some(()));
-        timeout(self.blocked_patience(), on).await.map_err(|_| Error::Unresponsive(tab))
-    }
-
-    /// Watches a navigation that no other watch is kept on, and resolves only if it is past help.
-    pub(crate) async fn watch_departure(&self, tab: TabId, session: &Session) -> Error {
-        loop {
-            sleep(INTERVAL).await;
-            if self.watched_tab().is_none()
-                && let Err(error) = self.follow_navigation(tab, session).await
-            {
-                return error;
-            }
-        }
-    }
-
-    /// The browser holds commands back during a navigation, so silence then proves nothing.
-    fn is_leaving(&self, tab: TabId, session: &Session) -> bool {
-        self.tracker
-            .state()
-            .top(tab)
-            .is_some_and(|top| top.session.id() == session.id() && is_navigating(top))
-    }
-
-    fn is_excused(&self, tab: TabId, session: &Session) -> bool {
-        let excused = {
-            let state = self.tracker.state();
-            // A dialog blocks every tab that shares its process.
-            state.tab(tab).is_none_or(|tab| tab.crashed) || state.tabs.iter().any(|tab| tab.dialog_open)
-        };
-        excused || self.is_leaving(tab, session) || self.tracker.own_work.load(Ordering::Relaxed) > 0
-    }
-
-    fn blocked_patience(&self) -> Duration {
-        BLOCKED.min(self.patience / 2).max(BLOCKED / 4)
-    }
-
-    /// Returns once the page answers, or has a reason not to. A script's time is counted in the
-    /// interruptions that it takes, so that neither a layout nor a starved machine counts against it.
-    async fn free_if_hung(&self, tab: TabId, session: &Session, patience: Duration) -> Result<()> {
-        let fact = |read: fn(&Tab) -> u32| self.tracker.state().tab(tab).map_or(0, read);
-        let mut answered = pin!(ping(session));
-        let (mut beats, mut running) = (fact(|tab| tab.walk_beats), Duration::ZERO);
-        while timeout(INTERVAL, &mut answered).await.is_err() && !self.is_excused(tab, session) {
-            let dialogs = fact(|tab| tab.dialogs.opened);
-            let stirred = self
-                .tracker
-                .until(|state| state.tab(tab).is_none_or(|tab| tab.dialogs.opened != dialogs).then_some(()));
-            tokio::select! {
-                biased;
-                _ = &mut answered => break,
-                _ = ask(session, "Performance.getMetrics") => {}
-                () = stirred => {}
-                () = sleep(self.blocked_patience()) => {
-                    return if self.is_excused(tab, session) { Ok(()) } else { Err(Error::Unresponsive(tab)) };
+/// Watches the operation's tab, and resolves only if that is past help.
+async fn watch_for_hangs(manager: &TabManager, progress: &Progress) -> Error {
+    let (mut watched, mut checks, mut unpainted) = (HashSet::new(), FuturesUnordered::new(), Duration::ZERO);
+    let mut ticks = interval_at(Instant::now() + INTERVAL, INTERVAL);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            Some((session, result)) = checks.next() => {
+                watched.remove(&session);
+                let is_top = progress.tab().is_some_and(|id| manager.state().tab(id).is_some_and(|tab| tab.session == session));
+                // The rest of a page is read without a frame that is stuck.
+                if let (Err(error), true) = (result, is_top) {
+                    return error;
                 }
             }
-            let before = std::mem::replace(&mut beats, fact(|tab| tab.walk_beats));
-            running = if before == beats { running + INTERVAL } else { Duration::ZERO };
-            let again = self.tracker.state().tab(tab).is_some_and(|tab| tab.script_stopped);
-            let allowed = if again { SHORT_PATIENCE } else { patience };
-            if running >= allowed.min(self.patience / 2).max(INTERVAL * 2) {
-                running = Duration::ZERO;
-                if again { self.stop_timers(tab, session) } else { self.stop_script(tab, session) }
+            _ = ticks.tick() => {
+                let Some(id) = progress.supervised_tab() else { continue };
+                let tab = Tab { id, manager, progress };
+                if let Err(error) = force_paint(tab, &mut unpainted) {
+                    return error;
+                }
+                for frame in manager.state().frames_in(id).filter(|frame| watched.insert(frame.session.clone())) {
+                    checks.push(check(tab, manager.session(&frame.session)));
+                }
             }
         }
-        Ok(())
     }
+}
 
-    /// Returns when the navigation under way has ended.
-    async fn follow_navigation(&self, tab: TabId, session: &Session) -> Result<()> {
-        let (mut unsent, mut uncommitted) = (Duration::ZERO, Duration::ZERO);
-        while self.is_leaving(tab, session) {
-            let committing = ask(session, "Page.getNavigationHistory").await.is_err();
-            let (sent, asking) = {
-                let state = self.tracker.state();
-                (
-                    state.top(tab).is_none_or(|top| top.request_sent),
-                    state.tabs.iter().any(|tab| tab.dialog_open),
-                )
-            };
-            uncommitted = if committing && !asking { uncommitted + INTERVAL } else { Duration::ZERO };
-            unsent = if sent || committing || asking { Duration::ZERO } else { unsent + INTERVAL };
-            if uncommitted >= self.blocked_patience() || unsent >= self.blocked_patience() {
-                return Err(Error::Unresponsive(tab));
-            }
-            if unsent == SHORT_PATIENCE + INTERVAL * 2 {
-                self.stop_script(tab, session);
-            }
-            sleep(INTERVAL).await;
+async fn check(tab: Tab<'_>, session: Session) -> (String, Result<()>) {
+    let result = if is_leaving(tab, &session) {
+        follow_navigation(tab, &session).await
+    } else {
+        free_if_hung(tab, &session, SCRIPT_TIMEOUT).await
+    };
+    (session.id().to_owned(), result)
+}
+
+/// Makes sure that the page is not hung, before a navigation is sent to it.
+pub(crate) async fn ensure_responsive(tab: Tab<'_>, session: &Session) -> Result<()> {
+    // A new tab's empty page has no script.
+    if tab.top(|top| top.url.is_empty() || top.url.starts_with("about:blank"))? || may_be_silent(tab, session)
+    {
+        return Ok(());
+    }
+    free_if_hung(tab, session, SHORT_SCRIPT_TIMEOUT).await?;
+    let enabled = tab.manager.wait_for(|state| state.tab(tab.id).is_none_or(|tab| !tab.scripts.disabled));
+    timeout(blocked_timeout(tab), enabled).await.map_err(|_| Error::Unresponsive(tab.id))
+}
+
+/// Watches a navigation in a tab that is not supervised, and resolves only if it is past help.
+pub(crate) async fn watch_navigation(tab: Tab<'_>, session: &Session) -> Error {
+    loop {
+        sleep(INTERVAL).await;
+        if tab.progress.supervised_tab().is_none()
+            && let Err(error) = follow_navigation(tab, session).await
+        {
+            return error;
         }
-        Ok(())
     }
+}
 
-    fn stop_script(&self, tab: TabId, session: &Session) {
-        session.post_raw("Runtime.terminateExecution", json!({}));
-        let mut state = self.tracker.state();
-        state.tab_mut(tab).into_iter().for_each(|tab| tab.script_stopped = true);
-        let text = "A script kept the page from responding and was stopped. The page may not work until it is reloaded.";
-        state.note(text.to_owned(), None);
-    }
+/// The browser holds commands back during a navigation, so silence then proves nothing.
+fn is_leaving(tab: Tab, session: &Session) -> bool {
+    tab.top(|top| top.session == session.id() && top.is_navigating()).unwrap_or(false)
+}
 
-    /// For a page that hangs again and again. Its timers outrank our commands, so its scripts are
-    /// switched off until they are cancelled.
-    fn stop_timers(&self, tab: TabId, session: &Session) {
-        let switch = |session: &Session, off| {
-            session.send_raw::<IgnoredAny>("Emulation.setScriptExecutionDisabled", json!({ "value": off }))
-        };
-        switch(session, true);
-        self.tracker.update(|state| state.tab_mut(tab).map(|tab| tab.scripts_off = true));
-        self.stop_script(tab, session);
-        let state = self.tracker.state();
-        let worlds = state.frames.values().filter_map(|frame| frame.world.as_ref());
-        let worlds: Vec<_> = worlds.filter(|world| world.session.id() == session.id()).cloned().collect();
-        let cancel = move |session: &Session| {
-            for world in &worlds {
-                session.post_raw(
-                    "Runtime.evaluate",
-                    json!({ "expression": CANCEL_TIMERS, "uniqueContextId": world.unique_id }),
-                );
+/// A dialog blocks every tab that shares its process.
+fn is_any_dialog_open(tab: Tab) -> bool {
+    tab.manager.state().tabs().iter().any(|tab| tab.dialogs.is_pending)
+}
+
+fn may_be_silent(tab: Tab, session: &Session) -> bool {
+    tab.get(|tab| tab.crashed).unwrap_or(true)
+        || is_any_dialog_open(tab)
+        || is_leaving(tab, session)
+        || tab.manager.has_own_work()
+}
+
+fn blocked_timeout(tab: Tab) -> Duration {
+    (tab.progress.timeout / 2).clamp(BLOCKED_TIMEOUT / 4, BLOCKED_TIMEOUT)
+}
+
+/// Returns once the page answers, or has a reason not to. A script's time is counted in the
+/// interrupts that it takes, so that neither a layout nor a starved machine counts against it.
+async fn free_if_hung(tab: Tab<'_>, session: &Session, allowed: Duration) -> Result<()> {
+    let count_heartbeats = || tab.get(|tab| tab.scripts.walk_heartbeats).ok();
+    let mut answered = pin!(ping(session));
+    let (mut heartbeats, mut running) = (count_heartbeats(), Duration::ZERO);
+    while timeout(INTERVAL, &mut answered).await.is_err() && !may_be_silent(tab, session) {
+        let dialogs = tab.get(|tab| tab.dialogs.opened).unwrap_or(0);
+        tokio::select! {
+            biased;
+            _ = &mut answered => break,
+            _ = session.send_as::<IgnoredAny>(GetMetricsParams {}) => {}
+            () = tab.manager.wait_for(|state| state.tab(tab.id).is_none_or(|tab| tab.dialogs.opened != dialogs)) => {}
+            () = sleep(blocked_timeout(tab)) => {
+                return if may_be_silent(tab, session) { Ok(()) } else { Err(Error::Unresponsive(tab.id)) };
             }
-            ping(session)
-        };
-        let (cancelled, session, tracker) = (cancel(session), session.clone(), self.tracker.me.clone());
-        // In a task of its own, since the call may be cancelled meanwhile.
-        tokio::spawn(async move {
-            let _ = cancelled.await;
-            // A stop that found no script running ends the next one, which was that attempt.
-            let _ = cancel(&session).await;
-            let _ = switch(&session, false).await;
-            if let Some(tracker) = tracker.upgrade() {
-                tracker.update(|state| state.tab_mut(tab).map(|tab| tab.scripts_off = false));
-            }
-        });
+        }
+        let before = std::mem::replace(&mut heartbeats, count_heartbeats());
+        running = if before == heartbeats { running + INTERVAL } else { Duration::ZERO };
+        let again = tab.get(|tab| tab.scripts.stopped).unwrap_or(false);
+        let allowed = if again { SHORT_SCRIPT_TIMEOUT } else { allowed };
+        if running >= allowed.min(tab.progress.timeout / 2).max(INTERVAL * 2) {
+            running = Duration::ZERO;
+            if again { stop_timers(tab, session) } else { stop_script(tab, session) }
+        }
     }
+    Ok(())
+}
 
-    /// A page that waits for a style sheet draws nothing, and so takes no input and gives no capture,
-    /// until its loading is stopped. One that has no body by then never draws. `ticks` counts the looks
-    /// that have found it so.
-    fn stop_undrawn(&self, tab: TabId, ticks: &mut u32) -> Result<()> {
-        let patience = (self.timeouts.loading() * UNDRAWN_FACTOR).min(self.patience / 2);
-        let mut state = self.tracker.state();
-        let overdue = |top: &&Frame| top.undrawn && !is_navigating(top) && top.committed.elapsed() > patience;
-        let Some(top) = state.top(tab).filter(overdue).filter(|_| self.draws.load(Ordering::Relaxed)) else {
-            return Ok(());
-        };
-        *ticks += 1;
-        if INTERVAL * *ticks == SHORT_PATIENCE {
-            top.session.post_raw("Page.stopLoading", json!({}));
-            state.note(
-                "The page had drawn nothing and was still waiting for files, so loading was stopped."
-                    .to_owned(),
-                None,
+/// Returns when the navigation under way has ended.
+async fn follow_navigation(tab: Tab<'_>, session: &Session) -> Result<()> {
+    let (mut unsent, mut uncommitted) = (Duration::ZERO, Duration::ZERO);
+    while is_leaving(tab, session) {
+        let committing = session.send_as::<IgnoredAny>(GetNavigationHistoryParams {}).await.is_err();
+        let (sent, asking) = (tab.top(|top| top.next_request.sent).unwrap_or(true), is_any_dialog_open(tab));
+        uncommitted = if committing && !asking { uncommitted + INTERVAL } else { Duration::ZERO };
+        unsent = if sent || committing || asking { Duration::ZERO } else { unsent + INTERVAL };
+        if uncommitted.max(unsent) >= blocked_timeout(tab) {
+            return Err(Error::Unresponsive(tab.id));
+        }
+        if unsent == SHORT_SCRIPT_TIMEOUT + INTERVAL * 2 {
+            stop_script(tab, session);
+        }
+        sleep(INTERVAL).await;
+    }
+    Ok(())
+}
+
+fn stop_script(tab: Tab, session: &Session) {
+    session.post(TerminateExecutionParams {});
+    tab.update(|tab| tab.scripts.stopped = true);
+    tab.notify(Notice::ScriptStopped);
+}
+
+/// For a page that hangs again and again. Its timers outrank our commands, so its scripts are
+/// disabled until the timers are cancelled.
+fn stop_timers(tab: Tab, session: &Session) {
+    session.post(SetScriptExecutionDisabledParams::new(true));
+    tab.update(|tab| tab.scripts.disabled = true);
+    stop_script(tab, session);
+    let contexts = tab.manager.script_contexts(|frame| frame.session == session.id());
+    let cancel = move |session: &Session| {
+        for context in &contexts {
+            session.post(
+                context.evaluate(&format!("{CANCEL_TIMERS} {}", functions::timers_lost().expression())),
             );
         }
-        if INTERVAL * *ticks > SHORT_PATIENCE + PATIENCE { Err(Error::Undrawn) } else { Ok(()) }
+        ping(session)
+    };
+    let (cancelled, session, manager, id) =
+        (cancel(session), session.clone(), tab.manager.weak.clone(), tab.id);
+    // In a task of its own, since the operation may be cancelled meanwhile.
+    tokio::spawn(async move {
+        let _ = cancelled.await;
+        // A stop that found no script running ends the next one, which was that attempt.
+        let _ = cancel(&session).await;
+        let _ = session.send(SetScriptExecutionDisabledParams::new(false)).await;
+        manager.upgrade()?.update(|state| state.tab_mut(id).map(|tab| tab.scripts.disabled = false))
+    });
+}
+
+/// A page that waits for a style sheet does not paint, and so takes no input and gives no capture,
+/// until its loading is stopped. One that has no body by then never paints. `overdue` adds up the
+/// time for which it has been found so.
+fn force_paint(tab: Tab, overdue: &mut Duration) -> Result<()> {
+    let allowed = (tab.timeouts().loading() * PAINT_FACTOR).min(tab.progress.timeout / 2);
+    let is_overdue =
+        tab.top(|top| top.document.unpainted && !top.is_navigating() && top.committed.elapsed() > allowed);
+    if !is_overdue.unwrap_or(false) || !tab.progress.needs_paint.load(Ordering::Relaxed) {
+        return Ok(());
     }
+    *overdue += INTERVAL;
+    if *overdue == SHORT_SCRIPT_TIMEOUT {
+        tab.stop_loading();
+        tab.notify(Notice::LoadStopped);
+    }
+    if *overdue > SHORT_SCRIPT_TIMEOUT + SCRIPT_TIMEOUT { Err(Error::NeverPainted) } else { Ok(()) }
 }

@@ -1,6 +1,14 @@
 //! Keys by the names that models use, as a US keyboard sends them.
 
-use crate::error::{Error, Result};
+/// Why a list of keys cannot be pressed.
+#[derive(Debug)]
+pub enum KeyError {
+    Unknown(String),
+    /// There are none, or more than this.
+    Count(usize),
+}
+
+type Result<T> = std::result::Result<T, KeyError>;
 
 const MAX_KEYS: usize = 100;
 
@@ -153,7 +161,7 @@ impl Key {
             _ => Self::named(&name.to_lowercase().replace(['_', ' ', '-'], "")),
         };
         let key = key.ok_or_else(|| {
-            Error::UnknownKey(
+            KeyError::Unknown(
                 followspot_text::unicode::shorten(&followspot_text::unicode::one_line(name), 24).into_owned(),
             )
         })?;
@@ -188,7 +196,7 @@ pub type Chord = Vec<Key>;
 /// Reads `["Control", "a"]`, `["Control+a"]` and `["Tab", "Tab", "Enter"]`: each key that is no modifier ends a chord.
 pub fn chords(names: &[String], mac: bool) -> Result<Vec<Chord>> {
     if names.is_empty() || names.len() > MAX_KEYS {
-        return Err(Error::Arguments(format!("give from 1 to {MAX_KEYS} keys")));
+        return Err(KeyError::Count(MAX_KEYS));
     }
     let (mut chords, mut chord) = (Vec::new(), Vec::new());
     for name in names {

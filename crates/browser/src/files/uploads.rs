@@ -1,0 +1,158 @@
+//! Turns a grant into a file's bytes, and puts them in a file input.
+//!
+//! The bytes go through the page script. Giving the browser a path was turned down: it needs a
+//! shared disk, and the browser reads the path only when the form is sent, by when the file that
+//! was checked may have been swapped for a link.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures_util::future::{join_all, try_join_all};
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::Rejection;
+use crate::error::Result;
+use crate::options::UploadSettings;
+use crate::script::{NodeDiscovery, NodeRole, ScriptContext, functions};
+use crate::tabs::Tab;
+
+/// Of base64, so a multiple of four.
+const CHUNK_CHARS: usize = 4 << 20;
+const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// What the application has granted.
+#[derive(Deserialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum Grant {
+    Path(PathBuf),
+    Bytes { name: String, mime_type: Option<String>, base64: String },
+}
+
+pub struct Payload {
+    name: String,
+    mime_type: String,
+    base64: String,
+}
+
+/// The real path, if it is strictly inside a root.
+fn confine(path: &Path, roots: &[PathBuf]) -> std::result::Result<PathBuf, Rejection> {
+    // Merely resolving a network path would send the user's credentials there.
+    let start = path.as_os_str().as_encoded_bytes().get(..2).unwrap_or_default();
+    if matches!(start, [b'/' | b'\\', b'/' | b'\\'])
+        || path.components().any(|part| part == Component::ParentDir)
+    {
+        return Err(Rejection::new("the path holds .. or is a network path"));
+    }
+    let real = path.canonicalize().map_err(unreadable)?;
+    let mut roots = roots.iter().filter_map(|root| root.canonicalize().ok());
+    if roots.any(|root| real.starts_with(&root) && real != root) {
+        Ok(real)
+    } else {
+        Err(Rejection::new("the file is outside uploads.roots"))
+    }
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "for map_err")]
+fn unreadable(error: std::io::Error) -> Rejection {
+    Rejection::new(format_args!("the file cannot be read: {error}"))
+}
+
+/// Reads one byte past the limit, which is enough to refuse it.
+fn read(path: &Path, settings: &UploadSettings) -> std::result::Result<String, Rejection> {
+    let real = confine(path, settings.roots())?;
+    // Opening a pipe would wait for ever.
+    if !real.is_file() {
+        return Err(Rejection::new("the path is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(real)
+        .and_then(|file| file.take(settings.max_bytes() + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
+    Ok(BASE64_STANDARD.encode(bytes))
+}
+
+impl Grant {
+    /// Blocks on the disk.
+    pub fn load(self, settings: &UploadSettings) -> std::result::Result<Payload, Rejection> {
+        let (name, mime_type, base64) = match self {
+            Self::Path(path) => (
+                path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                None,
+                read(&path, settings)?,
+            ),
+            Self::Bytes { name, mime_type, base64 } => (name, mime_type, base64),
+        };
+        if (base64.trim_end_matches('=').len() * 3 / 4) as u64 > settings.max_bytes() {
+            return Err(Rejection::new("the file is over uploads.maxBytes"));
+        }
+        let guess = || mime_guess::from_path(&name).first_or_octet_stream().to_string();
+        Ok(Payload { mime_type: mime_type.unwrap_or_else(guess), name, base64 })
+    }
+}
+
+/// A file input, by its id in the page script.
+pub struct FileInput {
+    pub context: Arc<ScriptContext>,
+    id: u32,
+}
+
+impl FileInput {
+    /// The file input last clicked, else the tab's only one, else its only visible one.
+    pub async fn find(tab: Tab<'_>) -> std::result::Result<Self, Rejection> {
+        if let Some(input) = Self::last_clicked(tab).await {
+            return Ok(input);
+        }
+        let contexts = tab.manager.script_contexts(|frame| frame.tab == tab.id);
+        let lists = join_all(
+            contexts.iter().map(|context| timeout(FRAME_TIMEOUT, context.call(functions::file_inputs()))),
+        )
+        .await;
+        let mut inputs = Vec::new();
+        for (context, list) in contexts.iter().zip(lists) {
+            let list = list.ok().and_then(Result::ok).unwrap_or_default();
+            inputs.extend(
+                list.into_iter().map(|(id, visible)| (Self { context: context.clone(), id }, visible)),
+            );
+        }
+        let count = inputs.len();
+        inputs.retain(|(_, visible)| *visible || count == 1);
+        let only = inputs.pop().filter(|_| inputs.is_empty()).map(|(input, _)| input);
+        only.ok_or_else(|| {
+            Rejection(format!("the page has {count} usable file inputs, and none has been clicked"))
+        })
+    }
+
+    async fn last_clicked(tab: Tab<'_>) -> Option<Self> {
+        let chooser = tab.get(|tab| tab.input.file_chooser).ok()??;
+        let context = tab.manager.script_context_of(chooser.document)?;
+        NodeDiscovery(&context).adopt(vec![(chooser.node, NodeRole::FileChooser)]).await;
+        let id = context.call(functions::chosen_input(chooser.served)).await.ok()??;
+        Some(Self { context, id })
+    }
+
+    /// Sends the bytes to our own world, where the page cannot see them yet.
+    pub async fn stage(&self, payload: &Payload) -> Result<()> {
+        let chunks = payload.base64.as_bytes().chunks(CHUNK_CHARS).enumerate();
+        let send = |(index, chunk)| {
+            self.context.call(functions::stage_file(index, str::from_utf8(chunk).unwrap_or_default()))
+        };
+        try_join_all(chunks.map(send)).await.map(drop)
+    }
+
+    /// Gives the page the staged file. Says whether the input was still there to take it.
+    pub async fn fill(&self, tab: Tab<'_>, payload: &Payload) -> Result<bool> {
+        let chunks = payload.base64.len().div_ceil(CHUNK_CHARS);
+        let filled = self
+            .context
+            .call(functions::give_file(self.id, chunks, &payload.name, &payload.mime_type))
+            .await?;
+        tab.update(|tab| tab.input.file_chooser.iter_mut().for_each(|chooser| chooser.served |= filled));
+        Ok(filled)
+    }
+}

@@ -1,0 +1,73 @@
+//! The functions of the page script, with their types. `injected/index.ts` implements them.
+
+use followspot_page::facts::{Facts, PackedFacts, WalkOptions};
+use followspot_page::input::{HitTest, InputEffects, Point, ScrollResult};
+
+use super::PageCall;
+
+/// Declares functions of the page script. Each becomes a Rust function that builds a [`PageCall`],
+/// and an entry `[arguments, result]` of a generated TypeScript type.
+#[macro_export]
+macro_rules! page_functions {
+    ($table:ident in $file:literal; $($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
+        #[derive(ts_rs::TS)]
+        #[ts(export, export_to = $file, rename_all = "camelCase")]
+        #[expect(dead_code, reason = "it exists for its TypeScript form")]
+        struct $table<'a> {
+            #[ts(skip)]
+            lifetime: &'a (),
+            $($(#[$doc])* $name: (($($type,)*), $result),)*
+        }
+        $(
+            $(#[$doc])*
+            #[allow(clippy::extra_unused_lifetimes, reason = "only some borrow their arguments")]
+            pub fn $name<'a>($($argument: $type),*) -> $crate::script::PageCall<$result> {
+                $crate::script::PageCall::new(stringify!($name), ($($argument,)*))
+            }
+        )*
+    };
+}
+
+page_functions! {
+    PageFunctions in "functions.ts";
+    /// With `watch`, DOM changes are watched from now on.
+    fn walk(options: &'a WalkOptions, watch: bool) -> PackedFacts;
+    /// With `guard`, the next press is stopped unless it reaches the element.
+    fn hit_test(id: u32, guard: bool) -> HitTest;
+    fn hit_test_frame(frame: &'a str, point: Point) -> HitTest;
+    fn disarm() -> ();
+    fn input_effects() -> InputEffects;
+    fn animations_end(timeout_ms: u32) -> ();
+    /// Resolves once there have been more DOM mutations than `seen`.
+    fn next_change(timeout_ms: u32, seen: u32) -> bool;
+    /// Resolves once a frame has been drawn.
+    fn drawn() -> ();
+    fn timers_lost() -> ();
+    fn focus(id: u32) -> bool;
+    fn insert_here(id: u32, text: &'a str) -> bool;
+    fn fill_here(id: u32, text: &'a str) -> bool;
+    fn set_value(id: u32, value: &'a str) -> bool;
+    fn caret_to_end(id: u32) -> bool;
+    fn choose(id: u32, indexes: &'a [u32]) -> bool;
+    fn selection() -> String;
+    fn draw_list_in_page() -> ();
+    fn scroll_by(across: bool, sign: f64, amount: f64, pointer: Option<Point>, tried: &'a [String]) -> ScrollResult;
+    /// `None` if the node has gone, `false` if it has no box.
+    fn scroll_to(id: u32) -> Option<bool>;
+    fn turn_list(option: u32, restart: bool) -> bool;
+    fn mask(ids: &'a [u32], selectors: &'a [String]) -> ();
+    fn unmask() -> ();
+    fn painted_texts() -> Vec<(u32, String)>;
+    fn invalid_selector(selectors: &'a [String]) -> Option<String>;
+    fn chosen_input(must_be_in_page: bool) -> Option<u32>;
+    /// Each usable file input's id, and whether it is visible.
+    fn file_inputs() -> Vec<(u32, bool)>;
+    fn stage_file(index: usize, base64: &'a str) -> ();
+    fn give_file(id: u32, chunks: usize, name: &'a str, mime_type: &'a str) -> bool;
+    fn save_document() -> bool;
+}
+
+/// [`walk`], decoded by the faster parser of [`Facts`].
+pub fn walk_facts(options: &WalkOptions, watch: bool) -> PageCall<Facts> {
+    walk(options, watch).decoded_by(str::parse)
+}
