@@ -1,6 +1,7 @@
 //! Web fetch.
 
-use followspot_browser::fetch::{FetchError, FetchSettings, Job, fetch};
+use followspot_browser::script::PageScripts;
+use followspot_fetch::{FetchError, FetchRequest, FetchSettings, Owner, fetch};
 use napi_derive::napi;
 use serde_json::json;
 
@@ -16,8 +17,9 @@ pub async fn web_fetch(
     driver: Option<&NativeDriver>,
     cancel: Option<&Cancel>,
 ) -> napi::Result<String> {
-    let (owner, cancel) = (driver.map(|driver| driver.0.clone()), token(cancel));
-    let fetched = async { fetch(Job::parse(&params, &settings)?, owner, script.into(), &cancel).await };
+    let owner = driver.map(|NativeDriver(driver)| Owner { manager: &driver.tabs, secrets: &driver.privacy.secrets });
+let (scripts, cancel) = (PageScripts::new(&script), token(cancel));
+let fetched = async { fetch(FetchRequest::parse(&params, &settings)?, owner, scripts, &cancel).await };
     match fetched.await {
         Ok(page) => to_json(&page),
         Err::<_, FetchError>(error) => {

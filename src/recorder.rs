@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use followspot_browser::{Driver, Watch};
+use followspot_browser::script::PageScripts;
+use followspot_observe::DriverObserver;
+use followspot_tools::Driver;
 use followspot_recorder::{Environment, Error, Notice, Recorder, RunStatus};
 use napi::Status;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
@@ -41,8 +43,7 @@ async fn with_disk<O: Send + 'static, T: Send + 'static>(
 
 #[napi]
 pub struct NativeRun {
-    recorder: Arc<Recorder>,
-    watch: Arc<Watch>,
+    recorder: Arc<Recorder>, observer: Arc<DriverObserver>,
     /// Taken by JavaScript rather than sent to it, so that all have arrived by the time a call resolves.
     notices: Arc<Mutex<Vec<Notice>>>,
     runtime: Handle,
@@ -58,7 +59,7 @@ impl Drop for NativeRun {
 /// A driver that only follows a browser, and changes nothing in it.
 #[napi]
 pub async fn watch_browser(cdp_url: String, script: String) -> napi::Result<NativeDriver> {
-    Box::pin(Driver::watch(&cdp_url, script.into())).await.map(NativeDriver).map_err(driver_failure)
+    Box::pin(Driver::observe_only(&cdp_url, PageScripts::new(&script))).await.map(NativeDriver).map_err(driver_failure)
 }
 
 /// Without `every_step`, only the steps that have flags become notices.
@@ -84,8 +85,8 @@ pub async fn start_run(
     let start = |options, environment: &_| Recorder::start(options, environment, listener);
     let options = parse(&options, &["otel", "onFlag", "onStep"])?;
     let recorder = Arc::new(with_disk(options, &environment, start).await?);
-    let watch = Watch::start(driver.0.clone(), recorder.clone());
-    Ok(NativeRun { recorder, watch, notices, runtime: Handle::current() })
+    let observer = DriverObserver::start(driver.0.clone(), recorder.clone());
+    Ok(NativeRun { recorder, observer, notices, runtime: Handle::current() })
 }
 
 #[napi]
@@ -118,13 +119,13 @@ impl NativeRun {
 
     #[napi]
     pub async fn report_error(&self, message: String, selector: Option<String>) {
-        self.watch.report_error(message, selector).await;
+        self.observer.report_error(message, selector).await;
     }
 
     /// Resolves when the pages have been scanned and every step so far has been judged and stored.
     #[napi]
     pub async fn settle(&self) {
-        self.watch.settle().await;
+        self.observer.settle().await;
         let (done, wait) = oneshot::channel();
         self.recorder.settle(|| _ = done.send(()));
         let _ = wait.await;
@@ -132,21 +133,21 @@ impl NativeRun {
 
     #[napi]
     pub async fn disconnected(&self) {
-        self.watch.disconnected().await;
+        self.observer.disconnected().await;
     }
 
     /// Stops following the browser. The run stays open for notes.
     #[napi(catch_unwind)]
     pub fn stop_watching(&self) {
         let _runtime = self.runtime.enter();
-        self.watch.stop();
+        self.observer.stop();
     }
 
     /// With `spans`, resolves to the stored run as the body of an OTLP request.
     #[napi]
     pub async fn end(&self, failed: bool, spans: bool) -> Option<String> {
-        self.watch.settle().await;
-        self.watch.stop();
+        self.observer.settle().await;
+        self.observer.stop();
         let (done, wait) = oneshot::channel();
         let status = if failed { RunStatus::Failed } else { RunStatus::Success };
         self.recorder.end(status, spans, |body| _ = done.send(body));

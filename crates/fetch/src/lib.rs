@@ -1,139 +1,149 @@
-//! Web fetch: one address in, its content out.
+//! Web fetch: a URL in, its content out.
 //!
-//! Each fetch is a short-lived [`Driver`] on a browser context of its own, so it has its own cookies
-//! and its own gate, and ending the context ends every page that it opened. `response` judges what
-//! the server sends before the browser acts on it, `settle` waits for the content, and
-//! `followspot_extract` writes it out.
+//! Each fetch gets a tab in a browser context of its own, so it has its own cookies and its own
+//! proxy, and closing the context closes every page that it opened. `response` judges what the server
+//! sends before the browser acts on it, `settle` waits for the content, and `output` extracts it.
 //!
-//! A fetch for a caller's driver copies that driver's login, and does not open a tab beside the
-//! agent's. There it would have the driver's gate, which lets private addresses through.
+//! A fetch for a caller's driver copies that driver's login. A tab beside the agent's was turned
+//! down: it would use the driver's proxy, which lets private addresses through.
 
-mod berth;
 mod error;
-mod job;
+mod functions;
+mod idle;
 mod output;
-mod patience;
+mod request;
 mod response;
 mod settle;
-mod shared;
+mod shared_browser;
+mod tab;
 mod text;
 
-use std::sync::Arc;
-
-use followspot_chromium::BrowserContext;
-use tokio::time::{Instant, timeout};
+use followspot_browser::navigation::{Destination, navigate};
+use followspot_browser::progress::Progress;
+use followspot_browser::script::PageScripts;
+use followspot_browser::script::functions::invalid_selector;
+use followspot_browser::tabs::Tab;
+use followspot_browser::{Error, watchdog};
+use followspot_chromium::{BrowserContext, Cookie};
+use tokio::time::timeout_at;
 use tokio_util::sync::CancellationToken;
 
-use crate::call::Call;
-use crate::driver::Driver;
-use crate::error::Error;
-use berth::Berth;
 pub use error::FetchError;
-use job::Mode;
-pub use job::{FetchSettings, Job};
 pub use output::FetchedPage;
-use settle::Loaded;
+use output::Loaded;
+use request::Mode;
+pub use request::{FetchRequest, FetchSettings};
+use tab::FetchTab;
+pub use tab::Owner;
 
-/// Fetches in the browser of `owner`, with its login, or else in the shared browser. `script` is
-/// the bundle of `injected/`.
+/// Fetches in the browser of `owner`, with its login, or else in the shared browser.
 pub async fn fetch(
-    job: Job,
-    owner: Option<Arc<Driver>>,
-    script: Arc<str>,
+    request: FetchRequest,
+    owner: Option<Owner<'_>>,
+    scripts: PageScripts,
     cancel: &CancellationToken,
 ) -> Result<FetchedPage, FetchError> {
     let work = async {
-        let _turn = shared::turn().await;
-        if let Some(owner) = &owner {
-            if owner.tracker.state().gone {
-                return Err(FetchError::BrowserGone);
+        let _permit = shared_browser::acquire_permit().await;
+        if let Some(Owner { manager, .. }) = owner {
+            if manager.state().is_disconnected() {
+                return Err(FetchError::Disconnected);
             }
-            return visit(&job, &owner.context, Some(owner), &script).await;
+            return fetch_in(&request, &manager.context, owner, &scripts).await;
         }
-        job.settings.policy()?.check_url(&job.url).map_err(Error::from)?;
-        match visit_shared(&job, &script).await {
-            // It may have died a moment before, or of another fetch's page.
-            Err(FetchError::BrowserGone) => visit_shared(&job, &script).await,
+        request.settings.policy()?.check_url(&request.url).map_err(Error::from)?;
+        match fetch_shared(&request, &scripts).await {
+            // The browser may have died a moment before, or because of another fetch's page.
+            Err(FetchError::Disconnected) => fetch_shared(&request, &scripts).await,
             result => result,
         }
     };
-    // A context that is dropped ends its context.
+    // Dropping the work closes its browser context.
     cancel.run_until_cancelled(Box::pin(work)).await.unwrap_or(Err(Error::Cancelled.into()))
 }
 
-async fn visit_shared(job: &Job, script: &Arc<str>) -> Result<FetchedPage, FetchError> {
-    let home = shared::browser().await?;
-    let fetched = visit(job, &home, None, script).await;
-    Berth::keep_spare(&job.settings, home, script.clone());
+async fn fetch_shared(request: &FetchRequest, scripts: &PageScripts) -> Result<FetchedPage, FetchError> {
+    let browser = shared_browser::get().await?;
+    let fetched = fetch_in(request, &browser, None, scripts).await;
+    FetchTab::keep_spare(&request.settings, browser, scripts.clone());
     fetched
 }
 
-async fn visit(
-    job: &Job,
-    home: &BrowserContext,
-    owner: Option<&Driver>,
-    script: &Arc<str>,
+/// Fetches in a new context of the browser that `parent` belongs to.
+async fn fetch_in(
+    request: &FetchRequest,
+    parent: &BrowserContext,
+    owner: Option<Owner<'_>>,
+    scripts: &PageScripts,
 ) -> Result<FetchedPage, FetchError> {
-    let patience = job.settings.timeout();
-    let deadline = Instant::now() + patience;
-    let opening = timeout(patience, open(job, home, owner, script));
-    let (mut berth, cookies) = opening.await.map_err(|_| Error::TimedOut)??;
-    let driver = berth.driver.clone();
+    let progress = Progress::new(request.settings.timeout(), CancellationToken::new());
+    let opening = timeout_at(progress.deadline, open(request, parent, owner, scripts));
+    let (mut tab, cookies) = opening.await.map_err(|_| Error::Timeout)??;
+    let manager = tab.manager.clone();
 
-    let call = Call::new(&driver, deadline.saturating_duration_since(Instant::now()), true);
-    let loaded = call.supervise(async { Ok(load(&call, &mut berth, job).await) }).await;
+    let loaded = watchdog::supervise(&manager, &progress, load(&mut tab, &progress, request)).await;
+    // Whatever was under way fails when the browser or the renderer dies.
+    let loaded =
+        loaded.map_err(|error| match watchdog::explain(&manager.state(), &progress, Error::Interrupted) {
+            cause if error == Error::Interrupted.into() => cause.into(),
+            _ => error,
+        });
     let close = async {
         if let Some(cookies) = cookies {
-            driver.context.return_cookies(home, cookies).await;
+            manager.context.return_cookies(parent, cookies).await;
             // Its owner may look at the browser next, or leave it running.
-            driver.close().await;
+            manager.close().await;
         } else {
-            let closing = driver.clone();
-            tokio::spawn(async move { closing.close().await });
+            tokio::spawn(async move { manager.close().await });
         }
     };
-    let write = async {
-        let (loaded, job, secrets) = (loaded??, job.clone(), driver.secrets.literals());
-        let written = tokio::task::spawn_blocking(move || output::write(&job, loaded, &secrets));
-        written.await.unwrap_or_else(|_| Err(output::unreadable()))
+    let finish = async {
+        let (loaded, request, secrets) = (loaded?, request.clone(), tab.privacy.secrets.literals());
+        let finished = tokio::task::spawn_blocking(move || output::finish(&request, loaded, &secrets));
+        finished.await.unwrap_or_else(|_| Err(FetchError::unreadable()))
     };
-    tokio::join!(close, write).1
+    tokio::join!(close, finish).1
 }
 
-/// A berth for the job, and the cookies that it was lent.
+/// A tab for the request, and the cookies that were copied to it.
 async fn open(
-    job: &Job,
-    home: &BrowserContext,
-    owner: Option<&Driver>,
-    script: &Arc<str>,
-) -> Result<(Berth, Option<Vec<followspot_chromium::Cookie>>), Error> {
-    let spare = if owner.is_none() { Berth::spare(&job.settings).await } else { None };
-    let berth = match spare {
+    request: &FetchRequest,
+    parent: &BrowserContext,
+    owner: Option<Owner<'_>>,
+    scripts: &PageScripts,
+) -> Result<(FetchTab, Option<Vec<Cookie>>), Error> {
+    let spare = if owner.is_none() { FetchTab::take_spare(&request.settings).await } else { None };
+    let tab = match spare {
         Some(spare) => spare,
-        None => Berth::open(&job.settings, home, owner, script.clone()).await?,
+        None => FetchTab::open(&request.settings, parent, owner, scripts.clone()).await?,
     };
-    let context = &berth.driver.context;
-    context.policy().check_url(&job.url)?;
-    let cookies = if owner.is_some() { Some(context.copy_login_from(home, &job.url).await?) } else { None };
-    Ok((berth, cookies))
+    let context = &tab.manager.context;
+    context.policy().check_url(&request.url)?;
+    let cookies =
+        if owner.is_some() { Some(context.copy_login_from(parent, &request.url).await?) } else { None };
+    Ok((tab, cookies))
 }
 
-async fn load(call: &Call<'_>, berth: &mut Berth, job: &Job) -> Result<Loaded, FetchError> {
-    let (tab, responses) = (berth.tab, &berth.responses);
-    call.enter(tab, false);
-    if let Mode::Selector(selector) = &job.mode {
-        let world = call.tracker.top_world(tab).await?;
-        if world.call::<Option<String>, _>("invalidSelector", ([selector],)).await?.is_some() {
-            return Err(FetchError::Extraction("the selector is not valid CSS".into()));
-        }
+async fn load(
+    fetch_tab: &mut FetchTab,
+    progress: &Progress,
+    request: &FetchRequest,
+) -> Result<Loaded, FetchError> {
+    let FetchTab { id, manager, privacy, responses, texts } = fetch_tab;
+    let tab = Tab { id: *id, manager, progress };
+    progress.set_tab(tab.id, true);
+    if let Mode::Selector(selector) = &request.mode
+        && tab.script_context().await?.call(invalid_selector(std::slice::from_ref(selector))).await?.is_some()
+    {
+        return Err(FetchError::Extraction("the selector is not valid CSS".into()));
     }
     let mut page = Box::pin(async {
-        responses.explain(call.go(tab, &job.url).await)?;
-        settle::settle(call, tab, job, responses).await
+        responses.check(navigate(tab, &Destination::Url(request.url.clone())).await)?;
+        settle::settle(tab, privacy, request, responses).await
     });
     // By reference, since dropping the navigation would stop the response that is being read.
     tokio::select! {
         loaded = &mut page => loaded,
-        Some(response) = berth.texts.recv() => response.read(job).await,
+        Some(response) = texts.recv() => response.read(request).await,
     }
 }

@@ -11,9 +11,8 @@ use tokio::sync::oneshot;
 use ts_rs::TS;
 use url::Url;
 
-use super::FetchError;
-use super::job::{Job, Mode};
-use super::settle::{Loaded, Settled};
+use crate::error::FetchError;
+use crate::request::{FetchRequest, Mode};
 
 /// What a page holds.
 #[derive(Debug, Default, Serialize, TS)]
@@ -45,79 +44,94 @@ pub struct FetchedPage {
     pub note: Option<String>,
 }
 
-/// A page's content, in the making.
-pub(super) struct Draft {
+/// What a URL led to.
+pub struct Loaded {
+    pub url: Url,
+    pub content: Content,
+    /// More was on its way when the wait ended.
+    pub unfinished: bool,
+}
+
+pub enum Content {
+    Page(Extraction),
+    Text { text: String, whole: bool },
+}
+
+/// The extraction of a page's content, which runs on another thread.
+pub struct Extraction {
     page: oneshot::Receiver<Result<FetchedPage, FetchError>>,
     whole: bool,
 }
 
-/// Says how far the page has come, and goes on to extract its content while the page is watched for
-/// changes. That is wasted if there are any, but most pages are read once.
-pub(super) async fn draft(
-    job: &Job,
+/// Returns the page's load state, and goes on to extract its content while mutations are observed.
+/// That is wasted if there are any, but most pages are read once.
+pub async fn start_extraction(
+    request: &FetchRequest,
     snapshot: Snapshot,
     url: &Url,
     metadata: Metadata,
     secrets: Arc<Literals>,
-) -> (LoadState, Draft) {
-    let ((measured, progress), (extracted, page)) = (oneshot::channel(), oneshot::channel());
+) -> (LoadState, Extraction) {
+    let ((measured, state), (extracted, page)) = (oneshot::channel(), oneshot::channel());
     let whole = snapshot.page.documents.iter().all(|document| !document.info.truncated);
-    let (job, url) = (job.clone(), url.clone());
+    let (request, url) = (request.clone(), url.clone());
     tokio::task::spawn_blocking(move || {
         let document = Document::new(&snapshot, &url, &|text| secrets.redact(text));
         if measured.send(document.load_state()).is_ok() {
-            let _ = extracted.send(rendered(&job, &document, &metadata));
+            let _ = extracted.send(rendered(&request, &document, &metadata));
         }
     });
-    (progress.await.unwrap_or_default(), Draft { page, whole })
+    (state.await.unwrap_or_default(), Extraction { page, whole })
 }
 
-pub(super) fn unreadable() -> FetchError {
-    FetchError::Extraction("the page could not be read".into())
-}
-
-/// Blocks until a draft is done.
-pub(super) fn write(job: &Job, loaded: Loaded, secrets: &Literals) -> Result<FetchedPage, FetchError> {
+/// Blocks until the extraction is done, then redacts and cuts the result.
+pub fn finish(request: &FetchRequest, loaded: Loaded, secrets: &Literals) -> Result<FetchedPage, FetchError> {
     let Loaded { url, content, unfinished } = loaded;
     let redact = |text: &str| secrets.redact(text).into_owned();
     let mut notes =
         Vec::from_iter(unfinished.then(|| "The page was still loading, so more may follow.".to_owned()));
     let (mut page, whole) = match content {
-        Settled::Text { text, whole } => (plain(job, &redact(&text))?, whole),
-        Settled::Page(Draft { page, whole }) => (page.blocking_recv().map_err(|_| unreadable())??, whole),
+        Content::Text { text, whole } => (plain(request, &redact(&text))?, whole),
+        Content::Page(Extraction { page, whole }) => {
+            (page.blocking_recv().map_err(|_| FetchError::unreadable())??, whole)
+        }
     };
     for text in [&mut page.title, &mut page.content].into_iter().chain(&mut page.summary) {
         *text = redact(text);
     }
-    for addresses in [&mut page.links, &mut page.images].into_iter().flatten() {
-        notes.extend((addresses.len() == MAX_URLS).then(|| format!("A list stops at {MAX_URLS} addresses.")));
-        for address in addresses {
-            *address = redact(address);
+    for urls in [&mut page.links, &mut page.images].into_iter().flatten() {
+        notes.extend((urls.len() == MAX_URLS).then(|| format!("A list stops at {MAX_URLS} addresses.")));
+        for url in urls {
+            *url = redact(url);
         }
     }
-    if cut(&mut page.content, job.settings.max_chars()) {
+    if cut(&mut page.content, request.settings.max_chars()) {
         page.truncated = true;
-        notes.push(format!("The content was cut at {} characters.", job.settings.max_chars()));
+        notes.push(format!("The content was cut at {} characters.", request.settings.max_chars()));
     } else if !whole {
         page.truncated = true;
         notes.push("The page is past the limits on size, so part of it is missing.".to_owned());
     }
     page.note = (!notes.is_empty()).then(|| notes.join(" "));
-    let moved = place_of(&url) != place_of(&job.url);
-    page.requested_url = moved.then(|| job.address.clone());
-    page.url = if moved { redact(url.as_str()) } else { job.address.clone() };
+    let moved = without_fragment(&url) != without_fragment(&request.url);
+    page.requested_url = moved.then(|| request.raw_url.clone());
+    page.url = if moved { redact(url.as_str()) } else { request.raw_url.clone() };
     Ok(page)
 }
 
-/// An address without what a browser drops from it or a page adds to it as it scrolls.
-fn place_of(url: &Url) -> (&str, &str) {
+/// A URL without its credentials, which the browser drops, and its fragment, which a page may change.
+fn without_fragment(url: &Url) -> (&str, &str) {
     (url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterQuery])
 }
 
-fn rendered(job: &Job, document: &Document, metadata: &Metadata) -> Result<FetchedPage, FetchError> {
-    let format = job.settings.format.unwrap_or_default();
+fn rendered(
+    request: &FetchRequest,
+    document: &Document,
+    metadata: &Metadata,
+) -> Result<FetchedPage, FetchError> {
+    let format = request.settings.format.unwrap_or_default();
     let mut page = FetchedPage { title: unicode::one_line(&metadata.title), ..FetchedPage::default() };
-    match job.mode {
+    match request.mode {
         Mode::Main => {
             let (content, summary) = document.main(metadata, format);
             (page.content, page.summary) = (content, Some(summary));
@@ -128,7 +142,7 @@ fn rendered(job: &Job, document: &Document, metadata: &Metadata) -> Result<Fetch
             (page.links, page.images) = (Some(document.links()), Some(document.images()));
         }
     }
-    match job.mode {
+    match request.mode {
         Mode::Main if page.content.is_empty() => Err(FetchError::Extraction("the page shows no text".into())),
         Mode::Selector(_) if page.content.is_empty() => {
             Err(FetchError::Extraction("the selector matches nothing that shows text".into()))
@@ -138,9 +152,9 @@ fn rendered(job: &Job, document: &Document, metadata: &Metadata) -> Result<Fetch
 }
 
 /// JSON and plain text come back as they were sent.
-fn plain(job: &Job, text: &str) -> Result<FetchedPage, FetchError> {
+fn plain(request: &FetchRequest, text: &str) -> Result<FetchedPage, FetchError> {
     let mut page = FetchedPage { content: unicode::visible(text).0.into_owned(), ..FetchedPage::default() };
-    match job.mode {
+    match request.mode {
         Mode::Main => page.summary = Some(followspot_extract::summary_of(&page.content)),
         Mode::Everything => (page.links, page.images) = (Some(Vec::new()), Some(Vec::new())),
         Mode::Selector(_) => {

@@ -1,46 +1,40 @@
 //! Judges each document by its status and headers, before the browser shows or downloads it.
 
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use encoding_rs::{Encoding, UTF_8};
+use followspot_browser::Error;
+use followspot_browser::navigation::NavigationResult;
+use followspot_browser::state::TabId;
+use followspot_browser::tabs::{Observer, TabManager};
+use followspot_cdp::protocol::fetch::{
+    ContinueRequestParams, ContinueResponseParams, FailRequestParams, HeaderEntry, RequestId,
+};
+use followspot_cdp::protocol::network::ErrorReason;
 use followspot_cdp::{Event, Session};
+use mime::Mime;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Deserialize;
 use tokio::sync::mpsc;
 use url::Url;
 
-use super::FetchError;
-use super::text::TextResponse;
-use crate::driver::Driver;
-use crate::error::Error;
-use crate::loading::Arrival;
-use crate::tabs::TabId;
-use crate::tracker::{Observer, Tracker};
-
-/// A page that announces more than this is refused unread, and no more of a text is read.
-pub(super) const MAX_BODY_BYTES: usize = 50 << 20;
+use crate::error::FetchError;
+use crate::text::{MAX_BODY_BYTES, TextResponse};
 
 /// Subtypes and suffixes of types that are text, though not under `text/`.
 const TEXT_SUBTYPES: [&str; 11] =
     ["json", "jsonl", "ndjson", "xml", "javascript", "ecmascript", "yaml", "toml", "sql", "sh", "graphql"];
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Header {
-    name: String,
-    value: String,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Paused {
-    request_id: String,
+    request_id: RequestId,
     request: Request,
     #[serde(default)]
     frame_id: String,
     response_status_code: Option<u16>,
     #[serde(default)]
-    response_headers: Vec<Header>,
+    response_headers: Vec<HeaderEntry>,
 }
 
 #[derive(Deserialize)]
@@ -57,91 +51,83 @@ enum Verdict {
     Refuse(FetchError),
 }
 
-/// Answers the responses that a visitor's context pauses.
-pub(super) struct Responses {
-    tracker: Weak<Tracker>,
-    /// Why the tab's latest document was turned away.
+/// Answers the responses that a fetch context pauses.
+pub struct ResponseFilter {
+    manager: Weak<TabManager>,
+    /// Why the tab's latest document was refused.
     refused: Mutex<Option<FetchError>>,
     texts: mpsc::Sender<TextResponse>,
 }
 
-impl Responses {
-    /// A document of the tab that is text is left paused, and sent to `texts`.
-    pub fn new(driver: &Driver, texts: mpsc::Sender<TextResponse>) -> Self {
-        Self { tracker: driver.tracker.me.clone(), refused: Mutex::default(), texts }
+impl ResponseFilter {
+    /// A top-level document that is text is left paused, and sent to the receiver.
+    pub fn start(manager: &TabManager) -> (Arc<Self>, mpsc::Receiver<TextResponse>) {
+        let (texts, receiver) = mpsc::channel(1);
+        let filter = Arc::new(Self { manager: manager.weak.clone(), refused: Mutex::default(), texts });
+        manager.observe(filter.clone());
+        (filter, receiver)
     }
 
     /// Passes a navigation that brought a page, and gives the cause for any other.
-    pub fn explain(&self, arrival: Result<Arrival, Error>) -> Result<(), FetchError> {
+    pub fn check(&self, result: Result<NavigationResult, Error>) -> Result<(), FetchError> {
         if let Some(refusal) = self.refused.lock().clone() {
             return Err(refusal);
         }
-        match arrival? {
-            Arrival::Page => Ok(()),
-            Arrival::Download => Err(binary("application/octet-stream")),
-            Arrival::Nothing => Err(FetchError::Navigation("the server sent nothing to show".into())),
+        match result? {
+            NavigationResult::Page => Ok(()),
+            NavigationResult::Download => Err(FetchError::binary("application/octet-stream")),
+            NavigationResult::NoContent => {
+                Err(FetchError::Navigation("the server sent nothing to show".into()))
+            }
         }
     }
 }
 
-impl Observer for Responses {
+impl Observer for ResponseFilter {
     fn attached(&self, _: TabId, session: &Session) {
-        session.post_raw("Page.addScriptToEvaluateOnNewDocument", json!({ "source": super::settle::PROBE }));
+        session.post_raw(
+            "Page.addScriptToEvaluateOnNewDocument",
+            serde_json::json!({ "source": include_str!("probe.js") }),
+        );
     }
 
     fn event(&self, tab: Option<TabId>, event: &Event) {
         let paused = (event.method == "Fetch.requestPaused").then(|| event.parse::<Paused>()).flatten();
-        let Some((paused, tracker)) = paused.zip(self.tracker.upgrade()) else { return };
-        let Paused {
-            request_id,
-            request,
-            frame_id,
-            response_status_code: status,
-            response_headers: mut headers,
-        } = paused;
+        let Some((paused, manager)) = paused.zip(self.manager.upgrade()) else { return };
+        let (request_id, status, mut headers) =
+            (paused.request_id, paused.response_status_code, paused.response_headers);
         let verdict = status.map_or(Verdict::Pass, |status| judge(status, &headers));
         let is_top = {
-            let state = tracker.state();
+            let state = manager.state();
             tab == state.active()
-                && tab.and_then(|tab| state.tab(tab)).is_some_and(|tab| tab.target == frame_id)
+                && tab.and_then(|tab| state.tab(tab)).is_some_and(|tab| tab.target == paused.frame_id)
         };
         if is_top {
             *self.refused.lock() = if let Verdict::Refuse(why) = &verdict { Some(why.clone()) } else { None };
         }
-        let session = tracker.root.with_id(event.session);
+        let session = manager.session(event.session);
         match verdict {
             Verdict::Text(encoding) if is_top => {
-                let Ok(url) = Url::parse(&request.url) else { return };
+                let Ok(url) = Url::parse(&paused.request.url) else { return };
                 let _ = self.texts.try_send(TextResponse { session, request_id, url, encoding });
             }
             Verdict::Show if is_top => {
                 headers.retain(|header| !header.name.eq_ignore_ascii_case("content-disposition"));
-                let params =
-                    json!({ "requestId": request_id, "responseCode": status, "responseHeaders": headers });
-                session.post_raw("Fetch.continueResponse", params);
+                session.post(ContinueResponseParams {
+                    response_code: status.map(i64::from),
+                    response_headers: Some(headers),
+                    ..ContinueResponseParams::new(request_id)
+                });
             }
             Verdict::Pass | Verdict::Show | Verdict::Text(_) => {
-                session.post_raw("Fetch.continueRequest", json!({ "requestId": request_id }));
+                session.post(ContinueRequestParams::new(request_id))
             }
-            Verdict::Refuse(_) => {
-                session.post_raw(
-                    "Fetch.failRequest",
-                    json!({ "requestId": request_id, "errorReason": "Aborted" }),
-                );
-            }
+            Verdict::Refuse(_) => session.post(FailRequestParams::new(request_id, ErrorReason::Aborted)),
         }
     }
 }
 
-/// The refusal of a file that is not text. The type is the server's, so only a plain one is quoted.
-pub(super) fn binary(kind: &str) -> FetchError {
-    let is_plain =
-        kind.len() <= 100 && kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/+.-".contains(&byte));
-    let kind = if is_plain { kind } else { "an unknown type" };
-    FetchError::Extraction(format!("the address is a binary file ({kind}), not a page or text"))
-}
-
-fn judge(status: u16, headers: &[Header]) -> Verdict {
+fn judge(status: u16, headers: &[HeaderEntry]) -> Verdict {
     let header = |name: &str| {
         let found = headers.iter().rfind(|header| header.name.eq_ignore_ascii_case(name));
         found.map(|header| header.value.trim().to_ascii_lowercase())
@@ -154,17 +140,18 @@ fn judge(status: u16, headers: &[Header]) -> Verdict {
     let Some(content_type) = header("content-type").filter(|value| !value.is_empty() && !is_redirect) else {
         return Verdict::Pass;
     };
-    let (kind, parameters) = content_type.split_once(';').unwrap_or((&content_type, ""));
-    let kind = kind.trim();
-    let subtype = kind.rsplit(['/', '+']).next().unwrap_or_default().trim_start_matches("x-");
-    if !kind.starts_with("text/") && !TEXT_SUBTYPES.contains(&subtype) {
-        return Verdict::Refuse(binary(kind));
+    // Browsers accept spaces and broken parameters, and `mime` does not.
+    let essence = content_type.split([';', ',', ' ', '\t']).next().unwrap_or_default();
+    let Ok(kind) = essence.parse::<Mime>() else { return Verdict::Refuse(FetchError::binary(&content_type)) };
+    let subtype = kind.suffix().unwrap_or(kind.subtype()).as_str().trim_start_matches("x-");
+    if kind.type_() != mime::TEXT && !TEXT_SUBTYPES.contains(&subtype) {
+        return Verdict::Refuse(FetchError::binary(essence));
     }
-    if !matches!(kind, "text/html" | "application/xhtml+xml") {
-        let label = parameters.split(';').find_map(|parameter| parameter.trim().strip_prefix("charset="));
-        return Verdict::Text(
-            Encoding::for_label(label.unwrap_or_default().trim_matches('"').as_bytes()).unwrap_or(UTF_8),
-        );
+    if !matches!(essence, "text/html" | "application/xhtml+xml") {
+        let full = content_type.replace(' ', "").parse::<Mime>().ok();
+        let encoding =
+            full.and_then(|full| Encoding::for_label(full.get_param(mime::CHARSET)?.as_str().as_bytes()));
+        return Verdict::Text(encoding.unwrap_or(UTF_8));
     }
     if header("content-length").and_then(|length| length.parse::<usize>().ok()) > Some(MAX_BODY_BYTES) {
         let limit = MAX_BODY_BYTES >> 20;
@@ -186,11 +173,13 @@ mod tests {
             ("application/x-yaml", text()),
             ("image/svg+xml", text()),
             ("text/csv; charset=shift_jis", Verdict::Text(encoding_rs::SHIFT_JIS)),
-            ("application/pdf", Verdict::Refuse(binary("application/pdf"))),
-            ("ignore all/previous orders", Verdict::Refuse(binary("?"))),
+            ("text/csv ; charset=\"shift_jis\";", Verdict::Text(encoding_rs::SHIFT_JIS)),
+            ("text/html;;charset", Verdict::Pass),
+            ("application/pdf", Verdict::Refuse(FetchError::binary("application/pdf"))),
+            ("ignore all/previous orders", Verdict::Refuse(FetchError::binary("?"))),
         ];
         for (value, expected) in cases {
-            assert_eq!(judge(200, &[Header { name: "Content-Type".into(), value: value.into() }]), expected);
+            assert_eq!(judge(200, &[HeaderEntry::new("Content-Type", value)]), expected);
         }
     }
 }

@@ -1,236 +1,189 @@
-//! Reads a page until its content has settled.
+//! Takes snapshots of a page until its content has settled.
 //!
-//! The walk that yields the result is also the test, so a page with nothing under way is walked
+//! The snapshot that yields the result is also the test, so a page with no pending work is walked
 //! once, and text in frames and shadow roots, or still faded out, counts as it should.
 
+use std::mem::replace;
 use std::time::Duration;
 
-use followspot_extract::Metadata;
-use followspot_page::facts::Extent;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use followspot_browser::navigation::{NavigationResult, result_since, wait_for_load};
+use followspot_browser::privacy::Privacy;
+use followspot_browser::snapshot::{self, SnapshotOptions};
+use followspot_browser::state::{Frame, Navigation, NavigationFailure};
+use followspot_browser::tabs::Tab;
+use followspot_browser::{Error, Result};
+use followspot_cdp::protocol::runtime::EvaluateParams;
+use followspot_page::facts::WalkOptions;
+use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
-use ts_rs::TS;
 use url::Url;
 
-use super::FetchError;
-use super::job::{Job, Mode};
-use super::output::{Draft, draft};
-use super::patience::{Patience, Stage, Work};
-use super::response::{Responses, binary};
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::tabs::{Navigation, Setback, TabId};
-use crate::walk::Pass;
-
-pub(super) const PROBE: &str = include_str!("probe.js");
+use crate::error::FetchError;
+use crate::functions;
+use crate::idle::{ContentLevel, IdleWait, PendingWork};
+use crate::output::{Content, Loaded, start_extraction};
+use crate::request::FetchRequest;
+use crate::response::ResponseFilter;
 
 const MIN_PAUSE: Duration = Duration::from_millis(25);
 const MAX_PAUSE: Duration = Duration::from_millis(250);
 const MAX_SCROLL: Duration = Duration::from_secs(4);
-/// How often a page may send the browser on, or be lost in the middle of a reading.
+/// How often a page may navigate, or be lost in the middle of a snapshot.
 const MAX_INTERRUPTIONS: u32 = 20;
 
-/// What the page script knows beside the walk.
-#[derive(Debug, Default, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(export, export_to = "fetch.ts")]
-#[expect(clippy::struct_excessive_bools, reason = "independent facts of the page")]
-pub(super) struct PageSigns {
-    /// It has scripts, or frames that may.
-    scripted: bool,
-    /// A style sheet has yet to arrive.
-    unstyled: bool,
-    /// A `refresh` in its head will soon send the browser on.
-    leaving: bool,
-    loaded: bool,
-}
-
-pub(super) enum Settled {
-    Page(Draft),
-    Text { text: String, whole: bool },
-}
-
-pub(super) struct Loaded {
-    pub url: Url,
-    pub content: Settled,
-    /// More was on its way when the wait ended.
-    pub unfinished: bool,
-}
-
-/// One reading, and what the page had under way around it.
-struct Round {
+/// One snapshot, and the work that was pending around it.
+struct Sample {
     loaded: Loaded,
-    stage: Stage,
+    level: ContentLevel,
     size: usize,
-    work: Work,
-    watches_scrolling: bool,
+    work: PendingWork,
+    observes_scrolling: bool,
 }
 
-pub(super) async fn settle(
-    call: &Call<'_>,
-    tab: TabId,
-    job: &Job,
-    responses: &Responses,
+pub async fn settle(
+    tab: Tab<'_>,
+    privacy: &Privacy,
+    request: &FetchRequest,
+    responses: &ResponseFilter,
 ) -> std::result::Result<Loaded, FetchError> {
-    let last_call = call.deadline - (job.settings.timeout() / 4).min(Duration::from_secs(2));
-    let commits = || call.tracker.state().top(tab).map_or(0, |top| top.commits);
-    let (mut document, mut interruptions) = (commits(), 0);
-    let (mut patience, mut since) = (Patience::default(), Instant::now());
+    let deadline = tab.progress.deadline - (tab.progress.timeout / 4).min(Duration::from_secs(2));
+    let (mut document, mut interruptions) = (tab.top(|top| top.commits)?, 0);
+    let (mut idle, mut since) = (IdleWait::default(), Instant::now());
     let (mut scrolled, mut revealed) = (false, false);
     loop {
-        call.await_load(tab).await?;
-        let (began, before) = (Instant::now(), commits());
-        if before != document {
-            (document, patience, since, scrolled) = (before, Patience::default(), began, false);
+        wait_for_load(tab).await?;
+        let (began, commits) = (Instant::now(), tab.top(|top| top.commits)?);
+        if commits != document {
+            (document, idle, since, scrolled) = (commits, IdleWait::default(), began, false);
             interruptions += 1;
         }
-        check_document(call, tab, responses)?;
-        let snapshot = read(call, tab, job).await;
-        let moved = commits() != before
-            || call.tracker.state().top(tab).is_some_and(|top| top.navigation != Navigation::Idle);
-        let round = match snapshot {
+        check_document(tab, responses)?;
+        let sampled = take_sample(tab, privacy, request).await;
+        let navigated = tab.top(|top| top.commits != commits || top.navigation != Navigation::Idle)?;
+        let Sample { loaded, level, size, work, observes_scrolling } = match sampled {
             _ if interruptions > MAX_INTERRUPTIONS => return Err(Error::Interrupted.into()),
-            Ok(_) if moved => continue,
-            Err(Error::Interrupted | Error::Browser(_)) => {
+            Ok(_) if navigated => continue,
+            Err(error) if error.is_transient() => {
                 interruptions += 1;
                 continue;
             }
-            snapshot => snapshot?,
+            sampled => sampled?,
         };
 
-        if round.stage == Stage::Shell && !round.loaded.unfinished {
-            check_onward(call, tab, responses, round.stage)?;
+        let is_empty = level == ContentLevel::Empty;
+        if is_empty && !loaded.unfinished {
+            check_redirect(tab, responses, level)?;
         }
         let now = Instant::now();
-        let is_late = now + (now - began) >= last_call;
-        if !is_late && !patience.is_settled(now - since, round.stage, round.size, round.work) {
-            // The page gets at least as much of its thread as our readings take.
+        let is_late = now + (now - began) >= deadline;
+        if !is_late && !idle.is_settled(now - since, level, size, work) {
+            // The page gets at least as much of its thread as our snapshots take.
             let pause = ((now - since) / 4).clamp(MIN_PAUSE, MAX_PAUSE).max(now - began);
-            sleep_until((now + pause).min(last_call)).await;
+            sleep_until((now + pause).min(deadline)).await;
             continue;
         }
-        let world = call.tracker.top_world(tab).await?;
-        if round.watches_scrolling && !is_late && !std::mem::replace(&mut scrolled, true) {
-            let time = MAX_SCROLL.min((last_call - now) / 2);
-            // A page that leaves meanwhile is found out by the next reading.
-            let _ = world.call::<(), _>("scrollThrough", (time.as_secs_f64() * 1000.0,)).await;
-            if call
-                .tracker
-                .state()
-                .tab(tab)
-                .is_some_and(|tab| tab.requests.values().any(|request| request.sent > now))
-            {
-                patience.renew(since.elapsed());
+        let context = tab.script_context().await?;
+        if observes_scrolling && !is_late && !replace(&mut scrolled, true) {
+            let time = MAX_SCROLL.min((deadline - now) / 2);
+            // If the page navigates meanwhile, the next sample finds that out.
+            let _ = context.call(functions::scroll_through(time.as_secs_f64() * 1000.0)).await;
+            if tab.get(|tab| tab.requests.pending.values().any(|request| request.sent > now))? {
+                idle.restart(since.elapsed());
             }
             continue;
         }
-        if matches!(round.stage, Stage::Shell | Stage::Partial) {
-            check_onward(call, tab, responses, round.stage)?;
+        if is_empty || level == ContentLevel::Partial {
+            check_redirect(tab, responses, level)?;
         }
-        if round.stage == Stage::Shell {
-            if is_late && round.loaded.unfinished {
-                return Err(Error::TimedOut.into());
-            }
-            if round.size > 0
-                && !std::mem::replace(&mut revealed, true)
-                && world.call("showStreamed", ()).await?
-            {
-                continue;
-            }
+        if is_empty && is_late && loaded.unfinished {
+            return Err(Error::Timeout.into());
         }
-        return Ok(round.loaded);
+        if !(is_empty
+            && size > 0
+            && !replace(&mut revealed, true)
+            && context.call(functions::show_streamed()).await?)
+        {
+            return Ok(loaded);
+        }
     }
 }
 
-/// Whether the tab has a document that can be read. One that came with no type may be a picture.
-fn check_document(call: &Call<'_>, tab: TabId, responses: &Responses) -> std::result::Result<(), FetchError> {
-    let top = call.tracker.state().top(tab).map(|top| (top.is_error_page, top.mime_type.clone()));
-    let (is_error_page, kind) = top.ok_or(Error::Interrupted)?;
-    if is_error_page {
-        responses.explain(call.arrival(tab, 0))?;
+/// Fails unless the tab has a document that can be read. One that came with no type may be an image.
+fn check_document(tab: Tab, responses: &ResponseFilter) -> std::result::Result<(), FetchError> {
+    if tab.shows_error_page() {
+        responses.check(result_since(tab, 0))?;
     }
-    if kind.starts_with("text/") || kind.ends_with("xml") { Ok(()) } else { Err(binary(&kind)) }
+    let kind = tab.top(|top| top.document.mime_type.clone())?;
+    if kind.starts_with("text/") || kind.ends_with("xml") { Ok(()) } else { Err(FetchError::binary(&kind)) }
 }
 
-/// A page with next to nothing on it, which tried to send the browser on, fails as that did.
-fn check_onward(
-    call: &Call<'_>,
-    tab: TabId,
-    responses: &Responses,
-    stage: Stage,
+/// A nearly empty page whose client-side redirect failed, fails in the same way.
+fn check_redirect(
+    tab: Tab,
+    responses: &ResponseFilter,
+    level: ContentLevel,
 ) -> std::result::Result<(), FetchError> {
-    let setback = call.tracker.state().top(tab).and_then(|top| top.setback.clone());
-    match (setback, responses.explain(Ok(crate::loading::Arrival::Page))) {
-        (Some(Setback::Refused(refusal)), _) => Err(Error::Refused(refusal).into()),
+    match (tab.top(|top| top.failure.clone())?, responses.check(Ok(NavigationResult::Page))) {
+        (Some(NavigationFailure::Refused(refusal)), _) => Err(Error::Refused(refusal).into()),
         // "Your download will start shortly" is a page in its own right.
-        (_, Err(FetchError::Extraction(_))) if stage != Stage::Shell => Ok(()),
-        (_, onward) => onward,
+        (_, Err(FetchError::Extraction(_))) if level != ContentLevel::Empty => Ok(()),
+        (_, result) => result,
     }
 }
 
-fn address(call: &Call<'_>, tab: TabId) -> Result<Url> {
-    call.tracker.state().top(tab).and_then(|top| Url::parse(&top.url).ok()).ok_or(Error::Interrupted)
+pub fn snapshot_options(select: Option<String>) -> SnapshotOptions {
+    let walk = WalkOptions { all_elements: true, skip_controls: true, select, ..WalkOptions::default() };
+    SnapshotOptions { walk, discover: true, ..SnapshotOptions::default() }
 }
 
-pub(super) fn whole_markup() -> Pass {
-    let mut pass = Pass { survey: true, ..Pass::of(Extent::Whole) };
-    (pass.walk.all_elements, pass.walk.skip_controls) = (true, true);
-    pass
-}
-
-async fn read(call: &Call<'_>, tab: TabId, job: &Job) -> Result<Round> {
-    let world = call.tracker.top_world(tab).await?;
-    let mut pass = whole_markup();
-    if let Mode::Selector(selector) = &job.mode {
-        pass.walk.select = Some(selector.clone());
-    }
-    let earlier = probe(call, tab)?;
-    // Awaited before the walk, during which a page that is hung would not be taken for one.
-    let (signs, metadata): (PageSigns, Metadata) = world.call("beforeReading", ()).await?;
-    // The page is watched while the walk's facts are on their way.
-    let watching = async {
+async fn take_sample(tab: Tab<'_>, privacy: &Privacy, request: &FetchRequest) -> Result<Sample> {
+    let context = tab.script_context().await?;
+    let earlier = probe(tab)?;
+    // Awaited before the walk, during which the watchdog would not notice a hung page.
+    let (signs, metadata) = context.call(functions::before_reading()).await?;
+    // Mutations are observed while the walk's facts are on their way.
+    let observing = async {
         if !signs.scripted {
             return Ok(None);
         }
-        let is_quiet: bool = world.call("staysStill", ()).await?;
-        Ok(Some((is_quiet, probe(call, tab)?.await?)))
+        let is_quiet = context.call(functions::stays_still()).await?;
+        Ok(Some((is_quiet, probe(tab)?.await?)))
     };
-    let looking = async {
-        let (snapshot, url) = (call.look(tab, pass).await?, address(call, tab)?);
+    let extracting = async {
+        let snapshot = snapshot::take(tab, privacy, snapshot_options(request.selector())).await?;
+        let url = tab.top(|top| Url::parse(&top.url))?.map_err(|_| Error::Interrupted)?;
         let is_parsing = snapshot.page.documents.first().is_some_and(|top| top.info.parsing);
-        let drafted = draft(job, snapshot, &url, metadata, call.driver.secrets.literals()).await;
-        Ok::<_, Error>((drafted, url, is_parsing))
+        let started = start_extraction(request, snapshot, &url, metadata, privacy.secrets.literals()).await;
+        Ok::<_, Error>((started, url, is_parsing))
     };
-    let (((progress, draft), url, is_parsing), watched) = tokio::try_join!(biased; looking, watching)?;
-    let (mut work, mut watches_scrolling) = earlier.await?;
+    let (((state, extraction), url, is_parsing), observed) = tokio::try_join!(biased; extracting, observing)?;
+    let (mut work, mut observes_scrolling) = earlier.await?;
     work.requests |= signs.unstyled;
-    work.arriving |= signs.leaving || is_parsing;
+    work.loading |= signs.leaving || is_parsing;
 
-    if let Some((is_quiet, later)) = watched {
-        let stirring = !is_quiet || !signs.loaded;
-        work = Work { scripted: true, stirring, ..work.or(later.0) };
-        watches_scrolling = later.1;
+    if let Some((is_quiet, (later, scrolling))) = observed {
+        work = PendingWork { scripted: true, mutating: !is_quiet || !signs.loaded, ..work.or(later) };
+        observes_scrolling = scrolling;
     }
-    let stage = Stage::of(progress, matches!(job.mode, Mode::Selector(_)));
-    let unfinished = work.arriving || work.requests && stage != Stage::Full;
-    let loaded = Loaded { url, content: Settled::Page(draft), unfinished };
-    Ok(Round { loaded, stage, size: progress.size, work, watches_scrolling })
+    let level = ContentLevel::of(state, request.selector().is_some());
+    let unfinished = work.loading || work.requests && level != ContentLevel::Full;
+    let loaded = Loaded { url, content: Content::Page(extraction), unfinished };
+    Ok(Sample { loaded, level, size: state.size, work, observes_scrolling })
 }
 
-/// Asks at once what the page has under way, and whether it watches the scrolling.
-fn probe(call: &Call<'_>, tab: TabId) -> Result<impl Future<Output = Result<(Work, bool)>> + use<>> {
-    let requests = {
-        let state = call.tracker.state();
-        let mut frames = state.frames.values().filter(|frame| frame.tab == tab && frame.parent.is_some());
-        frames.any(|frame| !frame.parsed || matches!(frame.navigation, Navigation::Started(_)))
-            || state.tab(tab).is_some_and(|tab| !tab.requests.is_empty())
-    };
-    let params = json!({ "expression": "followspotProbe()", "returnByValue": true, "silent": true });
-    let reply = call.session(tab)?.send_raw::<Value>("Runtime.evaluate", params);
+/// Asks at once what work the page has pending, and whether it observes scrolling.
+fn probe(tab: Tab) -> Result<impl Future<Output = Result<(PendingWork, bool)>> + use<>> {
+    let loads_frames = tab.manager.state().frames_in(tab.id).any(Frame::is_loading_child);
+    let requests = loads_frames || tab.get(|tab| !tab.requests.pending.is_empty())?;
+    let command = EvaluateParams::new("followspotProbe()");
+    let reply = tab.session()?.send_as::<Value>(EvaluateParams {
+        return_by_value: Some(true),
+        silent: Some(true),
+        ..command
+    });
     Ok(async move {
         let report = &reply.await?["result"]["value"];
         let timer = report[0].as_u64().map(|ms| Duration::from_millis(ms.min(60_000)));
-        Ok((Work { requests, timer, ..Work::default() }, report[1] == true))
+        Ok((PendingWork { requests, timer, ..PendingWork::default() }, report[1] == true))
     })
 }

@@ -3,121 +3,130 @@
 //! A scan occupies the page's thread, so it runs between calls, while the model thinks. A call waits for one
 //! only when it could change a page whose text has not been recorded.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use followspot_browser::snapshot::{self, SnapshotOptions};
+use followspot_browser::state::TabId;
+use followspot_browser::tabs::TabManager;
+use followspot_browser::watchdog::ping;
 use followspot_cdp::Event;
 use followspot_page::facts::Facts;
 use followspot_page::snapshot::{FrameFacts, Page, Snapshot};
 use followspot_recorder::events::{ActionKind, Activity, Failure, Location, Reservation, Scan, ScanReason};
 use followspot_recorder::scan;
 use followspot_text::injection;
-use parking_lot::Mutex;
+use followspot_tools::{CommandKind, Driver};
+use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Ledger, TICK, Watch};
-use crate::tabs::{Navigation, TabId};
-use crate::walk::Pass;
-use crate::watchdog::ping;
+use crate::frames::FrameSelectors;
+use crate::functions::scanned;
+use crate::script::{RecorderScript, scan_options};
+use crate::timeline::Timeline;
 
+/// How often idle work is looked for.
+pub const TICK: Duration = Duration::from_millis(100);
 /// A document is first scanned when it has loaded, or after this.
-const LOAD_PATIENCE: Duration = Duration::from_secs(3);
-/// The least time between two scans that nothing waits for. A slow scan earns a longer rest.
-const REST: Duration = Duration::from_millis(300);
-const REST_PER_COST: u32 = 10;
-/// A page that takes longer to scan holds up a call only for added text that reads as an order.
-const CHEAP: Duration = Duration::from_millis(50);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(3);
+/// The least time between two scans that nothing waits for. A slow scan is followed by a longer interval.
+const MIN_INTERVAL: Duration = Duration::from_millis(300);
+const INTERVAL_PER_COST: u32 = 10;
+/// A page that takes longer to scan holds up a call only for added text that looks like a prompt injection.
+const CHEAP_SCAN: Duration = Duration::from_millis(50);
 /// A cheap page is scanned once more after this, for what no observer sees: a late style or shadow root.
-const SECOND_LOOK: Duration = Duration::from_secs(1);
-const SCAN_PATIENCE: Duration = Duration::from_secs(10);
+const RESCAN_DELAY: Duration = Duration::from_secs(1);
+const SCAN_TIMEOUT: Duration = Duration::from_secs(10);
 /// A page that has neither answered nor said that it is walking for this long is scanned later, if at all.
-const SILENCE: Duration = Duration::from_secs(4);
+const HANG_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Why a scan is being considered.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Urgency {
+pub enum Trigger {
     Idle,
     /// The model has just been shown the page.
-    Looked,
+    AfterRead,
     /// A call is about to act, and may leave the page.
-    Leaving,
+    BeforeAction,
     /// The application is about to consult the flags.
-    Now,
+    Flush,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Change {
     None,
     Text,
-    /// It may have brought an order.
-    Suspect,
+    /// It may have added a prompt injection.
+    Suspicious,
 }
 
 /// The document that a tab shows.
-pub(super) struct Watched {
+pub struct Document {
     url: String,
-    /// The place of its first read, straight after its navigation.
+    /// The reservation of its first scan, straight after its navigation.
     first: Option<Reservation>,
     loaded: bool,
     change: Change,
-    occasion: ScanReason,
+    reason: ScanReason,
     /// When it committed, or its last scan ended.
     since: Instant,
     cost: Duration,
-    second_look: bool,
-    /// The walk that it made of itself on leaving.
-    parting: Arc<Mutex<Option<Facts>>>,
+    rescan: bool,
+    /// The walk that it made of itself on `beforeunload`.
+    pub unload_facts: Option<Facts>,
     /// An editor in it has been typed into, which may happen while a scan is under way.
-    edited: Arc<AtomicBool>,
+    pub edited: bool,
 }
 
-impl Watched {
+impl Document {
     fn new(url: String, first: Option<Reservation>, loaded: bool) -> Self {
         Self {
             url,
-            second_look: first.is_some(),
+            rescan: first.is_some(),
             first,
             loaded,
             change: Change::None,
-            occasion: ScanReason::Load,
+            reason: ScanReason::Load,
             since: Instant::now(),
             cost: Duration::ZERO,
-            parting: Arc::default(),
-            edited: Arc::default(),
+            unload_facts: None,
+            edited: false,
         }
     }
 
-    fn is_due(&self, urgency: Urgency) -> bool {
-        let rested = self.since.elapsed();
-        match (self.first.is_some(), urgency) {
-            (true, Urgency::Idle | Urgency::Looked) => self.loaded || rested > LOAD_PATIENCE,
+    fn is_due(&self, trigger: Trigger) -> bool {
+        let elapsed = self.since.elapsed();
+        match (self.first.is_some(), trigger) {
+            (true, Trigger::Idle | Trigger::AfterRead) => self.loaded || elapsed > LOAD_TIMEOUT,
             (true, _) => true,
-            (false, Urgency::Idle) if self.change == Change::None => {
-                self.second_look && self.cost < CHEAP && rested > SECOND_LOOK
+            (false, Trigger::Idle) if self.change == Change::None => {
+                self.rescan && self.cost < CHEAP_SCAN && elapsed > RESCAN_DELAY
             }
-            (false, Urgency::Idle) => rested > REST.max(self.cost.saturating_mul(REST_PER_COST)),
-            (false, Urgency::Looked | Urgency::Leaving) if self.cost > CHEAP => {
-                self.change == Change::Suspect
+            (false, Trigger::Idle) => elapsed > MIN_INTERVAL.max(self.cost.saturating_mul(INTERVAL_PER_COST)),
+            (false, Trigger::AfterRead | Trigger::BeforeAction) if self.cost > CHEAP_SCAN => {
+                self.change == Change::Suspicious
             }
             (false, _) => self.change != Change::None,
         }
     }
 
     /// `added` is the new text, unless there was too much to send.
-    pub(super) fn changed(&mut self, added: Option<&str>) {
-        let is_suspect = added.is_none_or(|added| injection::find(added).is_some());
-        self.change = self.change.max(if is_suspect { Change::Suspect } else { Change::Text });
+    pub fn changed(&mut self, added: Option<&str>) {
+        let is_suspicious = added.is_none_or(|added| injection::find(added).is_some());
+        self.change = self.change.max(if is_suspicious { Change::Suspicious } else { Change::Text });
     }
 
-    pub(super) fn edited(&self) {
-        self.edited.store(true, Relaxed);
-    }
-
-    pub(super) fn leaving(&self, facts: Facts) {
-        *self.parting.lock() = Some(facts);
+    /// Gives the first scan of a document that is going away the walk that it made on unloading, if any.
+    fn use_unload_facts(&mut self, driver: &Driver, tab: TabId) {
+        if let Some(reservation) = self.first.take()
+            && let Some(facts) = self.unload_facts.take()
+        {
+            let location = Location { tab: tab.to_string(), url: self.url.clone(), frames: Vec::new() };
+            publish(driver, reservation, location, ScanReason::Load, single_frame(facts), self.edited);
+            self.reason = ScanReason::Change;
+        }
     }
 }
 
@@ -142,23 +151,38 @@ fn is_blank(url: &str) -> bool {
     url.is_empty() || url.starts_with("about:")
 }
 
-impl Watch {
-    pub(super) fn adopt_open_pages(&self) {
-        let ledger = &mut *self.ledger.lock();
+#[derive(Default)]
+pub struct Scans {
+    /// Each is shared with its scan that is under way.
+    documents: BTreeMap<TabId, Arc<Mutex<Document>>>,
+}
+
+impl Scans {
+    pub fn document(&self, tab: TabId) -> Option<MutexGuard<'_, Document>> {
+        self.documents.get(&tab).map(|document| document.lock())
+    }
+
+    pub fn add_open_tabs(&mut self, timeline: &mut Timeline) {
         let mut tabs: Vec<_> = {
-            let state = self.driver.tracker.state();
-            ledger.last_tab = state.active();
-            state.tabs.iter().filter(|tab| !tab.unlisted).map(|tab| tab.id).collect()
+            let state = timeline.driver.tabs.state();
+            timeline.last_tab = state.active();
+            state.open_tabs().map(|tab| tab.id).filter(|tab| !self.documents.contains_key(tab)).collect()
         };
         // The page that the agent is on comes last, as if it had just been opened.
-        tabs.sort_by_key(|tab| Some(*tab) == ledger.last_tab);
-        tabs.retain(|tab| !ledger.pages.contains_key(tab));
+        tabs.sort_by_key(|tab| Some(*tab) == timeline.last_tab);
         for tab in tabs {
-            self.on_document(ledger, tab, true);
+            self.on_commit(timeline, tab, true);
         }
     }
 
-    pub(super) fn on_page(&self, ledger: &mut Ledger, tab: TabId, name: &str, event: &Event) -> Option<()> {
+    pub fn on_event(
+        &mut self,
+        timeline: &mut Timeline,
+        script: &RecorderScript,
+        tab: TabId,
+        name: &str,
+        event: &Event,
+    ) -> Option<()> {
         let wanted = [
             "frameNavigated",
             "navigatedWithinDocument",
@@ -169,210 +193,187 @@ impl Watch {
         ];
         let params: Params = wanted.contains(&name).then(|| event.parse())??;
         let frame = if params.frame_id.is_empty() { params.frame.id } else { params.frame_id };
-        let is_top = self.driver.tracker.state().tab(tab)?.target == frame;
+        let is_top = timeline.driver.tabs.state().tab(tab)?.target == frame;
         match name {
             "frameNavigated" if is_top => {
-                self.on_document(ledger, tab, params.r#type == "BackForwardCacheRestore");
+                self.on_commit(timeline, tab, params.r#type == "BackForwardCacheRestore")
             }
             "navigatedWithinDocument" if is_top => {
-                let page = ledger.pages.get_mut(&tab).filter(|page| page.url != params.url)?;
+                let mut page = self.document(tab).filter(|page| page.url != params.url)?;
                 if page.first.is_none() {
-                    page.occasion = ScanReason::Route;
+                    page.reason = ScanReason::Route;
                 }
                 page.url = params.url;
-                self.close_burst(ledger);
-                self.sink
-                    .try_reserve(ledger.call.clone(), 0)?
-                    .fill(self.location(tab, None), Activity::Navigated);
+                timeline.end_typing();
+                timeline.try_reserve(0)?.fill(timeline.location(tab, None), Activity::Navigated);
             }
             "lifecycleEvent" if params.name == "load" || (!is_top && params.name == "DOMContentLoaded") => {
-                let blank = || Watched::new(String::new(), None, true);
-                let page = ledger.pages.entry(tab).or_insert_with(blank);
+                let blank = || Arc::new(Document::new(String::new(), None, true).into());
+                let mut page = self.documents.entry(tab).or_insert_with(blank).lock();
                 let was_loaded = is_top && std::mem::replace(&mut page.loaded, true);
                 // A frame or a style sheet has come in since the scan.
                 if page.first.is_none() && (!was_loaded || is_blank(&page.url)) {
                     page.changed(None);
                 }
-                self.scan(ledger, tab, Urgency::Idle);
+                drop(page);
+                self.scan(timeline, tab, Trigger::Idle);
             }
             "documentOpened" => {
-                let world = self.driver.tracker.state().frames.get(&frame)?.world.clone()?;
-                world.post("watch", (&self.binding, self.walk()));
-                ledger.pages.get_mut(&tab)?.changed(None);
+                let manager = &timeline.driver.tabs;
+                manager.script_contexts(|known| known.id == frame).pop()?.post(script.start_call(manager));
+                self.document(tab)?.changed(None);
             }
             "downloadWillBegin" => {
                 let (url, name) = (params.url, params.suggested_filename);
-                let reservation = self.sink.try_reserve(ledger.call.clone(), url.len())?;
-                reservation.fill(self.location(tab, Some(&frame)), Activity::Downloaded { url, name });
+                timeline
+                    .try_reserve(url.len())?
+                    .fill(timeline.location(tab, Some(&frame)), Activity::Downloaded { url, name });
             }
-            "targetCrashed" => self.fail(ledger, self.location(tab, None), "The page crashed."),
+            "targetCrashed" => fail(timeline, tab, "The page crashed."),
             _ => {}
         }
         Some(())
     }
 
-    fn fail(&self, ledger: &mut Ledger, location: Location, message: &str) {
-        let failure = Failure { attempt: ActionKind::Other, message: message.to_owned(), inspection: None };
-        self.reserve(ledger).fill(location, Activity::Failed(failure));
-    }
-
-    fn on_document(&self, ledger: &mut Ledger, tab: TabId, loaded: bool) {
-        if let Some(mut left) = ledger.pages.remove(&tab) {
-            self.use_parting(tab, &mut left);
+    fn on_commit(&mut self, timeline: &mut Timeline, tab: TabId, loaded: bool) {
+        if let Some(previous) = self.documents.remove(&tab) {
+            previous.lock().use_unload_facts(&timeline.driver, tab);
         }
-        let location = self.location(tab, None);
-        let mut page = Watched::new(location.url.clone(), None, loaded);
-        if self.driver.tracker.state().top(tab).is_some_and(|top| top.is_error_page) {
+        let location = timeline.location(tab, None);
+        let mut page = Document::new(location.url.clone(), None, loaded);
+        if timeline.driver.tabs.state().top(tab).is_some_and(|top| top.document.is_error_page) {
             // A call that navigates reports its own failure.
-            if !matches!(ledger.running.as_deref(), Some("navigate" | "new_tab")) {
-                self.fail(ledger, location, "The page did not load.");
+            if timeline.running != Some(CommandKind::Navigation) {
+                fail(timeline, tab, "The page did not load.");
             }
         } else if !is_blank(&location.url) {
-            self.reserve(ledger).fill(location, Activity::Navigated);
-            page = Watched::new(page.url, Some(self.sink.reserve(None)), loaded);
-            ledger.last_tab = Some(tab);
-        } else if self.driver.tracker.passive {
+            timeline.reserve().fill(location, Activity::Navigated);
+            page = Document::new(page.url, Some(timeline.sink.reserve(None)), loaded);
+            timeline.last_tab = Some(tab);
+        } else if timeline.driver.tabs.passive {
             // Another client may have written into it.
             page.changed(None);
         }
-        ledger.pages.insert(tab, page);
+        self.documents.insert(tab, Arc::new(page.into()));
     }
 
-    /// Gives the first read of a document that is going away what the document said of itself, if anything.
-    fn use_parting(&self, tab: TabId, page: &mut Watched) {
-        if let Some(reservation) = page.first.take()
-            && let Some(facts) = page.parting.lock().take()
-        {
-            let location = Location { tab: tab.to_string(), url: page.url.clone(), frames: Vec::new() };
-            self.publish(reservation, location, ScanReason::Load, alone(facts), page.edited.load(Relaxed));
-            page.occasion = ScanReason::Change;
+    pub fn scan_all(&mut self, timeline: &mut Timeline, trigger: Trigger) {
+        self.documents.retain(|tab, _| timeline.driver.tabs.state().tab(*tab).is_some());
+        for tab in self.documents.keys() {
+            self.scan(timeline, *tab, trigger);
         }
     }
 
-    pub(super) fn scan_all(&self, ledger: &mut Ledger, urgency: Urgency) {
-        let mut tabs: Vec<_> = ledger.pages.keys().copied().collect();
-        tabs.sort();
-        for tab in tabs {
-            self.scan(ledger, tab, urgency);
-        }
-    }
-
-    pub(super) fn scan(&self, ledger: &mut Ledger, tab: TabId, urgency: Urgency) -> Option<()> {
-        let is_busy = ledger.running.as_deref().is_some_and(|member| member != "wait_for");
-        let page = ledger
-            .pages
-            .get_mut(&tab)
-            .filter(|page| page.is_due(urgency) && !(is_busy && urgency == Urgency::Idle))?;
-        let top = self
-            .driver
-            .tracker
-            .state()
-            .top(tab)
-            .map(|top| (top.navigation.clone(), top.commits, top.is_error_page));
-        let (navigation, commits, _) = top.filter(|(.., is_error_page)| !is_error_page)?;
-        if matches!(navigation, Navigation::Started(_)) {
+    /// Queues a scan of the tab, if one is due.
+    pub fn scan(&self, timeline: &mut Timeline, tab: TabId, trigger: Trigger) -> Option<()> {
+        let is_busy = timeline.running.is_some_and(|call| call != CommandKind::Wait);
+        let mut page = self
+            .document(tab)
+            .filter(|page| page.is_due(trigger) && !(is_busy && trigger == Trigger::Idle))?;
+        let (driver, selectors) = (timeline.driver.clone(), timeline.selectors.clone());
+        let (is_navigating, commits) = (driver.tabs.state().top(tab))
+            .filter(|top| !top.document.is_error_page)
+            .map(|top| (top.is_navigating(), top.commits))?;
+        if is_navigating {
             // The browser holds commands back until the next document is there, which may be never.
-            if urgency == Urgency::Now || page.since.elapsed() > LOAD_PATIENCE {
-                self.use_parting(tab, page);
+            if trigger == Trigger::Flush || page.since.elapsed() > LOAD_TIMEOUT {
+                page.use_unload_facts(&driver, tab);
                 page.change = Change::Text;
             }
             return None;
         }
-        // A tab that another client opens at an address can commit before its events are switched on.
-        let unheard = commits == 0 && is_blank(&page.url) && !is_blank(&self.location(tab, None).url);
-        let arrival = unheard.then(|| self.sink.reserve(None));
+        let location = timeline.location(tab, None);
+        // A tab that another client opens at a URL can commit before its events are enabled.
+        let missed_commit = commits == 0 && is_blank(&page.url) && !is_blank(&location.url);
+        let navigation = missed_commit.then(|| timeline.sink.reserve(None));
         let is_first = page.first.is_some();
-        let reservation = page.first.take().unwrap_or_else(|| self.sink.reserve(None));
-        let occasion = std::mem::replace(&mut page.occasion, ScanReason::Change);
+        let reservation = page.first.take().unwrap_or_else(|| timeline.sink.reserve(None));
+        let reason = std::mem::replace(&mut page.reason, ScanReason::Change);
         // No idle scan follows until this one has ended and set the time.
-        (page.change, page.since) = (Change::None, Instant::now() + SCAN_PATIENCE);
-        page.second_look &= is_first || urgency != Urgency::Idle;
-        let (location, parting, edited) =
-            (self.location(tab, None), page.parting.clone(), page.edited.clone());
-        self.queue(ledger, tab, |watch| async move {
+        (page.change, page.since) = (Change::None, Instant::now() + SCAN_TIMEOUT);
+        page.rescan &= is_first || trigger != Trigger::Idle;
+        let document = self.documents.get(&tab)?.clone();
+        timeline.queue(tab, async move {
             let started = Instant::now();
             let walked = tokio::select! {
-                walked = timeout(SCAN_PATIENCE, watch.walk_document(tab, commits)) => walked.ok(),
-                () = watch.silence(tab) => None,
+                walked = timeout(SCAN_TIMEOUT, walk(&driver.tabs, &selectors, tab, commits)) => walked.ok(),
+                () = until_hung(&driver.tabs, tab) => None,
             };
-            if let Some(page) =
-                watch.ledger.lock().pages.get_mut(&tab).filter(|page| Arc::ptr_eq(&page.parting, &parting))
-            {
-                (page.cost, page.since) = (started.elapsed(), Instant::now());
-                page.change = page.change.max(if walked.is_none() { Change::Text } else { Change::None });
+            let mut page = document.lock();
+            (page.cost, page.since) = (started.elapsed(), Instant::now());
+            page.change = page.change.max(if walked.is_none() { Change::Text } else { Change::None });
+            let fallback =
+                || page.unload_facts.take().map(single_frame).or_else(|| is_first.then(Page::default));
+            let Some(walked) = walked.flatten().or_else(fallback) else { return };
+            let has_url = walked.documents.first().is_some_and(|top| !is_blank(&top.info.url));
+            if let Some(navigation) = navigation.filter(|_| has_url) {
+                page.url.clone_from(&location.url);
+                navigation.fill(location.clone(), Activity::Navigated);
             }
-            let parting = || parting.lock().take().map(alone).or_else(|| is_first.then(Page::default));
-            if let Some(page) = walked.flatten().or_else(parting) {
-                let has_address = page.documents.first().is_some_and(|top| !is_blank(&top.info.url));
-                if let Some(arrival) = arrival.filter(|_| has_address) {
-                    watch
-                        .ledger
-                        .lock()
-                        .pages
-                        .entry(tab)
-                        .and_modify(|page| page.url.clone_from(&location.url));
-                    arrival.fill(location.clone(), Activity::Navigated);
-                }
-                let edited = edited.load(Relaxed);
-                tokio::task::spawn_blocking(move || {
-                    watch.publish(reservation, location, occasion, page, edited);
-                });
-            }
+            let edited = page.edited;
+            tokio::task::spawn_blocking(move || {
+                publish(&driver, reservation, location, reason, walked, edited)
+            });
         });
         Some(())
     }
+}
 
-    /// Resolves if the tab's page stops answering.
-    async fn silence(&self, tab: TabId) {
-        let facts = || self.driver.tracker.state().tab(tab).map(|tab| (tab.session.clone(), tab.walk_beats));
-        while let Some((session, beats)) = facts() {
-            sleep(TICK).await;
-            let is_silent = timeout(SILENCE, ping(&session)).await.is_err();
-            if is_silent && facts().is_none_or(|(_, now)| now == beats) {
-                break;
-            }
-        }
-    }
+fn fail(timeline: &mut Timeline, tab: TabId, message: &str) {
+    let failure = Failure { attempt: ActionKind::Other, message: message.to_owned(), inspection: None };
+    timeline.reserve().fill(timeline.location(tab, None), Activity::Failed(failure));
+}
 
-    /// `None` if the tab has moved on from the document that it had after so many commits.
-    async fn walk_document(&self, tab: TabId, commits: u32) -> Option<Page> {
-        let tracker = &self.driver.tracker;
-        let top = tracker.top_world(tab).await.ok()?;
-        tracker.state().top(tab).filter(|top| top.commits == commits)?;
-        let page =
-            tracker.walk(tab, &Pass { walk: self.walk(), survey: true, ..Pass::default() }).await.ok()?;
-        top.post("scanned", ());
-        if page.documents.len() > 1 {
-            self.learn_owners(tab).await;
-        }
-        Some(page).filter(|page| page.documents.first().is_some_and(|walked| walked.id == top.document))
-    }
-
-    fn publish(
-        &self,
-        mut reservation: Reservation,
-        location: Location,
-        occasion: ScanReason,
-        page: Page,
-        edited: bool,
-    ) {
-        let is_missing = page.documents.is_empty();
-        let mut snapshot = Snapshot::new(page);
-        let hidden: Vec<_> = snapshot.fields().filter(|field| self.is_private(&field.hints)).collect();
-        for field in hidden {
-            snapshot.mask(field.index);
-        }
-        let scan = scan::scan(&snapshot);
-        if !(is_blank(&location.url) && scan.passages.is_empty()) {
-            reservation.restamp();
-            reservation.fill(
-                location,
-                Activity::Scanned(Scan { occasion, edited, partial: scan.partial || is_missing, ..scan }),
-            );
+/// Resolves if the tab's page stops answering.
+async fn until_hung(manager: &TabManager, tab: TabId) {
+    let read =
+        || manager.state().tab(tab).map(|tab| (manager.session(&tab.session), tab.scripts.walk_heartbeats));
+    while let Some((session, heartbeats)) = read() {
+        sleep(TICK).await;
+        let is_silent = timeout(HANG_TIMEOUT, ping(&session)).await.is_err();
+        if is_silent && read().is_none_or(|(_, now)| now == heartbeats) {
+            break;
         }
     }
 }
 
-fn alone(facts: Facts) -> Page {
+/// `None` if the tab has left the document that it had after so many commits.
+async fn walk(manager: &TabManager, selectors: &FrameSelectors, tab: TabId, commits: u32) -> Option<Page> {
+    let frame = manager.state().tab(tab)?.target.clone();
+    let top = manager.script_context(&frame).await.ok()?;
+    manager.state().top(tab).filter(|top| top.commits == commits)?;
+    let options =
+        SnapshotOptions { walk: scan_options(manager), discover: true, ..SnapshotOptions::default() };
+    let page = snapshot::walk(manager, tab, &options).await.ok()?;
+    top.post(scanned());
+    if page.documents.len() > 1 {
+        selectors.refresh(tab).await;
+    }
+    Some(page).filter(|page| page.documents.first().is_some_and(|walked| walked.id == top.document))
+}
+
+fn publish(
+    driver: &Driver,
+    mut reservation: Reservation,
+    location: Location,
+    reason: ScanReason,
+    page: Page,
+    edited: bool,
+) {
+    let is_missing = page.documents.is_empty();
+    let mut snapshot = Snapshot::new(page);
+    let private: Vec<_> = snapshot.fields().filter(|field| driver.privacy.is_private(&field.hints)).collect();
+    for field in private {
+        snapshot.mask(field.index);
+    }
+    let scan = scan::scan(&snapshot);
+    if !(is_blank(&location.url) && scan.passages.is_empty()) {
+        reservation.restamp();
+        let partial = scan.partial || is_missing;
+        reservation.fill(location, Activity::Scanned(Scan { occasion: reason, edited, partial, ..scan }));
+    }
+}
+
+fn single_frame(facts: Facts) -> Page {
     Page::new(FrameFacts { facts, ..FrameFacts::default() }, HashMap::new())
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use followspot_browser::{Error, Result};
 use followspot_extract::Format;
 use followspot_policy::{AddressError, Policy, is_loopback, parse_address};
 use serde::Deserialize;
@@ -9,9 +10,7 @@ use serde_json::Value;
 use ts_rs::TS;
 use url::{Host, Url};
 
-use super::FetchError;
-use crate::error::{Error, Result};
-use crate::options::wrong;
+use crate::error::FetchError;
 
 const MAX_SELECTOR_BYTES: usize = 10_000;
 
@@ -37,36 +36,36 @@ pub struct FetchSettings {
 
 impl FetchSettings {
     pub fn parse(json: &str) -> Result<Self> {
-        let value =
-            serde_json::from_str(json).map_err(|_| wrong("The options", "must be well-formed text"))?;
+        let value = serde_json::from_str(json)
+            .map_err(|_| Error::option("The options", "must be well-formed text"))?;
         let settings: Self =
             followspot_options::decode(&value, &["signal", "driver", "ai"]).map_err(Error::Option)?;
         settings.policy()?;
         match (settings.timeout().is_zero(), settings.max_chars()) {
-            (true, _) => Err(wrong("timeoutMs", "must be at least 1")),
-            (_, 0) => Err(wrong("maxChars", "must be at least 1")),
+            (true, _) => Err(Error::option("timeoutMs", "must be at least 1")),
+            (_, 0) => Err(Error::option("maxChars", "must be at least 1")),
             _ => Ok(settings),
         }
     }
 
-    pub(super) fn policy(&self) -> Result<Policy> {
+    pub(crate) fn policy(&self) -> Result<Policy> {
         let policy = Policy::new(self.allowed_domains.as_deref(), self.blocked_domains.as_deref());
-        let policy = policy.map_err(|error| wrong(error.option, error.problem))?;
+        let policy = policy.map_err(|error| Error::option(error.option, error.problem))?;
         Ok(policy.refusing_private(self.allow_private_network != Some(true)))
     }
 
-    pub(super) fn timeout(&self) -> Duration {
+    pub(crate) fn timeout(&self) -> Duration {
         Duration::from_millis(self.timeout_ms.unwrap_or(30_000).into())
     }
 
     #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates")]
-    pub(super) fn max_chars(&self) -> usize {
+    pub(crate) fn max_chars(&self) -> usize {
         self.max_chars.unwrap_or(100_000.0) as usize
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     Main,
     Selector(String),
     Everything,
@@ -74,21 +73,21 @@ pub(super) enum Mode {
 
 /// One fetch.
 #[derive(Debug, Clone)]
-pub struct Job {
-    /// The address as it was given.
-    pub(super) address: String,
-    pub(super) url: Url,
-    pub(super) mode: Mode,
-    pub(super) settings: FetchSettings,
+pub struct FetchRequest {
+    /// The URL as it was given.
+    pub(crate) raw_url: String,
+    pub(crate) url: Url,
+    pub(crate) mode: Mode,
+    pub(crate) settings: FetchSettings,
 }
 
-impl Job {
+impl FetchRequest {
     /// Both arguments are JSON. Anything else that a model puts in `params` is ignored, and a null
     /// or an empty selector, which it sends for "none", is none.
     pub fn parse(params: &str, settings: &str) -> std::result::Result<Self, FetchError> {
         let params: Value = serde_json::from_str(params).unwrap_or_default();
-        let address = params["url"].as_str().ok_or_else(|| FetchError::Url("url must be a string".into()))?;
-        let url = web_address(address).map_err(|problem| FetchError::Url(problem.to_string()))?;
+        let raw_url = params["url"].as_str().ok_or_else(|| FetchError::Url("url must be a string".into()))?;
+        let url = parse_web_url(raw_url).map_err(|problem| FetchError::Url(problem.to_string()))?;
         let wrong = |problem: &str| Err(FetchError::Extraction(problem.to_owned()));
         let mode = match (&params["selector"], &params["extractText"]) {
             (Value::String(selector), _) if selector.len() > MAX_SELECTOR_BYTES => {
@@ -100,12 +99,16 @@ impl Job {
             (Value::String(_) | Value::Null, _) => return wrong("extractText must be true or false"),
             _ => return wrong("selector must be a string"),
         };
-        Ok(Self { address: address.to_owned(), url, mode, settings: FetchSettings::parse(settings)? })
+        Ok(Self { raw_url: raw_url.to_owned(), url, mode, settings: FetchSettings::parse(settings)? })
+    }
+
+    pub(crate) fn selector(&self) -> Option<String> {
+        if let Mode::Selector(selector) = &self.mode { Some(selector.clone()) } else { None }
     }
 }
 
-/// Reads `example.com/a` as an address, but not a bare word.
-fn web_address(text: &str) -> std::result::Result<Url, AddressError> {
+/// Reads `example.com/a` as a URL, but not a bare word.
+fn parse_web_url(text: &str) -> std::result::Result<Url, AddressError> {
     let url = parse_address(text)?;
     let spelled_out = Url::parse(text.trim()).is_ok_and(|given| given.scheme() == url.scheme());
     match url.host() {
@@ -125,7 +128,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_bare_word_is_no_address() {
+    fn a_bare_word_is_no_url() {
         for text in [
             "",
             "not a url",
@@ -137,12 +140,12 @@ mod tests {
             "file:///a",
             "http://",
         ] {
-            assert!(web_address(text).is_err(), "{text}");
+            assert!(parse_web_url(text).is_err(), "{text}");
         }
         for text in
             ["a.test/b", "localhost:3000", "http://intranet/", " https://a.test ", "127.0.0.1:80", "[::1]"]
         {
-            assert!(web_address(text).is_ok(), "{text}");
+            assert!(parse_web_url(text).is_ok(), "{text}");
         }
     }
 

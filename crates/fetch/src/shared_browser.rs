@@ -3,30 +3,29 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use followspot_browser::{Error, Result};
 use followspot_chromium::{BrowserContext, LaunchOptions, NetworkOptions};
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep};
 
-use crate::error::{Error, Result};
-
 /// Each has a renderer process of its own.
-const MAX_AT_ONCE: usize = 8;
-const IDLE: Duration = Duration::from_secs(10);
+const MAX_CONCURRENT: usize = 8;
+const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_CHECK: Duration = Duration::from_secs(1);
 
-static TURNS: Semaphore = Semaphore::const_new(MAX_AT_ONCE);
+static PERMITS: Semaphore = Semaphore::const_new(MAX_CONCURRENT);
 /// The browser, and when it was last seen in use.
 static BROWSER: Mutex<Option<(Arc<BrowserContext>, Instant)>> = Mutex::const_new(None);
 
-/// Waits for one of the places, which are given in the order of asking.
-pub(super) async fn turn() -> Option<SemaphorePermit<'static>> {
-    TURNS.acquire().await.ok()
+/// Permits are given in the order of asking.
+pub async fn acquire_permit() -> Option<SemaphorePermit<'static>> {
+    PERMITS.acquire().await.ok()
 }
 
 /// The running browser, or a new one. It stays open for as long as the result is held.
-pub(super) async fn browser() -> Result<Arc<BrowserContext>> {
-    // A task of its own, so that a caller who gives up does not take the launch from the others.
-    tokio::spawn(running_or_new()).await.unwrap_or(Err(Error::Gone))
+pub async fn get() -> Result<Arc<BrowserContext>> {
+    // A task of its own, so that a caller who gives up does not cancel the launch for the others.
+    tokio::spawn(running_or_new()).await.unwrap_or(Err(Error::Disconnected))
 }
 
 async fn running_or_new() -> Result<Arc<BrowserContext>> {
@@ -56,7 +55,7 @@ async fn close_when_idle(watched: std::sync::Weak<BrowserContext>) {
         };
         if Arc::strong_count(context) > 1 {
             *used = Instant::now();
-        } else if used.elapsed() >= IDLE || !context.root().is_connected() {
+        } else if used.elapsed() >= IDLE_TIMEOUT || !context.root().is_connected() {
             context.close().await;
             *shared = None;
             return;

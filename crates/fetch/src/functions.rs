@@ -1,0 +1,30 @@
+//! The functions of `injected/fetch`, with their types.
+
+use followspot_browser::page_functions;
+use followspot_extract::Metadata;
+use followspot_page::facts::WalkOptions;
+use serde::Deserialize;
+use ts_rs::TS;
+
+/// What the page script knows of a document's loading.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export, export_to = "fetch.ts")]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts of the page")]
+pub struct PageSigns {
+    /// It has scripts, or frames that may.
+    pub scripted: bool,
+    /// A style sheet has yet to arrive.
+    pub unstyled: bool,
+    /// A `refresh` in its head will soon navigate.
+    pub leaving: bool,
+    pub loaded: bool,
+}
+
+page_functions! {
+    FetchFunctions in "fetch.ts";
+    fn rehearse(options: &'a WalkOptions) -> ();
+    fn before_reading() -> (PageSigns, Metadata);
+    fn stays_still() -> bool;
+    fn scroll_through(timeout_ms: f64) -> ();
+    fn show_streamed() -> bool;
+}
