@@ -136,7 +136,7 @@ mod tests {
             (ContentLevel::Empty, PendingWork { requests: true, ..scripted }, 15_000),
         ];
         for (level, work, expected) in cases {
-            assert_eq!(settles_at(level, work, |_| 1000), expected, "{stage:?} {work:?}");
+            assert_eq!(settles_at(level, work, |_| 1000), expected, "{level:?} {work:?}");
         }
     }
 
