@@ -13,10 +13,10 @@ describe.concurrent("a server that never answers", () => {
     await press(tools, server);
   });
 
-  test("fails a click on a link", async ({ server, isolated }) => {
+  test("is named in the answer to a click on a link", async ({ server, isolated }) => {
     const [tools, never] = [await isolated(SHORT), stall(server)];
     await tools.ok("navigate", { url: server.page(`<a href="${never.url}">Away</a>${BUTTON}`) });
-    expect(await tools.error("click", { target: await tools.ref("Away") })).toMatch(/server did not answer/);
+    expect(await tools.ok("click", { target: await tools.ref("Away") })).toMatch(/unknown: the server did not answer/);
     await never.dropped;
     await press(tools, server);
   });

@@ -59,3 +59,26 @@ pub async fn retry<T, E, F: Future<Output = Result<T, E>>>(
     }
     operation().await
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn retries_stop_at_success_at_another_error_and_at_the_limit() {
+        let cases: [(&[Result<u8, &str>], _); 3] =
+            [(&[Err("again"), Ok(1)], 2), (&[Err("again"), Err("fatal"), Ok(1)], 2), (&[Err("again"); 5], 3)];
+        for (results, attempts) in cases {
+            let (started, mut next) = (Instant::now(), results.iter().copied());
+            let attempt = || {
+                let result = next.next().unwrap();
+                async move {
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                    result
+                }
+            };
+            assert_eq!(retry(3, |error| *error == "again", attempt).await, results[attempts - 1]);
+            assert_eq!(started.elapsed().as_secs(), attempts as u64);
+        }
+    }
+}

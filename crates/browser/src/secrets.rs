@@ -89,6 +89,7 @@ impl Secrets {
     }
 
     /// Secrets that redact all that these do, and can be typed nowhere.
+    #[must_use]
     pub fn redact_only(&self) -> Self {
         Self { known: Mutex::new((HashSet::new(), self.literals())), ..Self::default() }
     }

@@ -85,7 +85,7 @@ pub async fn supervise<T, E: From<Error>>(
     }))
 }
 
-pub(crate) fn timeout_cause(state: &State, progress: &Progress) -> Error {
+fn timeout_cause(state: &State, progress: &Progress) -> Error {
     let Some(tab) = progress.tab().and_then(|tab| state.tab(tab)) else { return Error::Timeout };
     // A dialog's callback times out just after the operation, and its dialog may be gone by now.
     if tab.dialogs.is_pending || tab.dialogs.last_closed.is_some_and(|at| at >= progress.deadline) {
@@ -287,4 +287,42 @@ fn force_paint(tab: Tab, overdue: &mut Duration) -> Result<()> {
         tab.notify(Notice::LoadStopped);
     }
     if *overdue > SHORT_SCRIPT_TIMEOUT + SCRIPT_TIMEOUT { Err(Error::NeverPainted) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio_util::sync::CancellationToken;
+
+    use super::*;
+    use crate::state::Navigation;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_timeout_names_what_the_tab_was_waiting_for() {
+        type Case = (fn(&mut State), fn(&Error) -> bool);
+        let cases: [Case; 4] = [
+            (|_| {}, |error| matches!(error, Error::Timeout)),
+            (
+                |state| state.frame_mut("top").unwrap().navigation = Navigation::Started("a".into()),
+                |error| matches!(error, Error::LoadTimeout),
+            ),
+            (
+                |state| state.tab_mut(state.active().unwrap()).unwrap().dialogs.close(Instant::now()),
+                |error| matches!(error, Error::DialogOpen),
+            ),
+            (
+                |state| {
+                    let earlier = Instant::now() - Duration::from_secs(1);
+                    state.tab_mut(state.active().unwrap()).unwrap().dialogs.close(earlier);
+                },
+                |error| matches!(error, Error::Timeout),
+            ),
+        ];
+        for (index, (at_deadline, is_expected)) in cases.into_iter().enumerate() {
+            let (mut state, progress) = (State::default(), Progress::new(Duration::from_secs(30), CancellationToken::new()));
+            progress.set_tab(state.add_tab("s", "top", "", Instant::now()), true);
+            sleep_until(progress.deadline).await;
+            at_deadline(&mut state);
+            assert!(is_expected(&timeout_cause(&state, &progress)), "case {index}");
+        }
+    }
 }

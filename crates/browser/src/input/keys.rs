@@ -173,6 +173,7 @@ impl Key {
     }
 
     /// The key as it reads with these modifiers down. `Control+A` means the A key, not Shift too.
+    #[must_use]
     pub fn under(&self, modifiers: i64) -> Self {
         let Some(c) = self.name.chars().next().filter(|_| self.name.len() == 1 && !self.keypad) else {
             return self.clone();

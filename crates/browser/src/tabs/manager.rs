@@ -22,6 +22,9 @@ use crate::progress::retry;
 use crate::script::{PageScripts, ScriptContext};
 use crate::state::{Frame, State, TabId};
 
+/// A renderer that dies as its tab is created neither answers nor reports a crash.
+const NEW_TAB_TIMEOUT: Duration = Duration::from_secs(10);
+
 /// Follows what a context's pages do. No method may block.
 pub trait Observer: Send + Sync {
     /// A page or an out-of-process frame. Commands sent here run before it does.
@@ -115,6 +118,7 @@ impl TabManager {
     }
 
     /// Adds an observer, which hears at once of the pages, frames and workers that are there.
+    #[expect(clippy::needless_pass_by_value, reason = "callers then need not cast their `Arc`")]
     pub fn observe(&self, observer: Arc<dyn Observer>) {
         self.observers.write().push(observer.clone());
         let (sessions, workers): (_, Vec<_>) = {
@@ -188,7 +192,7 @@ impl TabManager {
     /// Opens an empty tab, and makes it the active one.
     pub async fn open_tab(&self) -> Result<TabId> {
         // The spare renderer that a tab is given may have died, and then its set-up is lost.
-        retry(2, |error| matches!(error, Error::Interrupted), || self.try_open_tab()).await
+        retry(3, |error| matches!(error, Error::Interrupted), || self.try_open_tab()).await
     }
 
     async fn try_open_tab(&self) -> Result<TabId> {
@@ -212,7 +216,8 @@ impl TabManager {
         });
         let unfinished = scopeguard::guard(id.ok_or(Error::Interrupted)?, |id| self.close_tab(id));
         // A navigation that overtook the tab's set-up would commit unheard.
-        self.script_context(target.as_ref()).await?;
+        let ready = tokio::time::timeout(NEW_TAB_TIMEOUT, self.script_context(target.as_ref()));
+ ready.await.map_err(|_| Error::Interrupted)??;
         Ok(scopeguard::ScopeGuard::into_inner(unfinished))
     }
 

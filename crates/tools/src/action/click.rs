@@ -57,7 +57,7 @@ pub async fn click_element(
             0 if is_lost => element.context.call(functions::drawn()).await?,
             // Nothing announces the HTTP login prompt, which swallows input, and intercepting every
             // request to answer it would slow them all. Stopping its request closes it.
-            1 if is_lost => drop(element.tab.session()?.send(StopLoadingParams {}).await?),
+            1 if is_lost => _ = element.tab.session()?.send(StopLoadingParams {}).await?,
             _ if is_lost => break,
             _ => {
                 (lost == 2).then(|| element.tab.notify(Notice::PromptDeclined(Prompt::Login)));

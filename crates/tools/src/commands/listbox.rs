@@ -29,7 +29,7 @@ pub struct Listbox<'a> {
     call: &'a Call<'a>,
     element: &'a Element<'a>,
     subject: String,
-    is_listbox: bool,
+    is_always_open: bool,
     /// The controls that were showing before it was opened, which belong to something else.
     others: HashSet<NodeId>,
     /// What the last click changed.
@@ -83,15 +83,15 @@ fn targets(snapshot: &Snapshot) -> impl Iterator<Item = NodeId> {
 
 impl<'a> Listbox<'a> {
     pub fn new(call: &'a Call<'a>, element: &'a Element<'a>, ready: &Actionable) -> Self {
-        let (subject, is_listbox) = (ready.subject.clone(), ready.control.role == "listbox");
-        Self { call, element, subject, is_listbox, others: HashSet::new(), changes: Changes::default() }
+        let (subject, is_always_open) = (ready.subject.clone(), ready.control.role == "listbox");
+        Self { call, element, subject, is_always_open, others: HashSet::new(), changes: Changes::default() }
     }
 
     fn items(&self, snapshot: &Snapshot) -> Vec<Item> {
         let within = snapshot.index_of(self.element.node).map(|index| snapshot.page.subtree(index));
         let mut found: Vec<_> =
             snapshot.controls(within.unwrap_or_default()).filter(|(_, role)| is_option(role)).collect();
-        if found.is_empty() && !self.is_listbox {
+        if found.is_empty() && !self.is_always_open {
             let is_new = |index: usize| {
                 snapshot
                     .page
@@ -138,7 +138,7 @@ impl<'a> Listbox<'a> {
             takes_text(snapshot, index) && !Control::new(snapshot, index).is(ControlState::READ_ONLY)
         };
         if let Some(index) = viewport.index_of(self.element.node)
-            && (self.is_listbox || Control::new(&viewport, index).is(ControlState::EXPANDED))
+            && (self.is_always_open || Control::new(&viewport, index).is(ControlState::EXPANDED))
         {
             return Ok(is_editable(&viewport, index));
         }
@@ -207,7 +207,7 @@ impl<'a> Listbox<'a> {
         // In a combobox, `aria-selected` also marks the option that is merely highlighted.
         let marked =
             || self.items(snapshot).iter().any(|item| item.label == label && is_marked(snapshot, item.index));
-        (self.is_listbox && marked()) || views::widget_shows(snapshot, widget, label, before)
+        (self.is_always_open && marked()) || views::widget_shows(snapshot, widget, label, before)
     }
 
     fn not_selected(&mut self) -> Error {
@@ -257,14 +257,14 @@ impl<'a> Listbox<'a> {
         for Item { index, label } in self.items(&snapshot) {
             let held = || {
                 is_marked(&snapshot, index)
-                    && (self.is_listbox || views::widget_shows(&snapshot, widget, &label, &[]))
+                    && (self.is_always_open || views::widget_shows(&snapshot, widget, &label, &[]))
             };
             if !chosen.contains(&label) && in_multiple(&snapshot, index) && held() {
                 let option = self.call.element_at(&snapshot, index)?;
                 let (_, after) = self.click(&option).await?;
                 let stays =
                     |after: Snapshot| after.index_of(option.node).is_some_and(|at| is_marked(&after, at));
-                if self.is_listbox && after.is_some_and(stays) {
+                if self.is_always_open && after.is_some_and(stays) {
                     return Err(self.not_selected());
                 }
             }

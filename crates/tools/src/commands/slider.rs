@@ -15,7 +15,7 @@ use crate::outcome::{Details, ElementProblem, Error, FieldValue, Output, Result,
 
 const MAX_PRESSES: u16 = 1000;
 
-/// Where such a slider value_in; nothing for any other element.
+/// Where such a slider stands; nothing for any other element.
 pub fn position(snapshot: &Snapshot, index: usize) -> Option<f64> {
     let element = snapshot.page.element(index).filter(|element| element.field.is_none())?;
     element.attr("aria-valuenow").filter(|_| snapshot.role(index) == Some("slider"))?.trim().parse().ok()
