@@ -68,7 +68,7 @@ type Dialog = {
      */
     defaultValue: string;
     /**
-     * The address of the frame that opened it.
+     * The URL of the frame that opened it.
      */
     url: string;
 };
@@ -85,7 +85,7 @@ type DownloadCandidate = {
      */
     name: string;
     /**
-     * The origin that it came from; for a `data:` address, that of the page.
+     * The origin that it came from; for a `data:` URL, that of the page.
      */
     origin: string;
     /**

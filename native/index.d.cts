@@ -12,7 +12,7 @@ export declare class NativeDriver {
   /** Runs a member. The answer is its text, or JSON for a member with a structured result. */
   call(member: string, args: string, answers: boolean, callId?: string | undefined | null, approvedAt?: number | undefined | null, cancel?: Cancel | undefined | null): Promise<string>
   state(): string
-  /** The address that `navigate` would open for this text. Throws if it would refuse. */
+  /** The URL that `navigate` would open for this text. Throws if it would refuse. */
   checkAddress(text: string, tab?: string | undefined | null): string
   storageState(): Promise<string>
   get pid(): number | null

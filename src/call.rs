@@ -71,6 +71,7 @@ pub fn dispatch(callbacks: Callbacks) -> Arc<Dispatch> {
             let promise = callbacks.call_async((name.to_owned(), argument.to_string()).into()).await.ok()?;
             // It never rejects, so an error means that it was collected as garbage, and will never settle.
             let Ok(answer) = promise.await else { return std::future::pending().await };
-            serde_json::from_str(&answer?).ok()})
-})
+            serde_json::from_str(&answer?).ok()
+        })
+    })
 }

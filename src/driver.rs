@@ -19,7 +19,8 @@ async fn open(
     script: &str,
     callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
-    let driver = Driver::open(context, options.settings.clone(), dispatch(callbacks), PageScripts::new(script));
+    let driver =
+        Driver::open(context, options.settings.clone(), dispatch(callbacks), PageScripts::new(script));
     Box::pin(driver).await.map(NativeDriver).map_err(driver_failure)
 }
 
@@ -30,7 +31,8 @@ pub async fn launch(
     #[napi(ts_arg_type = "(name: string, argument: string) => Promise<string | null>")] callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
     let options = Options::parse(&options, true).map_err(driver_failure)?;
-    open(Box::pin(BrowserContext::launch(&options.launch, &options.network)), &options, &script, callbacks).await
+    open(Box::pin(BrowserContext::launch(&options.launch, &options.network)), &options, &script, callbacks)
+        .await
 }
 
 #[napi]
@@ -75,16 +77,21 @@ impl NativeDriver {
         approved_at: Option<u32>,
         cancel: Option<&Cancel>,
     ) -> napi::Result<String> {
-        let request = Request { call_id, reveals: answers, approved_at: approved_at.map(u64::from), ..Request::parse(member, args) };
-match Box::pin(followspot_tools::execute(&self.0, &request, token(cancel))).await {
-Ok(Output::Outcome(outcome)) => Ok(self.0.phrases.outcome(&outcome)),
-Ok(Output::Text(text)) => Ok(text),
-Ok(Output::Data(data)) => to_json(&data),
-Err(error) => Err(command_failure(&self.0, error)),
-}
-}
+        let request = Request {
+            call_id,
+            reveals: answers,
+            approved_at: approved_at.map(u64::from),
+            ..Request::parse(member, args)
+        };
+        match Box::pin(followspot_tools::execute(&self.0, &request, token(cancel))).await {
+            Ok(Output::Outcome(outcome)) => Ok(self.0.phrases.outcome(&outcome)),
+            Ok(Output::Text(text)) => Ok(text),
+            Ok(Output::Data(data)) => to_json(&data),
+            Err(error) => Err(command_failure(&self.0, error)),
+        }
+    }
 
-#[napi(catch_unwind)]
+    #[napi(catch_unwind)]
     pub fn state(&self) -> napi::Result<String> {
         to_json(&followspot_tools::report(&self.0))
     }
@@ -92,15 +99,16 @@ Err(error) => Err(command_failure(&self.0, error)),
     /// The URL that `navigate` would open for this text. Throws if it would refuse.
     #[napi(catch_unwind)]
     pub fn check_address(&self, text: String, tab: Option<String>) -> napi::Result<String> {
-        followspot_tools::check_url(&self.0, &text, tab.as_deref()).map_err(|error| command_failure(&self.0, error))
+        followspot_tools::check_url(&self.0, &text, tab.as_deref())
+            .map_err(|error| command_failure(&self.0, error))
     }
 
     #[napi]
     pub async fn storage_state(&self) -> napi::Result<String> {
         if self.0.tabs.state().is_disconnected() {
-return Err(driver_failure(followspot_browser::Error::Disconnected));
-}
-to_json(&self.0.tabs.context.storage_state().await.map_err(|error| driver_failure(error.into()))?)
+            return Err(driver_failure(followspot_browser::Error::Disconnected));
+        }
+        to_json(&self.0.tabs.context.storage_state().await.map_err(|error| driver_failure(error.into()))?)
     }
 
     #[napi(getter)]

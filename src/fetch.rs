@@ -17,9 +17,10 @@ pub async fn web_fetch(
     driver: Option<&NativeDriver>,
     cancel: Option<&Cancel>,
 ) -> napi::Result<String> {
-    let owner = driver.map(|NativeDriver(driver)| Owner { manager: &driver.tabs, secrets: &driver.privacy.secrets });
-let (scripts, cancel) = (PageScripts::new(&script), token(cancel));
-let fetched = async { fetch(FetchRequest::parse(&params, &settings)?, owner, scripts, &cancel).await };
+    let owner =
+        driver.map(|NativeDriver(driver)| Owner { manager: &driver.tabs, secrets: &driver.privacy.secrets });
+    let (scripts, cancel) = (PageScripts::new(&script), token(cancel));
+    let fetched = async { fetch(FetchRequest::parse(&params, &settings)?, owner, scripts, &cancel).await };
     match fetched.await {
         Ok(page) => to_json(&page),
         Err::<_, FetchError>(error) => {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use followspot_browser::script::PageScripts;
 use followspot_observe::DriverObserver;
-use followspot_tools::Driver;
 use followspot_recorder::{Environment, Error, Notice, Recorder, RunStatus};
+use followspot_tools::Driver;
 use napi::Status;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
@@ -43,7 +43,8 @@ async fn with_disk<O: Send + 'static, T: Send + 'static>(
 
 #[napi]
 pub struct NativeRun {
-    recorder: Arc<Recorder>, observer: Arc<DriverObserver>,
+    recorder: Arc<Recorder>,
+    observer: Arc<DriverObserver>,
     /// Taken by JavaScript rather than sent to it, so that all have arrived by the time a call resolves.
     notices: Arc<Mutex<Vec<Notice>>>,
     runtime: Handle,
@@ -59,7 +60,10 @@ impl Drop for NativeRun {
 /// A driver that only follows a browser, and changes nothing in it.
 #[napi]
 pub async fn watch_browser(cdp_url: String, script: String) -> napi::Result<NativeDriver> {
-    Box::pin(Driver::observe_only(&cdp_url, PageScripts::new(&script))).await.map(NativeDriver).map_err(driver_failure)
+    Box::pin(Driver::observe_only(&cdp_url, PageScripts::new(&script)))
+        .await
+        .map(NativeDriver)
+        .map_err(driver_failure)
 }
 
 /// Without `every_step`, only the steps that have flags become notices.

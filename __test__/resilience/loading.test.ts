@@ -16,7 +16,9 @@ describe.concurrent("a server that never answers", () => {
   test("is named in the answer to a click on a link", async ({ server, isolated }) => {
     const [tools, never] = [await isolated(SHORT), stall(server)];
     await tools.ok("navigate", { url: server.page(`<a href="${never.url}">Away</a>${BUTTON}`) });
-    expect(await tools.ok("click", { target: await tools.ref("Away") })).toMatch(/unknown: the server did not answer/);
+    expect(await tools.ok("click", { target: await tools.ref("Away") })).toMatch(
+      /unknown: the server did not answer/,
+    );
     await never.dropped;
     await press(tools, server);
   });

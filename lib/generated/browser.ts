@@ -62,7 +62,7 @@ message: string,
  */
 defaultValue: string, 
 /**
- * The address of the frame that opened it.
+ * The URL of the frame that opened it.
  */
 url: string, };
 
@@ -79,7 +79,7 @@ id: string,
  */
 name: string, 
 /**
- * The origin that it came from; for a `data:` address, that of the page.
+ * The origin that it came from; for a `data:` URL, that of the page.
  */
 origin: string, 
 /**

@@ -3,6 +3,20 @@
 export type Change = { "type": "tab_opened", tab_id: TabId, } | { "type": "tab_closed", tab_id: TabId, } | { "type": "tab_switched", tab_id: TabId, } | { "type": "navigation", tab_id: TabId, } | { "type": "navigation_refused", tab_id: TabId | null, reason: RefusalReason, } | { "type": "dialog_dismissed", tab_id: TabId, kind: DialogKind, } | { "type": "download", tab_id: TabId | null, status: DownloadStatus, };
 
 /**
+ * The latest changes. Reading it consumes nothing.
+ */
+export type ChangeLog = { 
+/**
+ * The number of the latest change.
+ */
+sequence: number, changes: Array<Numbered>, };
+
+/**
+ * A result that is more than text.
+ */
+export type Data = { "kind": "section", text: string, truncated: boolean, scopes: { ref: string; label: string }[], moreScopes: boolean, } | { "kind": "diagnostics", text: string, truncated: boolean, } | { "kind": "fileCompleted" } | { "kind": "fileRefused" } | { "kind": "fileUnknown", cleared: boolean, };
+
+/**
  * What kind of dialog a page has opened.
  */
 export type DialogKind = "alert" | "confirm" | "prompt" | "beforeunload" | "other";
@@ -11,14 +25,9 @@ export type DownloadStatus = "blocked" | "started" | "completed" | "failed";
 
 export type Numbered = { sequence: number, } & ({ "type": "tab_opened", tab_id: TabId, } | { "type": "tab_closed", tab_id: TabId, } | { "type": "tab_switched", tab_id: TabId, } | { "type": "navigation", tab_id: TabId, } | { "type": "navigation_refused", tab_id: TabId | null, reason: RefusalReason, } | { "type": "dialog_dismissed", tab_id: TabId, kind: DialogKind, } | { "type": "download", tab_id: TabId | null, status: DownloadStatus, });
 
-/**
- * The latest changes. Reading it consumes nothing.
- */
-export type Observation = { version: 1, sequence: number, dropped_changes: number, title_truncated: boolean, changes: Array<Numbered>, };
-
 export type RefusalReason = "policy" | "unsupported";
 
-export type Report = { tabs: Array<TabReport>, observation: Observation, };
+export type Report = { tabs: Array<TabReport>, title_truncated: boolean, log: ChangeLog, };
 
 /**
  * Written `t1`. A number is never given twice.

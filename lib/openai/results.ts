@@ -6,7 +6,12 @@ import type { Images } from "./images.js";
 import type { DriverMember } from "./members.js";
 
 /** The members whose result is JSON. */
-const STRUCTURED: readonly DriverMember[] = ["read_page_scoped", "read_diagnostics", "upload_file", "download_file"];
+const STRUCTURED: readonly DriverMember[] = [
+  "read_page_scoped",
+  "read_diagnostics",
+  "upload_file",
+  "download_file",
+];
 
 function envelope(data: Data): BrowserResult<DriverMember> {
   switch (data.kind) {
@@ -23,7 +28,12 @@ function envelope(data: Data): BrowserResult<DriverMember> {
     case "fileRefused":
       return { version: 1, status: "refused", effect: "none", cleanup: "not_started" };
     case "fileUnknown":
-      return { version: 1, status: "unknown", effect: "unknown", cleanup: data.cleared ? "completed" : "pending" };
+      return {
+        version: 1,
+        status: "unknown",
+        effect: "unknown",
+        cleanup: data.cleared ? "completed" : "pending",
+      };
   }
 }
 

@@ -318,7 +318,8 @@ mod tests {
             ),
         ];
         for (index, (at_deadline, is_expected)) in cases.into_iter().enumerate() {
-            let (mut state, progress) = (State::default(), Progress::new(Duration::from_secs(30), CancellationToken::new()));
+            let (mut state, progress) =
+                (State::default(), Progress::new(Duration::from_secs(30), CancellationToken::new()));
             progress.set_tab(state.add_tab("s", "top", "", Instant::now()), true);
             sleep_until(progress.deadline).await;
             at_deadline(&mut state);

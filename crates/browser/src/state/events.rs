@@ -93,7 +93,7 @@ pub fn apply(state: &mut State, event: &Event, world_name: &str, now: Instant) -
     let mut effects = Vec::new();
     match (event.method, state.sessions.get(event.session)) {
         ("Target.detachedFromTarget", _) => {
-            event.parse().into_iter().for_each(|params| on_detached(state, &params))
+            event.parse().into_iter().for_each(|params| on_detached(state, &params));
         }
         // A navigation that turns out to be a download has ended.
         ("Browser.downloadWillBegin", _) => {
@@ -104,7 +104,7 @@ pub fn apply(state: &mut State, event: &Event, world_name: &str, now: Instant) -
             }
         }
         (_, Some(&tab)) => {
-            _ = Handler { state, event, tab, world_name, now, effects: &mut effects }.dispatch()
+            _ = Handler { state, event, tab, world_name, now, effects: &mut effects }.dispatch();
         }
         (_, None) => {}
     }
@@ -198,7 +198,7 @@ impl Handler<'_> {
                 drop_contexts(state, |context| context.unique_id == id);
             }
             "Runtime.executionContextsCleared" => {
-                drop_contexts(state, |context| context.session == event.session)
+                drop_contexts(state, |context| context.session == event.session);
             }
             "Runtime.bindingCalled" => self.on_binding(params()?)?,
             "Network.requestWillBeSent" | "Network.responseReceived" => self.on_message(params()?)?,
@@ -230,7 +230,7 @@ impl Handler<'_> {
         let frame = self.state.frames.get_mut(&params.frame_id)?;
         match self.event.method {
             "Page.frameRequestedNavigation" if params.disposition == "currentTab" => {
-                frame.request_navigation(self.now)
+                frame.request_navigation(self.now);
             }
             "Page.frameStartedNavigating" => {
                 let kind = params.navigation_type.to_ascii_lowercase();
@@ -340,7 +340,7 @@ impl Handler<'_> {
             TITLE_BINDING => self.state.tab_mut(self.tab)?.title = payload,
             WALKING_BINDING => self.state.tab_mut(self.tab)?.scripts.walk_heartbeats += 1,
             PROMPT_BINDING => {
-                self.state.notices.push(Notice::PromptDeclined(serde_json::from_value(payload.into()).ok()?))
+                self.state.notices.push(Notice::PromptDeclined(serde_json::from_value(payload.into()).ok()?));
             }
             SCHEME_BINDING => self.state.refuse(self.tab, false, &payload, None),
             _ => {}

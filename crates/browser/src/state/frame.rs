@@ -130,7 +130,7 @@ impl Frame {
         match (&self.navigation, self.reload.take()) {
             (Navigation::Started(next), Some(reload)) if next != loader && reload == loader => return,
             (Navigation::Started(next), Some(reload)) if next != loader && reload == *next => {
-                self.superseded += 1
+                self.superseded += 1;
             }
             _ => {}
         }

@@ -242,18 +242,15 @@ impl State {
 
     /// Reports a navigation that was stopped: by the domain lists, or with no `refusal` for its scheme.
     pub fn refuse(&mut self, tab: TabId, in_frame: bool, url: &str, refusal: Option<Refusal>) {
-        let (reason, notice) = match refusal {
-            Some(refusal) => {
-                let host = url::Url::parse(url)
-                    .ok()
-                    .and_then(|url| Some(url.host_str()?.to_owned()))
-                    .unwrap_or_default();
-                (RefusalReason::Policy, Notice::NavigationRefused { tab, in_frame, refusal, host })
-            }
-            None => {
-                let scheme = url.split_inclusive(':').next().unwrap_or_default().to_owned();
-                (RefusalReason::Unsupported, Notice::ExternalUrl { tab, scheme })
-            }
+        let (reason, notice) = if let Some(refusal) = refusal {
+            let host = url::Url::parse(url)
+                .ok()
+                .and_then(|url| Some(url.host_str()?.to_owned()))
+                .unwrap_or_default();
+            (RefusalReason::Policy, Notice::NavigationRefused { tab, in_frame, refusal, host })
+        } else {
+            let scheme = url.split_inclusive(':').next().unwrap_or_default().to_owned();
+            (RefusalReason::Unsupported, Notice::ExternalUrl { tab, scheme })
         };
         if self.is_open(tab) {
             self.changes.push(Change::NavigationRefused { tab_id: Some(tab), reason });

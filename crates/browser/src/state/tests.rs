@@ -68,7 +68,9 @@ impl Fixture {
 
 #[test]
 fn a_document_is_a_post_result_only_if_its_last_request_was_a_post() {
-    for (methods, is_post) in [(&["POST"][..], true), (&["POST", "GET"], false), (&["GET"], false), (&[], false)] {
+    for (methods, is_post) in
+        [(&["POST"][..], true), (&["POST", "GET"], false), (&["GET"], false), (&[], false)]
+    {
         let mut tab = Fixture::new();
         // An earlier POST that never committed leaves no trace.
         tab.request("aborted", "POST");
@@ -113,7 +115,8 @@ fn a_frame_that_changes_process_keeps_its_new_context_whenever_the_old_session_d
         let mut tab = Fixture::new();
         tab.state.add_session(tab.tab, "old", "child", "", tab.now);
         tab.context("old", "child", WORLD);
-        let detach = |tab: &mut Fixture| tab.event("s", "Target.detachedFromTarget", json!({ "sessionId": "old" }));
+        let detach =
+            |tab: &mut Fixture| tab.event("s", "Target.detachedFromTarget", json!({ "sessionId": "old" }));
         if detaches_first {
             detach(&mut tab);
             assert_eq!(tab.state.frame("child").unwrap().context, None);
@@ -167,7 +170,10 @@ fn popups_past_the_limit_or_for_another_program_are_closed() {
     assert_eq!(tab.popup("mail"), Err(vec![Effect::CloseTarget("mail".into())]));
     assert!((1..MAX_POPUPS).all(|number| tab.popup(&number.to_string()).is_ok()));
     assert!(matches!(tab.popup("a").unwrap_err()[..], [Effect::BlockPopups { .. }, Effect::CloseTarget(_)]));
-    assert!(matches!(tab.popup("b").unwrap_err()[..], [Effect::TerminateScript { .. }, Effect::CloseTarget(_)]));
+    assert!(matches!(
+        tab.popup("b").unwrap_err()[..],
+        [Effect::TerminateScript { .. }, Effect::CloseTarget(_)]
+    ));
 }
 
 #[test]
@@ -179,7 +185,10 @@ fn dialogs_stop_the_script_only_when_they_come_in_a_row() {
             tab.event("s", "Page.javascriptDialogClosed", json!({}));
             tab.now += Duration::from_millis(gap_ms);
         }
-        assert_eq!(effects.iter().filter(|effect| matches!(effect, Effect::TerminateScript { .. })).count(), stops);
+        assert_eq!(
+            effects.iter().filter(|effect| matches!(effect, Effect::TerminateScript { .. })).count(),
+            stops
+        );
     }
 }
 

@@ -64,7 +64,7 @@ impl TargetListener for Listener {
 
     fn refused(&self, frame: &str, url: &Url, refusal: &Refusal) {
         self.0.upgrade().inspect(|manager| {
-            manager.update(|state| state.refuse_navigation(frame, url.as_str(), Some(*refusal)))
+            manager.update(|state| state.refuse_navigation(frame, url.as_str(), Some(*refusal)));
         });
     }
 
@@ -85,10 +85,10 @@ fn perform(manager: &TabManager, effect: Effect, event: Option<&Event>) {
                 unique_context_id: Some(page_context),
                 silent: Some(true),
                 ..runtime::EvaluateParams::new(BLOCK_POPUPS)
-            })
+            });
         }
         Effect::TerminateScript { session } => {
-            manager.session(&session).post(runtime::TerminateExecutionParams {})
+            manager.session(&session).post(runtime::TerminateExecutionParams {});
         }
         // A file input that a script made and clicked is in no tree.
         Effect::RetainNode { context, node } => {
@@ -97,10 +97,10 @@ fn perform(manager: &TabManager, effect: Effect, event: Option<&Event>) {
             session.post(resolve_node(context.id, node, CHOOSER_GROUP));
         }
         Effect::AnswerDialog(tab, number) => {
-            event.into_iter().for_each(|event| dialogs::answer(manager, tab, number, event))
+            event.into_iter().for_each(|event| dialogs::answer(manager, tab, number, event));
         }
         Effect::DismissDialog { session } => {
-            manager.session(&session).post(page::HandleJavaScriptDialogParams::new(false))
+            manager.session(&session).post(page::HandleJavaScriptDialogParams::new(false));
         }
     }
 }

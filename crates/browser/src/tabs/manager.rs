@@ -217,7 +217,7 @@ impl TabManager {
         let unfinished = scopeguard::guard(id.ok_or(Error::Interrupted)?, |id| self.close_tab(id));
         // A navigation that overtook the tab's set-up would commit unheard.
         let ready = tokio::time::timeout(NEW_TAB_TIMEOUT, self.script_context(target.as_ref()));
- ready.await.map_err(|_| Error::Interrupted)??;
+        ready.await.map_err(|_| Error::Interrupted)??;
         Ok(scopeguard::ScopeGuard::into_inner(unfinished))
     }
 

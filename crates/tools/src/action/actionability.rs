@@ -77,7 +77,7 @@ async fn hit_test_ancestors(element: &Element<'_>, test: HitTest) -> Result<Hit>
         same_session &= parent.session.id() == element.context.session.id();
         match parent.call(functions::hit_test_frame(&pair[0], *point)).await? {
             HitTest::Reachable { point: outer } => {
-                (*point, hit.in_session) = (outer, if same_session { outer } else { hit.in_session })
+                (*point, hit.in_session) = (outer, if same_session { outer } else { hit.in_session });
             }
             other => (hit.test, hit.document) = (other, parent.document),
         }

@@ -341,7 +341,7 @@ impl<'a> Action<'a> {
         match tab.top(|top| top.commits != commits) {
             Ok(true) => match navigation::result_since(tab, commits) {
                 Ok(NavigationResult::Page) => {
-                    settled.changes = describe_page(call, tab, PageSource::Navigation).await?
+                    settled.changes = describe_page(call, tab, PageSource::Navigation).await?;
                 }
                 Ok(_) => {}
                 Err(error) => {

@@ -92,7 +92,7 @@ pub async fn act(call: &Call<'_>, ComputerCall { action, keys: held }: &Computer
         ComputerAction::Move(point) => drop(pointer::hover_at(call, on_screen(point), held).await?),
         ComputerAction::Screenshot => return screenshot::screenshot(call, None).await,
         ComputerAction::Scroll { x, y, scroll_x, scroll_y } => {
-            pointer::wheel_at(call, on_screen(Point { x, y }), (scroll_x, scroll_y), held).await?
+            pointer::wheel_at(call, on_screen(Point { x, y }), (scroll_x, scroll_y), held).await?;
         }
         ComputerAction::Type { ref text } => type_text(call, text).await?,
         ComputerAction::Wait => sleep(WAIT).await,
