@@ -26,7 +26,9 @@ pub async fn execute(driver: &Driver, request: &Request, cancel: CancellationTok
     };
     let _turn = turn.inspect_err(|error| {
         log_call(driver, request, Some(error), started.elapsed());
-        observers.iter().for_each(|observer| observer.refused(request, error));
+        for observer in &observers {
+            observer.refused(request, error);
+        }
     })?;
 
     driver.tabs.state().popups.count = 0;
@@ -51,7 +53,9 @@ pub async fn execute(driver: &Driver, request: &Request, cancel: CancellationTok
     if let Ok(Output::Outcome(outcome)) = &mut result {
         outcome.notices = call.take_notices();
     }
-    observers.iter().for_each(|observer| observer.after(request, result.as_ref().err()));
+    for observer in &observers {
+        observer.after(request, result.as_ref().err());
+    }
 
     let alive =
         driver.tabs.state().frames().filter_map(|frame| Some(frame.context.as_ref()?.document)).collect();

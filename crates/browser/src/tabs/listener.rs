@@ -97,7 +97,7 @@ fn perform(manager: &TabManager, effect: Effect, event: Option<&Event>) {
             session.post(resolve_node(context.id, node, CHOOSER_GROUP));
         }
         Effect::AnswerDialog(tab, number) => {
-            event.into_iter().for_each(|event| dialogs::answer(manager, tab, number, event));
+            _ = event.map(|event| dialogs::answer(manager, tab, number, event));
         }
         Effect::DismissDialog { session } => {
             manager.session(&session).post(page::HandleJavaScriptDialogParams::new(false));

@@ -125,8 +125,12 @@ impl TabManager {
             let state = self.state();
             (state.sessions().clone(), state.workers().keys().cloned().collect())
         };
-        sessions.iter().for_each(|(session, tab)| observer.attached(*tab, &self.session(session)));
-        workers.iter().for_each(|session| observer.worker_attached(&self.session(session)));
+        for (session, tab) in sessions {
+            observer.attached(tab, &self.session(&session));
+        }
+        for session in workers {
+            observer.worker_attached(&self.session(&session));
+        }
     }
 
     pub fn unobserve<T: Observer>(&self, observer: &Arc<T>) {
