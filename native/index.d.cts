@@ -8,7 +8,7 @@ export declare class Cancel {
 }
 
 export declare class NativeDriver {
-  isolated(options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
+  isolated(options: string, scripts: Scripts, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
   /** Runs a member. The answer is its text, or JSON for a member with a structured result. */
   call(member: string, args: string, answers: boolean, callId?: string | undefined | null, approvedAt?: number | undefined | null, cancel?: Cancel | undefined | null): Promise<string>
   state(): string
@@ -43,12 +43,12 @@ export declare function checkFetchSettings(settings: string): void
 /** Rejects if `connect` would refuse these options, so that no hosted session is paid for first. */
 export declare function checkOptions(options: string): Promise<void>
 
-export declare function connect(cdpUrl: string, options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
+export declare function connect(cdpUrl: string, options: string, scripts: Scripts, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
 
 /** The browser that `launch` would run by default. Throws its error if there is none. */
 export declare function findBrowser(): string
 
-export declare function launch(options: string, script: string, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
+export declare function launch(options: string, scripts: Scripts, callbacks: (name: string, argument: string) => Promise<string | null>): Promise<NativeDriver>
 
 /** Whether an address names a loopback or private host outright. No name is resolved. */
 export declare function namesLocalHost(address: string): boolean
@@ -62,8 +62,14 @@ export declare function readSnapshot(options: string, environment: string, file:
 /** Nothing, if there is nothing to redact. */
 export declare function redact(text: string): string | null
 
-/** Without `every_step`, only the steps that have flags become notices. */
-export declare function startRun(driver: NativeDriver, options: string, environment: string, everyStep: boolean, wake: () => void): Promise<NativeRun>
+/** The bundles of `injected/` that every document gets. */
+export interface Scripts {
+  isolated: string
+  mainWorld: string
+}
+
+/** `script` is the recorder's bundle. Without `every_step`, only the steps that have flags become notices. */
+export declare function startRun(driver: NativeDriver, script: string, options: string, environment: string, everyStep: boolean, wake: () => void): Promise<NativeRun>
 
 /** The error message for an option that JavaScript checks, whose name is none of `known`. */
 export declare function unknownOption(path: string, known: Array<string>): string
@@ -71,7 +77,7 @@ export declare function unknownOption(path: string, known: Array<string>): strin
 export declare function version(): string
 
 /** A driver that only follows a browser, and changes nothing in it. */
-export declare function watchBrowser(cdpUrl: string, script: string): Promise<NativeDriver>
+export declare function watchBrowser(cdpUrl: string, scripts: Scripts): Promise<NativeDriver>
 
 /** The answer is JSON: the page, or `{ message, details }` for a failure. */
-export declare function webFetch(params: string, settings: string, script: string, driver?: NativeDriver | undefined | null, cancel?: Cancel | undefined | null): Promise<string>
+export declare function webFetch(params: string, settings: string, scripts: Scripts, driver?: NativeDriver | undefined | null, cancel?: Cancel | undefined | null): Promise<string>

@@ -11,9 +11,7 @@ import { fail, root } from "./lib/shell.mjs";
 
 const folder = join(root, "crates", "page", "tests", "pages");
 const executablePath = process.argv[2] ?? fail("Give the path to Chromium.");
-const { default: script } = await import(
-  `data:text/javascript,${encodeURIComponent(await pageScriptModule())}`
-);
+const { main: script } = await import(`data:text/javascript,${encodeURIComponent(await pageScriptModule())}`);
 const browser = await chromium.launch({ executablePath });
 
 /**
@@ -29,7 +27,7 @@ async function walksOf({ html, before = "", action }, unrendered) {
   await page.evaluate(`${script};${before}`);
   // The driver finds listeners through CDP.
   await page.evaluate(
-    `document.querySelectorAll("[onclick]").forEach((at) => followspot.adopt(["listener"], at))`,
+    `document.querySelectorAll("[onclick]").forEach((at) => followspot.registerNodes(["listener"], at))`,
   );
   const options = {
     extent: { kind: action ? "viewport" : "whole" },

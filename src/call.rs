@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use followspot_browser::Error as BrowserError;
 use followspot_browser::hooks::Dispatch;
+use followspot_browser::script::PageScripts;
 use followspot_tools::{Driver, Error, Phrases};
 use napi::Status;
 use napi::bindgen_prelude::{FnArgs, Promise};
@@ -27,6 +28,19 @@ impl Cancel {
     #[napi]
     pub fn cancel(&self) {
         self.0.cancel();
+    }
+}
+
+/// The bundles of `injected/` that every document gets.
+#[napi(object)]
+pub struct Scripts {
+    pub isolated: String,
+    pub main_world: String,
+}
+
+impl From<Scripts> for PageScripts {
+    fn from(scripts: Scripts) -> Self {
+        Self { isolated: scripts.isolated.into(), main_world: scripts.main_world.into() }
     }
 }
 

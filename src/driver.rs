@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use followspot_browser::options::Options;
-use followspot_browser::script::PageScripts;
 use followspot_chromium::BrowserContext;
 use followspot_tools::{Driver, Output, Request};
 use napi_derive::napi;
 
-use crate::call::{Callbacks, Cancel, command_failure, dispatch, driver_failure, to_json, token};
+use crate::call::{Callbacks, Cancel, Scripts, command_failure, dispatch, driver_failure, to_json, token};
 
 #[napi]
 pub struct NativeDriver(pub(crate) Arc<Driver>);
@@ -16,22 +15,21 @@ pub struct NativeDriver(pub(crate) Arc<Driver>);
 async fn open(
     context: impl Future<Output = Result<BrowserContext, followspot_chromium::Error>>,
     options: &Options,
-    script: &str,
+    scripts: Scripts,
     callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
-    let driver =
-        Driver::open(context, options.settings.clone(), dispatch(callbacks), PageScripts::new(script));
+    let driver = Driver::open(context, options.settings.clone(), dispatch(callbacks), scripts.into());
     Box::pin(driver).await.map(NativeDriver).map_err(driver_failure)
 }
 
 #[napi]
 pub async fn launch(
     options: String,
-    script: String,
+    scripts: Scripts,
     #[napi(ts_arg_type = "(name: string, argument: string) => Promise<string | null>")] callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
     let options = Options::parse(&options, true).map_err(driver_failure)?;
-    open(Box::pin(BrowserContext::launch(&options.launch, &options.network)), &options, &script, callbacks)
+    open(Box::pin(BrowserContext::launch(&options.launch, &options.network)), &options, scripts, callbacks)
         .await
 }
 
@@ -39,11 +37,11 @@ pub async fn launch(
 pub async fn connect(
     cdp_url: String,
     options: String,
-    script: String,
+    scripts: Scripts,
     #[napi(ts_arg_type = "(name: string, argument: string) => Promise<string | null>")] callbacks: Callbacks,
 ) -> napi::Result<NativeDriver> {
     let options = Options::parse(&options, false).map_err(driver_failure)?;
-    open(Box::pin(BrowserContext::connect(&cdp_url, &options.network)), &options, &script, callbacks).await
+    open(Box::pin(BrowserContext::connect(&cdp_url, &options.network)), &options, scripts, callbacks).await
 }
 
 /// The error message for an option that JavaScript checks, whose name is none of `known`.
@@ -58,12 +56,12 @@ impl NativeDriver {
     pub async fn isolated(
         &self,
         options: String,
-        script: String,
+        scripts: Scripts,
         #[napi(ts_arg_type = "(name: string, argument: string) => Promise<string | null>")]
         callbacks: Callbacks,
     ) -> napi::Result<NativeDriver> {
         let options = Options::parse(&options, false).map_err(driver_failure)?;
-        open(Box::pin(self.0.tabs.context.isolated(&options.network)), &options, &script, callbacks).await
+        open(Box::pin(self.0.tabs.context.isolated(&options.network)), &options, scripts, callbacks).await
     }
 
     /// Runs a member. The answer is its text, or JSON for a member with a structured result.

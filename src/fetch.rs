@@ -1,11 +1,10 @@
 //! Web fetch.
 
-use followspot_browser::script::PageScripts;
 use followspot_fetch::{FetchError, FetchRequest, FetchSettings, Owner, fetch};
 use napi_derive::napi;
 use serde_json::json;
 
-use crate::call::{Cancel, driver_failure, to_json, token};
+use crate::call::{Cancel, Scripts, driver_failure, to_json, token};
 use crate::driver::NativeDriver;
 
 /// The answer is JSON: the page, or `{ message, details }` for a failure.
@@ -13,13 +12,13 @@ use crate::driver::NativeDriver;
 pub async fn web_fetch(
     params: String,
     settings: String,
-    script: String,
+    scripts: Scripts,
     driver: Option<&NativeDriver>,
     cancel: Option<&Cancel>,
 ) -> napi::Result<String> {
     let owner =
         driver.map(|NativeDriver(driver)| Owner { manager: &driver.tabs, secrets: &driver.privacy.secrets });
-    let (scripts, cancel) = (PageScripts::new(&script), token(cancel));
+    let (scripts, cancel) = (scripts.into(), token(cancel));
     let fetched = async { fetch(FetchRequest::parse(&params, &settings)?, owner, scripts, &cancel).await };
     match fetched.await {
         Ok(page) => to_json(&page),

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use followspot_browser::script::PageScripts;
 use followspot_observe::DriverObserver;
 use followspot_recorder::{Environment, Error, Notice, Recorder, RunStatus};
 use followspot_tools::Driver;
@@ -14,7 +13,7 @@ use serde::de::DeserializeOwned;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
-use crate::call::{driver_failure, failure, to_json};
+use crate::call::{Scripts, driver_failure, failure, to_json};
 use crate::driver::NativeDriver;
 
 /// Says that there are notices to take. It is weak, so it does not keep Node alive.
@@ -59,17 +58,15 @@ impl Drop for NativeRun {
 
 /// A driver that only follows a browser, and changes nothing in it.
 #[napi]
-pub async fn watch_browser(cdp_url: String, script: String) -> napi::Result<NativeDriver> {
-    Box::pin(Driver::observe_only(&cdp_url, PageScripts::new(&script)))
-        .await
-        .map(NativeDriver)
-        .map_err(driver_failure)
+pub async fn watch_browser(cdp_url: String, scripts: Scripts) -> napi::Result<NativeDriver> {
+    Box::pin(Driver::observe_only(&cdp_url, scripts.into())).await.map(NativeDriver).map_err(driver_failure)
 }
 
-/// Without `every_step`, only the steps that have flags become notices.
+/// `script` is the recorder's bundle. Without `every_step`, only the steps that have flags become notices.
 #[napi]
 pub async fn start_run(
     driver: &NativeDriver,
+    script: String,
     options: String,
     environment: String,
     every_step: bool,
@@ -89,7 +86,7 @@ pub async fn start_run(
     let start = |options, environment: &_| Recorder::start(options, environment, listener);
     let options = parse(&options, &["otel", "onFlag", "onStep"])?;
     let recorder = Arc::new(with_disk(options, &environment, start).await?);
-    let observer = DriverObserver::start(driver.0.clone(), recorder.clone());
+    let observer = DriverObserver::start(driver.0.clone(), recorder.clone(), script);
     Ok(NativeRun { recorder, observer, notices, runtime: Handle::current() })
 }
 

@@ -20,12 +20,14 @@ export function dispatchEditEvents(control: Element): void {
   }
 }
 
+const hasFocus = (node: unknown): boolean => node instanceof Element && contains(node, focusedElement());
+
 /** Focuses a field and selects its value. Returns whether the focus stayed there. */
 export function focus(id: number): boolean {
   const element = resolveId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   element.focus({ preventScroll: true });
-  if (!contains(element, focusedElement())) return false;
+  if (!hasFocus(element)) return false;
   if (isInputOrTextArea(element)) element.select();
   return true;
 }
@@ -34,9 +36,8 @@ export function focus(id: number): boolean {
  * Types over the selection of a field that has the focus. The browser's own input goes wherever the
  * focus is by then, which another frame can change; a secret must stay in this document.
  */
-export function insertHere(id: number, text: string): boolean {
-  const element = resolveId(id);
-  if (!(element instanceof Element) || !contains(element, focusedElement())) return false;
+export function insertText(id: number, text: string): boolean {
+  if (!hasFocus(resolveId(id))) return false;
   inserting = true;
   const done = document.execCommand("insertText", false, text);
   inserting = false;
@@ -44,9 +45,9 @@ export function insertHere(id: number, text: string): boolean {
 }
 
 /** Replaces a field's value in one step. Returns whether it took the focus. */
-export function fillHere(id: number, text: string): boolean {
+export function fill(id: number, text: string): boolean {
   if (!focus(id)) return false;
-  insertHere(id, text);
+  insertText(id, text);
   return true;
 }
 
@@ -68,7 +69,7 @@ export function setValue(id: number, value: string): boolean {
 }
 
 /** Selects exactly the options at these indexes. */
-export function choose(id: number, indexes: number[]): boolean {
+export function selectOptions(id: number, indexes: number[]): boolean {
   const select = resolveId(id);
   if (!(select instanceof HTMLSelectElement)) return false;
   select.focus({ preventScroll: true });
@@ -78,7 +79,7 @@ export function choose(id: number, indexes: number[]): boolean {
 }
 
 /** The start of what is selected in the focused field or editor. */
-export function selection(): string {
+export function selectionText(): string {
   const field = focusedElement();
   const text = isInputOrTextArea(field)
     ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0)
@@ -88,8 +89,7 @@ export function selection(): string {
 
 /** Returns whether the editor still had the focus. */
 export function caretToEnd(id: number): boolean {
-  const editor = resolveId(id);
-  if (!(editor instanceof Element) || !contains(editor, focusedElement())) return false;
+  if (!hasFocus(resolveId(id))) return false;
   getSelection()?.modify("move", "forward", "documentboundary");
   return true;
 }

@@ -10,7 +10,7 @@ let saved = false;
 const takesFiles = (node: unknown): node is HTMLInputElement =>
   node instanceof HTMLInputElement && node.type === "file" && !node.matches(":disabled");
 
-export function chosenInput(mustBeInPage: boolean): number | null {
+export function fileChooserInput(mustBeInPage: boolean): number | null {
   const { input } = fileChooser;
   return takesFiles(input) && (input.isConnected || !mustBeInPage) ? idOf(input) : null;
 }
@@ -21,7 +21,7 @@ export function fileInputs(): [number, boolean][] {
   return inputs.map((input) => [idOf(input), input.checkVisibility({ visibilityProperty: true })]);
 }
 
-export function stageFile(index: number, base64: string): void {
+export function addFileChunk(index: number, base64: string): void {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
@@ -29,7 +29,7 @@ export function stageFile(index: number, base64: string): void {
 }
 
 /** Makes a file of the first `chunks` staged parts, and chooses it. False if the input cannot take it now. */
-export function giveFile(id: number, chunks: number, name: string, type: string): boolean {
+export function setInputFile(id: number, chunks: number, name: string, type: string): boolean {
   const parts = staged.splice(0).slice(0, chunks);
   const chooser = fileChooser.input;
   const input = chooser && idOf(chooser) === id ? chooser : resolveId(id);
@@ -42,7 +42,7 @@ export function giveFile(id: number, chunks: number, name: string, type: string)
 }
 
 /** Downloads this document, the first time only. */
-export function saveDocument(): boolean {
+export function downloadDocument(): boolean {
   if (saved) return false;
   Object.assign(createHtml("a"), { href: location.href, download: "" }).click();
   return (saved = true);

@@ -46,7 +46,7 @@ const outsideClosedRoots = (element: Element): Element =>
 function interceptPress(event: Event): void {
   if (!interceptor || !event.isTrusted || !(event instanceof MouseEvent)) return;
   // The driver may have disconnected and a person be clicking, so the interceptor expires.
-  if (performance.now() > interceptor.until) return disarm();
+  if (performance.now() > interceptor.until) return stopIntercepting();
   // The path stops at a closed shadow root; past that, only a hit test of our own can tell.
   const reaches = (target: Element): boolean => {
     const outside = outsideClosedRoots(target);
@@ -190,14 +190,14 @@ export function hitTest(id: number, press: boolean): HitTest {
   return found;
 }
 
-export function disarm(): void {
+export function stopIntercepting(): void {
   interceptor = undefined;
 }
 
-export function inputEffects(): InputEffects {
+export function inputEffects(busyText: string): InputEffects {
   const pressResult = interceptor ? (interceptor.pressResult ?? "lost") : "unknown";
-  disarm();
-  const animating = isUnsettled() || revealingAnimations(changes.roots).length > 0;
+  stopIntercepting();
+  const animating = isUnsettled(busyText) || revealingAnimations(changes.roots).length > 0;
   return { pressResult, mutations: changes.count, animating, addedElements: changes.addedElements };
 }
 

@@ -35,7 +35,7 @@ export function refuseExternalSchemes(): void {
   });
 }
 
-/** Passes on what `prompts.js`, in the page's own world, has declined. */
+/** Passes on what `prompts.ts`, in the page's own world, has declined. */
 declare const followspotDeclined: ((prompt: string) => void) | undefined;
 
 export function reportPrompts(): void {

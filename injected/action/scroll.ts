@@ -84,7 +84,7 @@ function move(
 }
 
 /** Scrolls a virtualized list to its start, or on by a screen. Returns whether it could. */
-export async function turnList(option: number, restart: boolean): Promise<boolean> {
+export async function scrollVirtualList(option: number, restart: boolean): Promise<boolean> {
   const target = resolveId(option);
   if (!(target instanceof Element)) return false;
   const scroller = [...ancestors(target)].find(scrollsVertically);

@@ -2,7 +2,7 @@
 import { allRoots, boxOf } from "../dom/tree.js";
 
 /** Makes the select under the pointer render its popup in the page, while that is open. */
-export function drawListInPage(): void {
+export function inlineSelectPopup(): void {
   if (!CSS.supports("appearance", "base-select")) return;
   for (const root of allRoots()) {
     const select = root.querySelector<HTMLSelectElement>("select:hover:enabled:not([multiple])");

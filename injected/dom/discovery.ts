@@ -16,14 +16,14 @@ export function addCandidate(element: Element): boolean {
 }
 
 /** The candidates that walks have queued since the last call. */
-export function takeSuspects(): Element[] {
+export function takeCandidates(): Element[] {
   const taken = [...candidates];
   candidates.clear();
   return taken;
 }
 
 /** Each role says why its node was sent: `listener`, `chooser`, `root`, or the id of the frame that it holds. */
-export function adopt(roles: string[], ...nodes: Node[]): void {
+export function registerNodes(roles: string[], ...nodes: Node[]): void {
   nodes.forEach((node, index) => {
     const role = roles[index] ?? "root";
     if (role === "listener") hasListener.add(node);

@@ -38,7 +38,7 @@ const observer = new MutationObserver((records) => {
 });
 
 /** Forgets earlier changes and watches for new ones. */
-export function watchChanges(): void {
+export function observeMutations(): void {
   observer.disconnect();
   Object.assign(changes, fresh());
   forgetUnsettled();
@@ -48,13 +48,13 @@ export function watchChanges(): void {
 }
 
 /** An observer does not see into shadow roots, so the walk passes in each one that it enters. */
-export function watchRoot(root: ShadowRoot): void {
+export function observeRoot(root: ShadowRoot): void {
   changes.roots.add(root);
   observer.observe(root, EVERYTHING);
 }
 
 /** Resolves once there have been more changes than `seen`, or after `ms`, with whether there were. */
-export function nextChange(ms: number, seen: number): Promise<boolean> {
+export function nextMutation(ms: number, seen: number): Promise<boolean> {
   return new Promise((resolve) => {
     if (changes.count > seen) return resolve(true);
     void sleep(ms).then(() => resolve(false));
@@ -89,10 +89,10 @@ export function revealingAnimations(scopes: Iterable<DocumentOrShadowRoot>): Ani
 }
 
 /** Resolves when those animations have ended, or after `ms`. */
-export async function animationsEnd(ms: number): Promise<void> {
+export async function waitForAnimations(ms: number, busyText: string): Promise<void> {
   const running = revealingAnimations(changes.roots);
   await Promise.race([
-    Promise.allSettled([settled(ms), ...running.map((animation) => animation.finished)]),
+    Promise.allSettled([settled(ms, busyText), ...running.map((animation) => animation.finished)]),
     sleep(ms),
   ]);
 }

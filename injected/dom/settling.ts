@@ -6,7 +6,6 @@ const MAX_WATCHED = 40;
 const STEP_MS = 30;
 const ANIMATED_STYLE = /(^|[; ])(height|opacity|top|left|transform|translate):/;
 const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow])";
-const BUSY_WORDS = /^\s*(loading|saving|searching|sending|please wait)\b.{0,20}$/i;
 
 const restyled = new Set<Element>();
 const changed = new Set<Element>();
@@ -34,17 +33,20 @@ export function noteChange(node: Node, attribute: string | null): void {
 const isAnimatedByScript = (element: Element): boolean =>
   ANIMATED_STYLE.test(attrOf(element, "style") ?? "") && Boolean(textOf(element)?.trim());
 
-const isBusy = (element: Element): boolean =>
-  (matches(element, BUSY) || (element.childElementCount < 4 && BUSY_WORDS.test(textOf(element) ?? ""))) &&
+const isBusy = (element: Element, busyText: RegExp): boolean =>
+  (matches(element, BUSY) || (element.childElementCount < 4 && busyText.test(textOf(element) ?? ""))) &&
   element.checkVisibility();
 
-export const isUnsettled = (): boolean =>
-  expandPending || [...restyled].some(isAnimatedByScript) || [...changed].some(isBusy);
+/** `busyText` is the pattern of a busy indicator's text. */
+export const isUnsettled = (busyText: string): boolean =>
+  expandPending ||
+  [...restyled].some(isAnimatedByScript) ||
+  [...changed].some((element) => isBusy(element, new RegExp(busyText, "i")));
 
 /** Resolves once two frames and `STEP_MS` have passed with no such change, or after `ms`. */
-export async function settled(ms: number): Promise<void> {
+export async function settled(ms: number, busyText: string): Promise<void> {
   const until = performance.now() + ms;
-  while (isUnsettled()) {
+  while (isUnsettled(busyText)) {
     if (performance.now() > until) {
       for (const element of restyled) neverSettles.add(element);
       return;

@@ -10,7 +10,7 @@ export const runsScripts = (): boolean => timersFire;
 const sleepers = new Set<() => void>();
 
 /** Called when Rust has cleared a hung page's timers, including ours, and has disabled scripts. */
-export function timersLost(): void {
+export function resetTimers(): void {
   timersFire = false;
   for (const wake of sleepers) wake();
   sleepers.clear();

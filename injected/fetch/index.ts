@@ -1,13 +1,12 @@
-// What web fetch calls in a page, besides the walk.
-import type { Metadata } from "../../lib/generated/extract.js";
-import type { PageSigns } from "../../lib/generated/fetch.js";
-import { changes, nextChange, watchChanges } from "../dom/mutations.js";
+// Web fetch's bundle. It runs after the main one, in the tabs that web fetch opens.
+import type { BannerCandidate, Metadata } from "../../lib/generated/extract.js";
+import type { FetchFunctions, LoadSignals } from "../../lib/generated/fetch.js";
+import { register } from "../dom/functions.js";
+import { changes, nextMutation, observeMutations } from "../dom/mutations.js";
 import { nextFrame, sleep } from "../dom/timers.js";
-import { hideCookieBanners } from "./cookie-banners.js";
-import { finishAnimations } from "./reveal.js";
-
-export { warmUp as rehearse } from "./warm-up.js";
-export { scrollThrough, showStreamed } from "./reveal.js";
+import { bannerCandidates, hideBanners } from "./cookie-banners.js";
+import { finishAnimations, scrollThrough, showStreamed } from "./reveal.js";
+import { warmUp } from "./warm-up.js";
 
 const MAX_META = 2000;
 const MAX_TYPES = 50;
@@ -66,27 +65,35 @@ function loadSoon(): Promise<unknown> {
 
 let readAt = 0;
 
-/** Prepares the page for a snapshot, and returns its load state and metadata. Starts observing mutations. */
-export async function beforeReading(): Promise<[PageSigns, Metadata]> {
+/** Prepares the page for a snapshot, and returns its load state, metadata and possible cookie banners. Starts observing mutations. */
+async function prepareSnapshot(cookieWords: string[]): Promise<[LoadSignals, Metadata, BannerCandidate[]]> {
   if (readAt === 0) await loadSoon();
   finishAnimations();
-  hideCookieBanners();
-  watchChanges();
+  observeMutations();
   readAt = performance.now();
   const loaded = document.readyState === "complete";
   const sheets = document.querySelectorAll<HTMLLinkElement>('link[rel="stylesheet" i][href]');
-  const signs = {
+  const signals = {
     scripted: document.querySelector('script:not([type*="json"]), [onload], iframe, frame') !== null,
     unstyled: !loaded && [...sheets].some((link) => !link.sheet),
     leaving: isLeaving(),
     loaded,
   };
-  return [signs, metadata()];
+  return [signals, metadata(), bannerCandidates(cookieWords)];
 }
 
-/** Whether the document has not changed since `beforeReading`, once the tasks queued by then have run. */
-export async function staysStill(): Promise<boolean> {
-  const watched = nextFrame().then(() => nextChange(readAt + QUIET_MS - performance.now(), 0));
+/** Whether the document has not changed since `prepareSnapshot`, once the tasks queued by then have run. */
+async function staysUnchanged(): Promise<boolean> {
+  const watched = nextFrame().then(() => nextMutation(readAt + QUIET_MS - performance.now(), 0));
   await Promise.race([watched, sleep(LOAD_MS)]);
   return changes.count === 0;
 }
+
+register<FetchFunctions>({
+  hideBanners,
+  prepareSnapshot,
+  scrollThrough,
+  showStreamed,
+  staysUnchanged,
+  warmUp,
+});

@@ -3,7 +3,7 @@
 import type { WalkOptions } from "../../lib/generated/facts.js";
 import { encode } from "../dom/json.js";
 import { walk } from "../snapshot/walk.js";
-import { hideCookieBanners } from "./cookie-banners.js";
+import { bannerCandidates } from "./cookie-banners.js";
 import { finishAnimations } from "./reveal.js";
 
 const FAMILIES = ["serif", "sans-serif", "monospace", "Arial", "Helvetica", "Georgia", "system-ui"];
@@ -22,7 +22,7 @@ export function warmUp(options: WalkOptions): void {
   if (location.href !== "about:blank") return;
   document.body.innerHTML = FAMILIES.map(sample).join("");
   finishAnimations();
-  hideCookieBanners();
+  bannerCandidates(["cookie"]);
   for (let round = 0; round < ITERATIONS; round++) encode(walk(options));
   document.body.replaceChildren();
 }

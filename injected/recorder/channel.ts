@@ -1,6 +1,6 @@
 // Sends reports to the recorders. The page cannot reach this world, so it can neither forge nor suppress one.
 import type { WalkOptions } from "../../lib/generated/facts.js";
-import type { PageReport } from "../../lib/generated/watch.js";
+import type { PageReport } from "../../lib/generated/observe.js";
 import { encode } from "../dom/json.js";
 
 /** Each recorder's binding name, and the options of its scans. */

@@ -1,25 +1,22 @@
 // Describes elements and form fields for the recorder.
 import type { ElementInfo } from "../../lib/generated/events.js";
 import type { Element as ElementFacts } from "../../lib/generated/facts.js";
-import type { FieldHints } from "../../lib/generated/page.js";
-import type { FormField } from "../../lib/generated/watch.js";
-import { isFormControl, MAX_VALUE } from "../dom/controls.js";
+import type { FormField } from "../../lib/generated/observe.js";
+import { isFormControl, isInputOrTextArea, MAX_VALUE } from "../dom/controls.js";
 import { ancestors, attrOf, matches, tagOf, textOf } from "../dom/tree.js";
-import { addLabels, fieldOf } from "../snapshot/element.js";
+import { addLabels, attrsOf, fieldOf } from "../snapshot/element.js";
 import { masks } from "./channel.js";
 import { selectorOf } from "./selector.js";
 
 /** Longer text is left out rather than cut, since a cut could split a secret before it is redacted. */
 const MAX_TEXT = 2000;
-const MAX_CAPTION = 40;
 /** Elements whose text is user input, or is not text that a replay can find. */
 const NOT_TEXT = "textarea, select, script, style, [contenteditable]";
 
-function line(text: string | null | undefined, max = MAX_TEXT): string {
-  return text && text.length <= max * 10 ? ifShort(text.replaceAll(/\s+/g, " ").trim(), max) : "";
+function line(text: string | null | undefined): string {
+  const collapsed = text && text.length <= MAX_TEXT * 10 ? text.replaceAll(/\s+/g, " ").trim() : "";
+  return collapsed.length <= MAX_TEXT ? collapsed : "";
 }
-
-const ifShort = (text: string, max: number): string => (text.length <= max ? text : "");
 
 const isMasked = (element: Element): boolean => [...ancestors(element)].some((at) => matches(at, masks()));
 
@@ -41,13 +38,13 @@ function labelOf(element: Element): string {
   );
 }
 
-/** The short text just before a field, which is its label to a person though not in the markup. */
-function captionOf(element: Element): string {
+/** The text just before a field, with no other field between them. */
+function precedingText(element: Element): string {
   for (const at of [...ancestors(element)].slice(0, 3)) {
     for (let node = at.previousSibling; node; node = node.previousSibling) {
       if (node instanceof Element && (isFormControl(node) || node.querySelector(`input, ${NOT_TEXT}`)))
         return "";
-      if (node.nodeType !== Node.COMMENT_NODE && textOf(node)?.trim()) return line(textOf(node), MAX_CAPTION);
+      if (node.nodeType !== Node.COMMENT_NODE && textOf(node)?.trim()) return line(textOf(node));
     }
   }
   return "";
@@ -64,23 +61,20 @@ export function elementInfo(element: Element, selector = selectorOf(element)): E
 }
 
 export function formField(field: Element, value = "", unknown = false): FormField {
-  const name = attrOf(field, "name") ?? "";
-  return {
-    name,
-    value: value.slice(0, MAX_VALUE),
-    hints: hintsOf(field),
-    masked: unknown || isMasked(field),
+  const [tag, label] = [tagOf(field), labelOf(field)];
+  const element: ElementFacts = {
+    tag,
+    display: "inline",
+    attrs: attrsOf(field, tag, false) ?? [],
+    nameSources: { labels: [[0, label]] },
   };
-}
-
-function hintsOf(field: Element): FieldHints {
-  const facts = isFormControl(field) && !(field instanceof HTMLSelectElement) ? fieldOf(field, 0) : undefined;
+  if (isInputOrTextArea(field)) element.field = { ...fieldOf(field, 0), value: "" };
   return {
-    role: "textbox",
-    name: labelOf(field) || (facts?.kind === "hidden" ? "" : captionOf(field)),
-    inputType: facts?.password ? "password" : (facts?.kind ?? tagOf(field)),
-    autocomplete: attrOf(field, "autocomplete") ?? "",
-    attributes: ["name", "id", "aria-label", "placeholder"].flatMap((name) => attrOf(field, name) ?? []),
-    host: URL.parse(origin)?.hostname ?? location.hostname,
+    name: attrOf(field, "name") ?? "",
+    value: value.slice(0, MAX_VALUE),
+    element,
+    precedingText: element.field?.kind === "hidden" || label ? "" : precedingText(field),
+    origin: URL.canParse(origin) ? origin : location.origin,
+    masked: unknown || isMasked(field),
   };
 }

@@ -148,15 +148,15 @@ const LISTENERS: Record<string, { listener(event: Event): unknown }["listener"]>
 };
 
 /** Runs before the page's scripts, so that none can stop an event before us, and again after `document.open`. */
-export function watch(binding: string, scan: WalkOptions): void {
+export function startRecording(binding: string, scan: WalkOptions): void {
   recorders.set(binding, scan);
   for (const [type, listener] of Object.entries(LISTENERS)) addEventListener(type, listener, true);
 }
 
 /** While there is a `beforeunload` listener, every navigation has to wait for this renderer. */
-export const scanned = (): void => removeEventListener("beforeunload", onLeave, true);
+export const markScanned = (): void => removeEventListener("beforeunload", onLeave, true);
 
-export function unwatch(binding: string): void {
+export function stopRecording(binding: string): void {
   recorders.delete(binding);
   if (recorders.size > 0) return;
   stopObserving();

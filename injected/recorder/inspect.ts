@@ -1,6 +1,6 @@
 // The facts from which a failed action is diagnosed.
 import type { InspectedElement, Inspection, ElementInfo } from "../../lib/generated/events.js";
-import type { FormField } from "../../lib/generated/watch.js";
+import type { FormField } from "../../lib/generated/observe.js";
 import { CONTROLS, isEditor, isFormControl } from "../dom/controls.js";
 import { frameOwners } from "../dom/discovery.js";
 import { nodeOf, resolveDetachedId, resolveId } from "../dom/ids.js";

@@ -1,7 +1,6 @@
 // Tells the recorders when a document's text may differ from its last scan.
 import { NAME_ATTRIBUTES } from "../dom/controls.js";
 import { isElement, tagOf, textOf } from "../dom/tree.js";
-import { scanHooks } from "../snapshot/walk.js";
 import { recorders, report } from "./channel.js";
 import { knownRoots } from "./selector.js";
 
@@ -41,7 +40,7 @@ const observer = new MutationObserver((records) => {
 });
 
 /** Called as a scan of the whole document begins. */
-function beginScan(): void {
+export function beginScan(): void {
   observer.disconnect();
   knownRoots.clear();
   [spent, scanned] = [0, true];
@@ -49,12 +48,10 @@ function beginScan(): void {
 }
 
 /** An observer does not see into shadow roots, so the walk passes in each one that it enters. */
-function scanRoot(root: ShadowRoot): void {
+export function scanRoot(root: ShadowRoot): void {
   knownRoots.add(root);
   if (recorders.size > 0) observer.observe(root, TEXT_CHANGES);
 }
-
-Object.assign(scanHooks, { begin: beginScan, enterRoot: scanRoot });
 
 export const isScanned = (): boolean => scanned;
 

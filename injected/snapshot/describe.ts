@@ -16,16 +16,7 @@ import {
   shadowOf,
   tagOf,
 } from "../dom/tree.js";
-import {
-  addHints,
-  addLabels,
-  attrsOf,
-  fieldOf,
-  Flag,
-  hrefOf,
-  metaDescriptions,
-  withBoilerplateClass,
-} from "./element.js";
+import { addHints, addLabels, attrsOf, fieldOf, Flag, hrefOf, metaDescriptions } from "./element.js";
 import { type Scrollport, scrollportOf } from "./extent.js";
 import { elementAtCentre, Layers } from "./layers.js";
 import { boxStyleOf, TextStyles } from "./styles.js";
@@ -83,6 +74,7 @@ export class Describer {
   private readonly options: WalkOptions;
   private readonly layers: Layers | undefined;
   private readonly masks: string;
+  private readonly classPattern: RegExp | undefined;
   private readonly focused = focusedElement();
   private readonly baseIsOwn = URL.parse(document.baseURI)?.origin === location.origin;
   private readonly unbounded: boolean;
@@ -96,6 +88,7 @@ export class Describer {
     this.wanted = new Map(options.include.map((id) => [resolveId(id), id]));
     this.unbounded = options.extent.kind === "whole" && !options.allElements && !layers?.backdrop;
     this.masks = options.masks.join(",");
+    this.classPattern = options.classPattern ? new RegExp(options.classPattern, "i") : undefined;
   }
 
   rootScope(background: string, scrollport: Scrollport, whole: boolean): Scope {
@@ -146,7 +139,10 @@ export class Describer {
     const { allElements } = this.options;
     const boxStyle = boxStyleOf(element, style, display);
     let attrs = attrsOf(element, tag, allElements);
-    if (this.options.metadata && display !== "inline") attrs = withBoilerplateClass(element, attrs);
+    if (this.classPattern && display !== "inline") {
+      const names = `${attrOf(element, "id") ?? ""} ${attrOf(element, "class") ?? ""}`;
+      if (this.classPattern.test(names)) (attrs ??= []).push(["class", names.slice(0, 500)]);
+    }
     if (this.options.metadata && tag === "html") attrs = [...(attrs ?? []), ...metaDescriptions()];
     const href =
       tag === "a" || tag === "area" ? (attrOf(element, "href") ?? attrOf(element, "xlink:href")) : null;

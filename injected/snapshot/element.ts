@@ -30,7 +30,6 @@ const ATTRIBUTES = setOf(
 );
 const FIELD_ATTRIBUTES = setOf("id name type autocomplete");
 const MARKUP_ATTRIBUTES = setOf("id class role itemprop href src start colspan rowspan aria-busy");
-const SUGGESTION_CLASS = /autocomplete|typeahead|suggest|\btt-input/i;
 const URL_ATTRIBUTES = setOf("href src");
 const { getAttributeNames } = Element.prototype;
 
@@ -102,7 +101,7 @@ export function fieldOf(control: FormControl, textStyle: number): Field {
     } else if (getComputedStyle(control).getPropertyValue("-webkit-text-security") !== "none") {
       passwords.add(control);
     }
-    if (SUGGESTION_CLASS.test(control.className)) field.suggests = true;
+    if (control.className) field.class = control.className.slice(0, MAX_ATTRIBUTE);
     if (control.type === "password") passwords.add(control);
     if (passwords.has(control)) field.password = true;
   }
@@ -158,15 +157,4 @@ export function hiddenControlOf(label: HTMLLabelElement): HTMLInputElement | und
   const { control } = label;
   if (!(control instanceof HTMLInputElement) || !matches(control, CLICKED_INPUTS)) return undefined;
   return control.checkVisibility({ visibilityProperty: true }) ? undefined : control;
-}
-
-const BOILERPLATE = /cookie|consent|sponsor|advert|(^|[^a-z])ads?([^a-z]|$)/i;
-
-/** Adds the element's id and class, if they may mark a cookie banner or an advertisement. */
-export function withBoilerplateClass(
-  element: Element,
-  attrs?: [string, string][],
-): [string, string][] | undefined {
-  const names = `${attrOf(element, "id") ?? ""} ${attrOf(element, "class") ?? ""}`;
-  return BOILERPLATE.test(names) ? [...(attrs ?? []), ["class", names.slice(0, 500)]] : attrs;
 }

@@ -62,6 +62,6 @@ export function generatedText(element: Element, pseudo: Pseudo): [string, CSSSty
     (by) => Math.abs(parseFloat(by)) > 100,
   );
   const plain = effects.every((effect) => effect === "none") && style.overflow === "visible" && !shifted;
-  if (!plain || Number(style.opacity) < 0.3) return undefined;
+  if (!plain) return undefined;
   return [quoted.replaceAll(/\\a ?/g, " ").replaceAll(/\\(.)/g, "$1"), style];
 }

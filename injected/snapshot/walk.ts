@@ -7,7 +7,7 @@ import type {
 } from "../../lib/generated/facts.js";
 import { isFieldTag } from "../dom/controls.js";
 import { chunkRange, idOf, type NodeOrRange } from "../dom/ids.js";
-import { watchChanges, watchRoot } from "../dom/mutations.js";
+import { observeMutations, observeRoot } from "../dom/mutations.js";
 import {
   boxOf,
   childNodesOf,
@@ -112,7 +112,7 @@ class Walker {
 
   private children(element: Element, tag: string, scope: Scope): void {
     const shadow = shadowOf(element);
-    if (shadow && this.options.extent.kind === "viewport") watchRoot(shadow);
+    if (shadow && this.options.extent.kind === "viewport") observeRoot(shadow);
     if (shadow && this.options.unrendered) scanHooks.enterRoot?.(shadow);
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
     if (scope.whole && !assigned?.length) {
@@ -305,7 +305,7 @@ class Walker {
       tag: "span",
       display: displayOf(style.display),
       rect: rectOf(box),
-      boxStyle: background ? { background: background } : {},
+      boxStyle: { opacity: Number(style.opacity), ...(background && { background }) },
     });
     this.step("(");
     this.textCount++;
@@ -365,7 +365,7 @@ function documentInfo(): DocumentInfo {
 
 /** Walks the document. With `begin`, changes are watched from now on. */
 export function walk(options: WalkOptions, begin = false): PackedFacts {
-  if (begin) watchChanges();
+  if (begin) observeMutations();
   // A partial walk would not hand over every shadow root again.
   if (options.unrendered && options.extent.kind === "whole") scanHooks.begin?.();
   const info = documentInfo();

@@ -1,10 +1,10 @@
 // Starts or joins a browser, and resolves to a handle on its driver in Rust.
-import pageScript from "followspot:page-script";
 import type { NativeDriver } from "../../native/index.cjs";
 import { callNative } from "./errors.js";
 import { native } from "./native.js";
 import { callbacksOf, checkObject, encodeDriverOptions } from "./options.js";
 import type { ConnectOptions, DriverOptions, FetchDownload, LaunchOptions } from "./options.js";
+import { driverScripts } from "./page-scripts.js";
 
 /** What a driver is built from. */
 export interface Connection {
@@ -24,7 +24,7 @@ async function open(
 ): Promise<Connection> {
   checkObject(options);
   const handle = await callNative(() =>
-    start(encodeDriverOptions(options, !!fetchDownload), pageScript, callbacksOf(options, fetchDownload)),
+    start(encodeDriverOptions(options, !!fetchDownload), driverScripts, callbacksOf(options, fetchDownload)),
   );
   return { handle, options, fetchDownload };
 }

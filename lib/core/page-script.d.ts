@@ -1,5 +1,4 @@
-/** `injected/index.ts`, bundled into one script by the build and by vitest. */
+/** The bundles of `injected/`, made by the build and by vitest. `prompts` and `probe` run in the page's own world. */
 declare module "followspot:page-script" {
-  const source: string;
-  export default source;
+  export const main: string, recorder: string, webFetch: string, prompts: string, probe: string;
 }

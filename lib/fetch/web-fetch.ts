@@ -1,10 +1,10 @@
 // `webFetch`: hands a fetch to Rust, and shapes whatever happens into a result.
-import pageScript from "followspot:page-script";
 import { Driver } from "../core/driver.js";
 import { callNative, fromNative } from "../core/errors.js";
 import type { FetchedPage, FetchSettings } from "../generated/fetch.js";
 import { native } from "../core/native.js";
 import { checkObject, encodeOptions, wellFormed } from "../core/options.js";
+import { fetchScripts } from "../core/page-scripts.js";
 
 /** What a model may choose. */
 export interface WebFetchParams {
@@ -101,7 +101,7 @@ export async function webFetch(params: WebFetchParams, options: FetchOptions = {
     const { url, selector, extractText } = params ?? {};
     const encoded = encodeOptions({ url, selector, extractText }, wellFormed);
     const result = await callNative(
-      (cancel) => native().webFetch(encoded, settings, pageScript, options.driver?.handle, cancel),
+      (cancel) => native().webFetch(encoded, settings, fetchScripts, options.driver?.handle, cancel),
       options.signal,
     );
     const page = JSON.parse(result) as FetchedPage | Problem;

@@ -77,9 +77,9 @@ password?: boolean,
  */
 invalid?: string, options?: Array<SelectOption>, 
 /**
- * Its class names say that it offers suggestions as one types.
+ * An input's `class` attribute.
  */
-suggests?: boolean, };
+class?: string, };
 
 /**
  * Where the pointer can reach an element.
@@ -200,9 +200,13 @@ textIds: boolean,
  */
 unrendered: boolean, 
 /**
- * Also gathers the head's descriptions, and class names that may mark an ad or a cookie banner.
+ * Also gathers the head's descriptions.
  */
 metadata: boolean, 
+/**
+ * Also gathers the id and class of a block, as its `class`, if they match this JavaScript pattern.
+ */
+classPattern: string | null, 
 /**
  * Gathers only the text of unstyled links, spans and code, which are most of what a large page costs.
  */

@@ -9,20 +9,24 @@ walk: [[WalkOptions, boolean], PackedFacts],
 /**
  * With `guard`, the next press is stopped unless it reaches the element.
  */
-hitTest: [[number, boolean], HitTest], hitTestFrame: [[string, Point], HitTest], disarm: [null, null], inputEffects: [null, InputEffects], animationsEnd: [[number], null], 
+hitTest: [[number, boolean], HitTest], hitTestFrame: [[string, Point], HitTest], stopIntercepting: [null, null], 
+/**
+ * `busy_text` is the pattern of a busy indicator's text.
+ */
+inputEffects: [[string], InputEffects], waitForAnimations: [[number, string], null], 
 /**
  * Resolves once there have been more DOM mutations than `seen`.
  */
-nextChange: [[number, number], boolean], 
+nextMutation: [[number, number], boolean], 
 /**
  * Resolves once a frame has been drawn.
  */
-drawn: [null, null], timersLost: [null, null], focus: [[number], boolean], insertHere: [[number, string], boolean], fillHere: [[number, string], boolean], setValue: [[number, string], boolean], caretToEnd: [[number], boolean], choose: [[number, Array<number>], boolean], selection: [null, string], drawListInPage: [null, null], scrollBy: [[boolean, number, number, Point | null, Array<string>], ScrollResult], 
+nextFrame: [null, null], resetTimers: [null, null], focus: [[number], boolean], insertText: [[number, string], boolean], fill: [[number, string], boolean], setValue: [[number, string], boolean], caretToEnd: [[number], boolean], selectOptions: [[number, Array<number>], boolean], selectionText: [null, string], inlineSelectPopup: [null, null], scrollBy: [[boolean, number, number, Point | null, Array<string>], ScrollResult], 
 /**
  * `None` if the node has gone, `false` if it has no box.
  */
-scrollTo: [[number], boolean | null], turnList: [[number, boolean], boolean], mask: [[Array<number>, Array<string>], null], unmask: [null, null], paintedTexts: [null, Array<[number, string]>], invalidSelector: [[Array<string>], string | null], chosenInput: [[boolean], number | null], 
+scrollTo: [[number], boolean | null], scrollVirtualList: [[number, boolean], boolean], mask: [[Array<number>, Array<string>], null], unmask: [null, null], paintedTexts: [null, Array<[number, string]>], invalidSelector: [[Array<string>], string | null], fileChooserInput: [[boolean], number | null], 
 /**
  * Each usable file input's id, and whether it is visible.
  */
-fileInputs: [null, Array<[number, boolean]>], stageFile: [[number, string], null], giveFile: [[number, number, string, string], boolean], saveDocument: [null, boolean], };
+fileInputs: [null, Array<[number, boolean]>], addFileChunk: [[number, string], null], setInputFile: [[number, number, string, string], boolean], downloadDocument: [null, boolean], };

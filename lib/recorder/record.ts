@@ -1,8 +1,8 @@
-import pageScript from "followspot:page-script";
 import { Driver } from "../core/driver.js";
 import { callNative } from "../core/errors.js";
 import type { RunSettings } from "../generated/recorder.js";
 import { native } from "../core/native.js";
+import { driverScripts, recorderScript } from "../core/page-scripts.js";
 import { encode, environment } from "./environment.js";
 import { exportTarget, type OtelOptions } from "./otel.js";
 import { Run, type RunListeners } from "./run.js";
@@ -39,14 +39,14 @@ export async function record(source: RecordSource, options: RecordOptions): Prom
   const isDriver = source instanceof Driver;
   const driver = isDriver
     ? source.handle
-    : await callNative(() => native().watchBrowser(source.cdpUrl, pageScript));
+    : await callNative(() => native().watchBrowser(source.cdpUrl, driverScripts));
   let run: Run | undefined;
   const release = (): unknown => (isDriver ? run && source.runs.delete(run) : driver.close());
   const setup = { otel, release, onFlag, onStep };
   try {
     const wake = (): void => run?.takeNotices();
     const handle = await callNative(() =>
-      native().startRun(driver, encode(settings), environment(), !!onStep, wake),
+      native().startRun(driver, recorderScript, encode(settings), environment(), !!onStep, wake),
     );
     run = new Run(handle, setup);
     if (isDriver) source.runs.add(run);

@@ -30,7 +30,8 @@ const ALLOWED = {
   "injected/action": ACTION,
   "injected/fetch": ACTION,
   "injected/recorder": ACTION,
-  "injected/index.ts": [...ACTION, "injected/fetch", "injected/recorder"],
+  "injected/api.ts": ACTION,
+  "injected/index.ts": [...ACTION, "injected/api.ts"],
 };
 
 /** @param {string} path */

@@ -254,7 +254,7 @@ fn stop_timers(tab: Tab, session: &Session) {
     let cancel = move |session: &Session| {
         for context in &contexts {
             session.post(
-                context.evaluate(&format!("{CANCEL_TIMERS} {}", functions::timers_lost().expression())),
+                context.evaluate(&format!("{CANCEL_TIMERS} {}", functions::reset_timers().expression())),
             );
         }
         ping(session)

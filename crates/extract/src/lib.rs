@@ -11,6 +11,7 @@
 
 mod article;
 mod choose;
+mod cookie_banner;
 mod locate;
 mod markdown;
 mod metadata;
@@ -35,6 +36,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 use url::Url;
 
+pub use cookie_banner::{BANNER_WORDS, BannerCandidate};
 pub use metadata::Metadata;
 use tree::Tree;
 

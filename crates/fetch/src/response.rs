@@ -7,11 +7,11 @@ use followspot_browser::Error;
 use followspot_browser::navigation::NavigationResult;
 use followspot_browser::state::TabId;
 use followspot_browser::tabs::{Observer, TabManager};
+use followspot_cdp::Event;
 use followspot_cdp::protocol::fetch::{
     ContinueRequestParams, ContinueResponseParams, FailRequestParams, HeaderEntry, RequestId,
 };
 use followspot_cdp::protocol::network::ErrorReason;
-use followspot_cdp::{Event, Session};
 use mime::Mime;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -84,13 +84,6 @@ impl ResponseFilter {
 }
 
 impl Observer for ResponseFilter {
-    fn attached(&self, _: TabId, session: &Session) {
-        session.post_raw(
-            "Page.addScriptToEvaluateOnNewDocument",
-            serde_json::json!({ "source": include_str!("probe.js") }),
-        );
-    }
-
     fn event(&self, tab: Option<TabId>, event: &Event) {
         let paused = (event.method == "Fetch.requestPaused").then(|| event.parse::<Paused>()).flatten();
         let Some((paused, manager)) = paused.zip(self.manager.upgrade()) else { return };
@@ -120,7 +113,7 @@ impl Observer for ResponseFilter {
                 });
             }
             Verdict::Pass | Verdict::Show | Verdict::Text(_) => {
-                session.post(ContinueRequestParams::new(request_id))
+                session.post(ContinueRequestParams::new(request_id));
             }
             Verdict::Refuse(_) => session.post(FailRequestParams::new(request_id, ErrorReason::Aborted)),
         }

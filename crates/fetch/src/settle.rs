@@ -13,6 +13,7 @@ use followspot_browser::state::{Frame, Navigation, NavigationFailure};
 use followspot_browser::tabs::Tab;
 use followspot_browser::{Error, Result};
 use followspot_cdp::protocol::runtime::EvaluateParams;
+use followspot_extract::BANNER_WORDS;
 use followspot_page::facts::WalkOptions;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
@@ -140,13 +141,18 @@ async fn take_sample(tab: Tab<'_>, privacy: &Privacy, request: &FetchRequest) ->
     let context = tab.script_context().await?;
     let earlier = probe(tab)?;
     // Awaited before the walk, during which the watchdog would not notice a hung page.
-    let (signs, metadata) = context.call(functions::before_reading()).await?;
+    let (signals, metadata, candidates) = context.call(functions::prepare_snapshot(&BANNER_WORDS)).await?;
+    let banners: Vec<_> =
+        candidates.iter().filter(|found| found.is_cookie_banner()).map(|found| found.id).collect();
+    if !banners.is_empty() {
+        context.post(functions::hide_banners(&banners));
+    }
     // Mutations are observed while the walk's facts are on their way.
     let observing = async {
-        if !signs.scripted {
+        if !signals.scripted {
             return Ok(None);
         }
-        let is_quiet = context.call(functions::stays_still()).await?;
+        let is_quiet = context.call(functions::stays_unchanged()).await?;
         Ok(Some((is_quiet, probe(tab)?.await?)))
     };
     let extracting = async {
@@ -158,11 +164,11 @@ async fn take_sample(tab: Tab<'_>, privacy: &Privacy, request: &FetchRequest) ->
     };
     let (((state, extraction), url, is_parsing), observed) = tokio::try_join!(biased; extracting, observing)?;
     let (mut work, mut observes_scrolling) = earlier.await?;
-    work.requests |= signs.unstyled;
-    work.loading |= signs.leaving || is_parsing;
+    work.requests |= signals.unstyled;
+    work.loading |= signals.leaving || is_parsing;
 
     if let Some((is_quiet, (later, scrolling))) = observed {
-        work = PendingWork { scripted: true, mutating: !is_quiet || !signs.loaded, ..work.or(later) };
+        work = PendingWork { scripted: true, mutating: !is_quiet || !signals.loaded, ..work.or(later) };
         observes_scrolling = scrolling;
     }
     let level = ContentLevel::of(state, request.selector().is_some());

@@ -93,7 +93,7 @@ impl FetchTab {
             let tab = Self::open(&wanted, &browser, None, scripts).await?;
             if SPARE.lock().as_ref().is_some_and(|(_, opening)| opening.id() == tokio::task::id()) {
                 for context in tab.manager.script_contexts(|_| true) {
-                    context.post(functions::rehearse(&snapshot_options(None).walk));
+                    context.post(functions::warm_up(&snapshot_options(None).walk));
                 }
             }
             Ok(tab)

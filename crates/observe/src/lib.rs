@@ -18,7 +18,7 @@ mod typing;
 use std::sync::Arc;
 use std::time::Duration;
 
-use followspot_browser::script::functions::disarm;
+use followspot_browser::script::functions::stop_intercepting;
 use followspot_browser::state::{State, TabId};
 use followspot_browser::tabs::Observer;
 use followspot_cdp::{Event, Session};
@@ -80,11 +80,11 @@ impl Features {
 }
 
 impl DriverObserver {
-    /// Starts with the pages that are open. It must be called on the runtime.
-    pub fn start(driver: Arc<Driver>, sink: Arc<dyn EventSink>) -> Arc<Self> {
+    /// Starts with the pages that are open. `bundle` is that of `injected/recorder`. It must be called on the runtime.
+    pub fn start(driver: Arc<Driver>, sink: Arc<dyn EventSink>, bundle: String) -> Arc<Self> {
         let secrets = driver.privacy.secrets.values().map(str::to_owned).collect();
         sink.reserve(None).fill(Location::default(), Activity::Secrets(secrets));
-        let (timeline, script) = (Timeline::new(driver.clone(), sink), RecorderScript::new());
+        let (timeline, script) = (Timeline::new(driver.clone(), sink), RecorderScript::new(bundle));
         let (scans, network, has_tabs, stopped) = Default::default();
         let features = Mutex::new(Features { timeline, script, scans, network, has_tabs, stopped });
         let observer = Arc::new(Self { driver, features });
@@ -108,7 +108,10 @@ impl DriverObserver {
         let manager = &self.driver.tabs;
         if manager.passive {
             // What another client did may still be on its way over our connection.
-            let replies = manager.script_contexts(|_| true).into_iter().map(|context| context.call(disarm()));
+            let replies = manager
+                .script_contexts(|_| true)
+                .into_iter()
+                .map(|context| context.call(stop_intercepting()));
             let _ = timeout(REPLY_TIMEOUT, join_all(replies)).await;
         }
         let tasks = {

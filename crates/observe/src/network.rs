@@ -98,7 +98,6 @@ impl Network {
 
     pub fn on_event(&mut self, timeline: &Timeline, tab: TabId, name: &str, event: &Event) -> Option<()> {
         let params = || event.parse::<Params>();
-
         match name {
             "requestWillBeSent" => self.on_request(timeline, tab, event.session, params()?),
             "responseReceived" | "loadingFailed" if !self.pending.is_empty() => {
@@ -117,17 +116,12 @@ impl Network {
                     self.sockets.clear();
                 }
                 self.sockets.insert(request_id, (url.clone(), location.clone()));
-                publish_socket(
-                    timeline,
-                    location,
-                    NetworkRequest { method: "GET".to_owned(), url, ..NetworkRequest::default() },
-                )
+                publish_socket(timeline, location, socket_request("GET", url))
             }
             "webSocketFrameSent" => {
                 let Params { request_id, response: frame, .. } = params()?;
                 let (url, location) = self.sockets.get(&request_id)?.clone();
-                let mut request =
-                    NetworkRequest { method: "SEND".to_owned(), url, ..NetworkRequest::default() };
+                let mut request = socket_request("SEND", url);
                 set_body(&mut request, frame.payload_data, frame.opcode != 1);
                 publish_socket(timeline, location, request)
             }
@@ -209,15 +203,17 @@ fn set_body(request: &mut NetworkRequest, data: String, is_base64: bool) {
 fn request_location(timeline: &Timeline, tab: TabId, session: &str, frame: Option<&str>) -> Location {
     let mut location = timeline.location(tab, frame);
     let state = timeline.driver.tabs.state();
+    let worker = state.workers().get(session);
+    location.frames.extend(worker.map(|worker| worker.url.trim_start_matches("blob:").to_owned()));
     location
-        .frames
-        .extend(state.workers().get(session).map(|worker| worker.url.trim_start_matches("blob:").to_owned()));
-    location
+}
+
+fn socket_request(method: &str, url: String) -> NetworkRequest {
+    NetworkRequest { method: method.to_owned(), url, resource_type: "websocket", ..NetworkRequest::default() }
 }
 
 fn publish_socket(timeline: &Timeline, location: Location, request: NetworkRequest) -> Option<()> {
     let weight = request.url.len() + request.body.as_ref().map_or(0, String::len);
-    let request = NetworkRequest { resource_type: "websocket", ..request };
     timeline.try_reserve(weight)?.fill(location, Activity::Requested(request));
     Some(())
 }

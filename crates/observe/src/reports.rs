@@ -16,7 +16,7 @@ use crate::typing::TypingStep;
 
 #[derive(Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]
-#[ts(export, export_to = "watch.ts")]
+#[ts(export, export_to = "observe.ts")]
 enum PageReport {
     Clicked {
         target: ElementInfo,
@@ -90,8 +90,7 @@ pub fn on_report(
             }
             let private = field.is_private(&timeline.driver.privacy);
             // An option of a select is the page's own text.
-            let value =
-                if private || field.hints.input_type != "select" { field.value } else { String::new() };
+            let value = if private || &*field.element.tag != "select" { field.value } else { String::new() };
             timeline.typing.as_mut()?.edit(value, &inserted, private);
         }
         PageReport::Submitted { selector, method, action, fields } => {

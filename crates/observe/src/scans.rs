@@ -23,7 +23,7 @@ use serde::Deserialize;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::frames::FrameSelectors;
-use crate::functions::scanned;
+use crate::functions::mark_scanned;
 use crate::script::{RecorderScript, scan_options};
 use crate::timeline::Timeline;
 
@@ -196,7 +196,7 @@ impl Scans {
         let is_top = timeline.driver.tabs.state().tab(tab)?.target == frame;
         match name {
             "frameNavigated" if is_top => {
-                self.on_commit(timeline, tab, params.r#type == "BackForwardCacheRestore")
+                self.on_commit(timeline, tab, params.r#type == "BackForwardCacheRestore");
             }
             "navigatedWithinDocument" if is_top => {
                 let mut page = self.document(tab).filter(|page| page.url != params.url)?;
@@ -225,9 +225,8 @@ impl Scans {
             }
             "downloadWillBegin" => {
                 let (url, name) = (params.url, params.suggested_filename);
-                timeline
-                    .try_reserve(url.len())?
-                    .fill(timeline.location(tab, Some(&frame)), Activity::Downloaded { url, name });
+                let reservation = timeline.try_reserve(url.len())?;
+                reservation.fill(timeline.location(tab, Some(&frame)), Activity::Downloaded { url, name });
             }
             "targetCrashed" => fail(timeline, tab, "The page crashed."),
             _ => {}
@@ -312,7 +311,7 @@ impl Scans {
             }
             let edited = page.edited;
             tokio::task::spawn_blocking(move || {
-                publish(&driver, reservation, location, reason, walked, edited)
+                publish(&driver, reservation, location, reason, walked, edited);
             });
         });
         Some(())
@@ -345,7 +344,7 @@ async fn walk(manager: &TabManager, selectors: &FrameSelectors, tab: TabId, comm
     let options =
         SnapshotOptions { walk: scan_options(manager), discover: true, ..SnapshotOptions::default() };
     let page = snapshot::walk(manager, tab, &options).await.ok()?;
-    top.post(scanned());
+    top.post(mark_scanned());
     if page.documents.len() > 1 {
         selectors.refresh(tab).await;
     }

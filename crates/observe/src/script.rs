@@ -1,4 +1,4 @@
-//! Starts the page script's recording in every document, and stops it again.
+//! Adds the recorder's script to every document, and removes it again.
 
 use std::collections::HashMap;
 
@@ -12,31 +12,41 @@ use followspot_cdp::protocol::page::{
 use followspot_cdp::protocol::runtime::{AddBindingParams, RemoveBindingParams};
 use followspot_cdp::{Pending, Session};
 use followspot_page::facts::WalkOptions;
+use followspot_page::words::boilerplate_pattern;
 
 use crate::functions;
 
 pub struct RecorderScript {
     /// The name of the function by which the page script reports.
     pub binding: String,
+    bundle: String,
     /// By session.
     scripts: HashMap<String, Pending<AddedScript>>,
 }
 
 pub fn scan_options(manager: &TabManager) -> WalkOptions {
-    let masks = manager.settings.masks().to_vec();
-    WalkOptions { unrendered: true, metadata: true, flatten_inlines: true, masks, ..WalkOptions::default() }
+    let (masks, class_pattern) = (manager.settings.masks().to_vec(), Some(boilerplate_pattern()));
+    WalkOptions {
+        unrendered: true,
+        metadata: true,
+        flatten_inlines: true,
+        masks,
+        class_pattern,
+        ..WalkOptions::default()
+    }
 }
 
 impl RecorderScript {
-    pub fn new() -> Self {
+    pub fn new(bundle: String) -> Self {
         Self {
             binding: format!("followspotReport{:08x}", getrandom::u32().unwrap_or_default()),
+            bundle,
             scripts: HashMap::new(),
         }
     }
 
     pub fn start_call(&self, manager: &TabManager) -> PageCall<()> {
-        functions::watch(&self.binding, &scan_options(manager))
+        functions::start_recording(&self.binding, &scan_options(manager))
     }
 
     pub fn add(&mut self, manager: &TabManager, session: &Session) {
@@ -45,7 +55,7 @@ impl RecorderScript {
             name: self.binding.clone(),
             execution_context_name: world_name.clone(),
         });
-        let script = AddScript::new(self.start_call(manager).expression());
+        let script = AddScript::new(format!("{};{}", self.bundle, self.start_call(manager).expression()));
         let added = session.send(AddScript { world_name, run_immediately: Some(true), ..script });
         self.scripts.insert(session.id().to_owned(), added);
     }
@@ -63,7 +73,7 @@ impl RecorderScript {
             });
         }
         for context in manager.script_contexts(|_| true) {
-            context.post(functions::unwatch(&self.binding));
+            context.post(functions::stop_recording(&self.binding));
         }
     }
 }

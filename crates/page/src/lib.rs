@@ -10,6 +10,7 @@
 //! 5. [`views`]: a read, `find`, change reports and the checks that actions make.
 //!
 //! [`input`] stands apart. It holds what the page script reports about a click, a scroll or typing.
+//! So does [`words`], which lists the words that mark cookie banners, advertisements and busy indicators.
 //!
 //! Chromium's accessibility tree was turned down: it takes ten times as long to fetch, and knows
 //! nothing of text that is hidden by colour or position.
@@ -21,3 +22,4 @@ pub mod refs;
 pub mod snapshot;
 pub mod views;
 pub mod visibility;
+pub mod words;

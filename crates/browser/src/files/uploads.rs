@@ -132,7 +132,7 @@ impl FileInput {
         let chooser = tab.get(|tab| tab.input.file_chooser).ok()??;
         let context = tab.manager.script_context_of(chooser.document)?;
         NodeDiscovery(&context).adopt(vec![(chooser.node, NodeRole::FileChooser)]).await;
-        let id = context.call(functions::chosen_input(chooser.served)).await.ok()??;
+        let id = context.call(functions::file_chooser_input(chooser.served)).await.ok()??;
         Some(Self { context, id })
     }
 
@@ -140,7 +140,7 @@ impl FileInput {
     pub async fn stage(&self, payload: &Payload) -> Result<()> {
         let chunks = payload.base64.as_bytes().chunks(CHUNK_CHARS).enumerate();
         let send = |(index, chunk)| {
-            self.context.call(functions::stage_file(index, str::from_utf8(chunk).unwrap_or_default()))
+            self.context.call(functions::add_file_chunk(index, str::from_utf8(chunk).unwrap_or_default()))
         };
         try_join_all(chunks.map(send)).await.map(drop)
     }
@@ -150,7 +150,7 @@ impl FileInput {
         let chunks = payload.base64.len().div_ceil(CHUNK_CHARS);
         let filled = self
             .context
-            .call(functions::give_file(self.id, chunks, &payload.name, &payload.mime_type))
+            .call(functions::set_input_file(self.id, chunks, &payload.name, &payload.mime_type))
             .await?;
         tab.update(|tab| tab.input.file_chooser.iter_mut().for_each(|chooser| chooser.served |= filled));
         Ok(filled)

@@ -147,7 +147,7 @@ impl<'a> NodeDiscovery<'a> {
                 additional_parameters: Some(json!({ "maxNodeDepth": 0, "includeShadowTree": "none" })),
                 ..SerializationOptions::new(SerializationOptionsSerialization::Deep)
             }),
-            ..self.0.function("() => followspot.takeSuspects()", Vec::new())
+            ..self.0.function("() => followspot.takeCandidates()", Vec::new())
         });
         // Lets the page collect the nodes that the protocol has handled.
         self.0.session.post(ReleaseObjectGroupParams::new(GROUP));
@@ -194,7 +194,7 @@ impl<'a> NodeDiscovery<'a> {
             }
         }
         arguments[0].value = Some(roles.into());
-        self.0.session.post(self.0.function("(...all) => followspot.adopt(...all)", arguments));
+        self.0.session.post(self.0.function("(...all) => followspot.registerNodes(...all)", arguments));
     }
 }
 

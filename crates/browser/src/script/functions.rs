@@ -1,4 +1,4 @@
-//! The functions of the page script, with their types. `injected/index.ts` implements them.
+//! The functions of the page script, with their types. `injected/api.ts` exports them.
 
 use followspot_page::facts::{Facts, PackedFacts, WalkOptions};
 use followspot_page::input::{HitTest, InputEffects, Point, ScrollResult};
@@ -35,36 +35,37 @@ page_functions! {
     /// With `guard`, the next press is stopped unless it reaches the element.
     fn hit_test(id: u32, guard: bool) -> HitTest;
     fn hit_test_frame(frame: &'a str, point: Point) -> HitTest;
-    fn disarm() -> ();
-    fn input_effects() -> InputEffects;
-    fn animations_end(timeout_ms: u32) -> ();
+    fn stop_intercepting() -> ();
+    /// `busy_text` is the pattern of a busy indicator's text.
+    fn input_effects(busy_text: &'a str) -> InputEffects;
+    fn wait_for_animations(timeout_ms: u32, busy_text: &'a str) -> ();
     /// Resolves once there have been more DOM mutations than `seen`.
-    fn next_change(timeout_ms: u32, seen: u32) -> bool;
+    fn next_mutation(timeout_ms: u32, seen: u32) -> bool;
     /// Resolves once a frame has been drawn.
-    fn drawn() -> ();
-    fn timers_lost() -> ();
+    fn next_frame() -> ();
+    fn reset_timers() -> ();
     fn focus(id: u32) -> bool;
-    fn insert_here(id: u32, text: &'a str) -> bool;
-    fn fill_here(id: u32, text: &'a str) -> bool;
+    fn insert_text(id: u32, text: &'a str) -> bool;
+    fn fill(id: u32, text: &'a str) -> bool;
     fn set_value(id: u32, value: &'a str) -> bool;
     fn caret_to_end(id: u32) -> bool;
-    fn choose(id: u32, indexes: &'a [u32]) -> bool;
-    fn selection() -> String;
-    fn draw_list_in_page() -> ();
-    fn scroll_by(across: bool, sign: f64, amount: f64, pointer: Option<Point>, tried: &'a [String]) -> ScrollResult;
+    fn select_options(id: u32, indexes: &'a [u32]) -> bool;
+    fn selection_text() -> String;
+    fn inline_select_popup() -> ();
+    fn scroll_by(horizontal: bool, sign: f64, amount: f64, pointer: Option<Point>, tried: &'a [String]) -> ScrollResult;
     /// `None` if the node has gone, `false` if it has no box.
     fn scroll_to(id: u32) -> Option<bool>;
-    fn turn_list(option: u32, restart: bool) -> bool;
+    fn scroll_virtual_list(option: u32, restart: bool) -> bool;
     fn mask(ids: &'a [u32], selectors: &'a [String]) -> ();
     fn unmask() -> ();
     fn painted_texts() -> Vec<(u32, String)>;
     fn invalid_selector(selectors: &'a [String]) -> Option<String>;
-    fn chosen_input(must_be_in_page: bool) -> Option<u32>;
+    fn file_chooser_input(must_be_in_page: bool) -> Option<u32>;
     /// Each usable file input's id, and whether it is visible.
     fn file_inputs() -> Vec<(u32, bool)>;
-    fn stage_file(index: usize, base64: &'a str) -> ();
-    fn give_file(id: u32, chunks: usize, name: &'a str, mime_type: &'a str) -> bool;
-    fn save_document() -> bool;
+    fn add_file_chunk(index: usize, base64: &'a str) -> ();
+    fn set_input_file(id: u32, chunks: usize, name: &'a str, mime_type: &'a str) -> bool;
+    fn download_document() -> bool;
 }
 
 /// [`walk`], decoded by the faster parser of [`Facts`].

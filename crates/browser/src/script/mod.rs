@@ -17,9 +17,3 @@ pub struct PageScripts {
     /// Runs in the page's own world, unless the browser is only observed.
     pub main_world: Arc<str>,
 }
-
-impl PageScripts {
-    pub fn new(isolated: &str) -> Self {
-        Self { isolated: isolated.into(), main_world: include_str!("../prompts.js").into() }
-    }
-}

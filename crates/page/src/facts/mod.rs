@@ -30,8 +30,10 @@ pub struct WalkOptions {
     pub text_ids: bool,
     /// Also gathers comments and what is not rendered.
     pub unrendered: bool,
-    /// Also gathers the head's descriptions, and class names that may mark an ad or a cookie banner.
+    /// Also gathers the head's descriptions.
     pub metadata: bool,
+    /// Also gathers the id and class of a block, as its `class`, if they match this JavaScript pattern.
+    pub class_pattern: Option<String>,
     /// Gathers only the text of unstyled links, spans and code, which are most of what a large page costs.
     pub flatten_inlines: bool,
     /// Gathers every element with its box, `id`, `class` and absolute URLs, and whether text is italic.
@@ -248,8 +250,16 @@ pub struct Field {
     /// The browser's validation message, once the user would see it.
     pub invalid: Option<String>,
     pub options: Option<Vec<SelectOption>>,
-    /// Its class names say that it offers suggestions as one types.
-    pub suggests: Option<bool>,
+    /// An input's `class` attribute.
+    pub class: Option<Box<str>>,
+}
+
+impl Field {
+    /// Whether its class says that it offers suggestions as one types.
+    pub fn offers_suggestions(&self) -> bool {
+        let class = self.class.as_deref().unwrap_or_default().to_ascii_lowercase();
+        crate::words::SUGGESTIONS.iter().any(|word| class.contains(word))
+    }
 }
 
 /// An option of a native select.

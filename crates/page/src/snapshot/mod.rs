@@ -15,7 +15,6 @@ use std::sync::{Arc, OnceLock};
 
 use followspot_redact::{Literals, is_card_number};
 use followspot_text::{injection, unicode};
-use url::Url;
 
 use crate::facts::{Display, ElementFlags, Field, Text};
 pub use control::{Control, ControlState, ControlValue, Identity, value_format};
@@ -146,43 +145,30 @@ impl Snapshot {
 
     pub fn field(&self, index: usize) -> Option<FieldValue> {
         let element = self.page.element(index)?;
-        let (input_type, value) = match &element.field {
+        let value = match &element.field {
             Some(field)
                 if matches!(&*field.kind, "button" | "submit" | "reset" | "image" | "checkbox" | "radio") =>
             {
                 return None;
             }
-            Some(field) if field.password.is_some() => ("password", field.value.clone()),
-            Some(field) => (&*field.kind, field.value.clone()),
-            None if element.is(ElementFlags::EDITABLE) => {
-                (&*element.tag, self.raw_text(self.page.subtree(index), |_| true))
-            }
+            Some(field) => field.value.clone(),
+            None if element.is(ElementFlags::EDITABLE) => self.raw_text(self.page.subtree(index), |_| true),
             None => return None,
         };
-        let mut name = element.labels().iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join(" ");
-        if name.is_empty() {
-            name = element.attr("aria-label").map_or_else(|| self.caption(index), str::to_owned);
-        }
-        let host = Url::parse(&self.page.document_of(index).info.url).ok();
-        let hints = FieldHints {
-            role: self.role(index).unwrap_or("textbox").to_owned(),
-            name,
-            input_type: input_type.to_owned(),
-            autocomplete: element.attr("autocomplete").unwrap_or_default().to_owned(),
-            attributes: (["name", "id", "aria-label", "placeholder"].into_iter())
-                .filter_map(|name| Some(element.attr(name)?.to_owned()))
-                .collect(),
-            host: host.as_ref().and_then(Url::host_str).unwrap_or_default().to_owned(),
-        };
+        let url = &self.page.document_of(index).info.url;
+        let hints = FieldHints::new(element, self.role(index), url, || self.preceding_text(index));
         Some(FieldValue { index, hints, value })
     }
 
     /// The short text just before a field, which is its label to a person though not in the markup.
     pub(crate) fn caption(&self, index: usize) -> String {
+        privacy::caption(self.preceding_text(index)).to_owned()
+    }
+
+    fn preceding_text(&self, index: usize) -> &str {
         let before = (index.saturating_sub(8)..index).rev().take_while(|&at| self.role(at).is_none());
         let mut shown = before.filter(|&at| self.stats[at].shows && !self.private[at]);
-        let text = shown.find_map(|at| self.page.text(at)).map(str::trim);
-        text.filter(|text| text.chars().count() <= 40).unwrap_or_default().to_owned()
+        shown.find_map(|at| self.page.text(at)).unwrap_or_default()
     }
 
     /// Whether a field's value is drawn so that it can be read.

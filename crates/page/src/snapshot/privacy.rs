@@ -8,6 +8,9 @@ use followspot_policy::is_within;
 use followspot_text::words;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use url::Url;
+
+use crate::facts::Element;
 
 static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| {
     let lines = include_str!("private_terms.txt").lines().filter(|line| !line.starts_with('#'));
@@ -19,6 +22,7 @@ static SEARCH: LazyLock<AhoCorasick> =
 
 /// A label's first words say what its field is for.
 const MAX_WORDS: usize = 200;
+const MAX_CAPTION_CHARS: usize = 40;
 const PAYMENT_HOSTS: &str = "stripe.com paypal.com braintreegateway.com adyen.com checkout.com razorpay.com \
     paytm.com payu.com squareup.com squarecdn.com worldpay.com cybersource.com klarna.com mollie.com \
     recurly.com bluesnap.com payu.in authorize.net";
@@ -84,7 +88,40 @@ impl Evidence {
     }
 }
 
+/// The text before a field, if it is short enough to be its label.
+pub(super) fn caption(preceding_text: &str) -> &str {
+    Some(preceding_text.trim()).filter(|text| text.chars().count() <= MAX_CAPTION_CHARS).unwrap_or_default()
+}
+
 impl FieldHints {
+    /// Of a field in a document at `url`. The text before it is asked for only if it has no label.
+    pub fn new<'a>(
+        element: &Element,
+        role: Option<&str>,
+        url: &str,
+        preceding_text: impl FnOnce() -> &'a str,
+    ) -> Self {
+        let mut name = element.labels().iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join(" ");
+        if name.is_empty() {
+            element.attr("aria-label").unwrap_or_else(|| caption(preceding_text())).clone_into(&mut name);
+        }
+        let input_type = match &element.field {
+            Some(field) if field.password.is_some() => "password",
+            Some(field) => &field.kind,
+            None => &element.tag,
+        };
+        let attributes =
+            ["name", "id", "aria-label", "placeholder"].into_iter().filter_map(|name| element.attr(name));
+        Self {
+            role: role.unwrap_or("textbox").to_owned(),
+            name,
+            input_type: input_type.to_owned(),
+            autocomplete: element.attr("autocomplete").unwrap_or_default().to_owned(),
+            attributes: attributes.map(str::to_owned).collect(),
+            host: Url::parse(url).ok().and_then(|url| Some(url.host_str()?.to_owned())).unwrap_or_default(),
+        }
+    }
+
     pub fn is_private(&self) -> bool {
         let autocomplete = self.autocomplete.to_ascii_lowercase();
         let declared = autocomplete.split_whitespace().any(|token| {

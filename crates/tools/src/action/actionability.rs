@@ -45,7 +45,7 @@ struct PressGuard(Option<Arc<ScriptContext>>);
 
 impl Drop for PressGuard {
     fn drop(&mut self) {
-        self.0.iter().for_each(|context| context.post(functions::disarm()));
+        self.0.iter().for_each(|context| context.post(functions::stop_intercepting()));
     }
 }
 

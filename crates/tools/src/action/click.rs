@@ -54,7 +54,7 @@ pub async fn click_element(
         match lost {
             _ if settled.press_result == PressResult::Intercepted => call.set_input_sent(sent_before),
             // A page that has not drawn its first frame drops input, and an icon can shrink under it.
-            0 if is_lost => element.context.call(functions::drawn()).await?,
+            0 if is_lost => element.context.call(functions::next_frame()).await?,
             // Nothing announces the HTTP login prompt, which swallows input, and intercepting every
             // request to answer it would slow them all. Stopping its request closes it.
             1 if is_lost => _ = element.tab.session()?.send(StopLoadingParams {}).await?,

@@ -19,6 +19,7 @@ use followspot_page::facts::Extent;
 use followspot_page::input::{InputEffects, PressResult};
 use followspot_page::snapshot::{NodeId, Snapshot};
 use followspot_page::views::{ViewportOutline, display_url};
+use followspot_page::words::BUSY_TEXT;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::describe_page;
@@ -154,7 +155,7 @@ impl<'a> Action<'a> {
     async fn observe(&self) -> Result<Option<(InputEffects, Option<Snapshot>)>> {
         let in_top = self.tab.top(|top| top.id == self.context.frame).unwrap_or(false);
         let both = || async {
-            let effects = self.context.call(functions::input_effects().deferred(true));
+            let effects = self.context.call(functions::input_effects(BUSY_TEXT).deferred(true));
             let effects = async { Ok::<_, Error>(effects.await?) };
             let is_wanted = self.call.reveals || self.checked.is_some();
             let snapshot = async {
@@ -254,7 +255,7 @@ impl<'a> Action<'a> {
                 continue;
             }
             if in_time && effects.animating && after.is_some() && !std::mem::replace(&mut animated, true) {
-                self.wait_in_page(functions::animations_end(ANIMATION_TIMEOUT_MS)).await;
+                self.wait_in_page(functions::wait_for_animations(ANIMATION_TIMEOUT_MS, BUSY_TEXT)).await;
                 continue;
             }
             if effects.added_elements && self.call.reveals {
@@ -274,7 +275,7 @@ impl<'a> Action<'a> {
             {
                 return Ok(Settled { press_result, is_inert, after, changes });
             }
-            self.wait_in_page(functions::next_change(left.subsec_millis() + 1, effects.mutations)).await;
+            self.wait_in_page(functions::next_mutation(left.subsec_millis() + 1, effects.mutations)).await;
         }
         self.finish_navigation().await
     }

@@ -158,7 +158,7 @@ async fn save_document(call: &Call<'_>, tab: Tab<'_>) -> Result<()> {
     });
     let newest = || call.driver.downloads.transfers().pop().map(|transfer| transfer.file.id);
     let before = newest();
-    if is_file? && tab.script_context().await?.call(functions::save_document()).await? {
+    if is_file? && tab.script_context().await?.call(functions::download_document()).await? {
         tab.manager.wait_for(|_| newest() != before).await;
     }
     Ok(())

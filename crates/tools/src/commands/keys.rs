@@ -28,7 +28,7 @@ fn focus_change(call: &Call, before: &Snapshot, after: Option<&Snapshot>) -> Key
 
 async fn selection(call: &Call<'_>, after: Option<&Snapshot>) -> Option<KeyEffect> {
     let field = call.element_at(after?, after?.focused()?).ok()?;
-    let text = selected_text(after?, &field.context.call(functions::selection()).await.ok()?)?;
+    let text = selected_text(after?, &field.context.call(functions::selection_text()).await.ok()?)?;
     Some(KeyEffect::Selected(shorten(&text, MAX_SELECTED_CHARS).into_owned()))
 }
 

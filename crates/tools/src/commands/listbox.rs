@@ -153,7 +153,7 @@ impl<'a> Listbox<'a> {
     async fn scroll(&self, viewport: &Snapshot, items: &[Item], restart: bool) -> Result<bool> {
         let Some(item) = items.get(items.len() / 2) else { return Ok(false) };
         let option = self.call.element_at(viewport, item.index)?;
-        Ok(option.context.call(functions::turn_list(option.node.id, restart)).await?)
+        Ok(option.context.call(functions::scroll_virtual_list(option.node.id, restart)).await?)
     }
 
     /// Makes the option show: by opening the list, then by filtering or scrolling it.

@@ -45,7 +45,7 @@ impl<'a> PointerAction<'a> {
         }
         // The browser finds the frame under a point from the last picture that it drew.
         if tab.manager.state().frames_in(tab.id).count() > 1 {
-            tab.script_context().await?.call(functions::drawn()).await?;
+            tab.script_context().await?.call(functions::next_frame()).await?;
         }
         tab.update(|tab| tab.input.pointer = points.last().copied());
         let mut keyboard = Keyboard::new(tab.session()?);
@@ -68,7 +68,7 @@ impl<'a> PointerAction<'a> {
         for context in
             documents.into_iter().filter_map(|document| self.tab.manager.script_context_of(document))
         {
-            let _ = context.call(functions::draw_list_in_page()).await;
+            let _ = context.call(functions::inline_select_popup()).await;
         }
         Ok(())
     }
@@ -111,7 +111,7 @@ pub async fn wheel_at(
     pointer.mouse.move_to(point);
     pointer.action.deliver(pointer.mouse.wheel(across, down)).await?;
     // The compositor scrolls, and the page hears of it with the next frame.
-    let _ = pointer.tab.script_context().await?.call(functions::drawn()).await;
+    let _ = pointer.tab.script_context().await?.call(functions::next_frame()).await;
     pointer.finish().await.map(drop)
 }
 

@@ -122,7 +122,7 @@ pub async fn wait_for(call: &Call<'_>, text: &str, timeout_ms: u32) -> Result<Ou
         }
         let next = async {
             if let Ok(context) = tab.script_context().await {
-                let _ = context.call(functions::next_change(POLL_INTERVAL_MS, 0)).await;
+                let _ = context.call(functions::next_mutation(POLL_INTERVAL_MS, 0)).await;
             }
             sleep(MIN_INTERVAL).await;
             call.snapshot_when_loaded(tab, &options).await

@@ -70,7 +70,7 @@ async fn mask(call: &Call<'_>, snapshot: &Snapshot) -> Result<Masks> {
             .await?;
         // A frame in another process draws in its own time, not the capture's.
         for _ in (0..2).filter(|_| page.documents.first().is_some_and(|top| top.id != context.document)) {
-            context.call(functions::drawn()).await?;
+            context.call(functions::next_frame()).await?;
         }
         Ok::<_, Error>(())
     });

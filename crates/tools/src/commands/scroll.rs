@@ -38,7 +38,7 @@ async fn scroll_pane(
         (vec![(tab.script_context().await?, tab.get(|tab| tab.input.pointer)?)], Vec::new());
     while let Some((context, pointer)) = path.last().cloned().filter(|_| tried.len() < MAX_FRAMES_TRIED) {
         let scrolled = context.call(functions::scroll_by(across, sign, amount, pointer, &tried));
-        let drawn = context.call(functions::drawn());
+        let drawn = context.call(functions::next_frame());
         match scrolled.await? {
             ScrollResult::Moved { by, position, range, pane } => {
                 let area = match pane.map(|id| NodeId { document: context.document, id }) {
@@ -73,7 +73,7 @@ pub async fn scroll(call: &Call<'_>, direction: Direction, amount: f64) -> Resul
     let distance = sign * if amount > 0.0 { amount } else { middle.y };
     let (x, y) = if across { (distance, 0.0) } else { (0.0, distance) };
     action.deliver(Mouse::new(tab.session()?, pointer, 0).wheel(x, y)).await?;
-    let _ = tab.script_context().await?.call(functions::drawn()).await;
+    let _ = tab.script_context().await?.call(functions::next_frame()).await;
     let changes = action.finish().await?.changes;
     Ok(call.outcome(
         if changes.is_empty() { Summary::AtScrollEnd(direction) } else { Summary::Wheeled(direction) },
@@ -87,7 +87,7 @@ pub async fn scroll_to(call: &Call<'_>, target: &str) -> Result<Output> {
     action.idle_wait = Duration::ZERO;
     let (scrolled, drawn) = (
         element.context.call(functions::scroll_to(element.node.id)),
-        element.context.call(functions::drawn()),
+        element.context.call(functions::next_frame()),
     );
     match scrolled.await {
         Ok(Some(true)) => drop(drawn.await),

@@ -36,7 +36,7 @@ async fn select_native(
     let mut action =
         Action::begin(call, element.tab, element.context.clone(), &ready.snapshot, Some(element.node));
     action.idle_wait = Duration::ZERO;
-    let chosen = element.context.call(functions::choose(element.node.id, &indexes));
+    let chosen = element.context.call(functions::select_options(element.node.id, &indexes));
     let settled = action.finish().await?;
     if matches!(chosen.now_or_never(), Some(Ok(false))) {
         return Err(Error::StaleRef(element.name));

@@ -49,7 +49,7 @@ fn suggests(snapshot: &Snapshot, index: usize) -> bool {
         element.attr("aria-autocomplete").is_some_and(|kind| kind != "none") && element.field.is_some();
     snapshot.role(index) == Some("combobox")
         || declared
-        || element.field.as_ref().is_some_and(|field| field.suggests.is_some())
+        || element.field.as_ref().is_some_and(|field| field.offers_suggestions())
 }
 
 /// One `type` call, from the moment that its field is known.
@@ -113,7 +113,7 @@ impl<'a> Typing<'a> {
     async fn send(&self, action: &Action<'_>, keystrokes: usize) -> Result<()> {
         if self.secret {
             let taken: bool =
-                self.field.context.call(functions::insert_here(self.field.node.id, &self.text)).await?;
+                self.field.context.call(functions::insert_text(self.field.node.id, &self.text)).await?;
             return if taken { Ok(()) } else { Err(self.refuse(ElementProblem::LostFocus)) };
         }
         let mut keyboard = Keyboard::new(self.field.tab.session()?);
@@ -201,7 +201,7 @@ async fn replace(typing: &Typing<'_>, ready: &Actionable, keystrokes: usize) -> 
         && !typing.text.is_empty()
         && !NodeDiscovery(context).hears_typing()
     {
-        let filled = context.call(functions::fill_here(id, &typing.text));
+        let filled = context.call(functions::fill(id, &typing.text));
         let settled = action.finish().await?;
         let refused = filled.now_or_never().is_some_and(|filled| matches!(filled, Ok(false)));
         return if refused { Err(typing.refuse(ElementProblem::LostFocus)) } else { Ok(settled) };
