@@ -7,7 +7,7 @@ import { createBrowserToolset, FollowspotDriver, webFetch } from "../../lib/inde
 import { BUTTON, press } from "../support/pages.js";
 import { test } from "../support/base.js";
 import { hasXvfb, startDisplay } from "../support/display.js";
-import { describe, expect, toolsOf } from "../support/index.js";
+import { describe, expect, refIn, toolsOf } from "../support/index.js";
 import { RunningBrowser } from "../support/running-browser.js";
 
 const frame = (url) => `document.body.appendChild(document.createElement("iframe")).src = ${url}`;
@@ -90,10 +90,10 @@ describe.runIf(process.platform === "linux").each(["headless", "headed", "connec
     await rm(folder, { recursive: true });
   });
 
-  /** Clicks a button that runs `code`. Gives all that the model is told, once the tab has taken another click. */
+  /** Clicks a button that runs `code`. The model must get `note`, and the tab must take another click. */
   async function trigger(tools, server, code, note) {
     const page = `${BUTTON}<button id=go>Go</button><script>go.onclick = async () => {
-      try { await (${code}) } catch {} fetch("/answered") }</script>`;
+      ${code} }</script>`;
     await tools.ok("navigate", { url: server.cross(server.page(page)) });
     let told = await tools.ok("click", { target: await tools.ref("Go button") });
     await expect.poll(async () => (told += (await tools.call("get_page_text")).text)).toContain(note);
@@ -124,10 +124,23 @@ describe.runIf(process.platform === "linux").each(["headless", "headed", "connec
     expect(await started()).toBe("");
   });
 
-  test.for(PROMPTS)("the tab stays usable after a request for %s", async ([, code, note], { server }) => {
+  test("each prompt is answered or named, and the tab stays usable", async ({ server }) => {
     await using driver = await host.isolated();
-    await trigger(toolsOf(createBrowserToolset(driver)), server, code, note);
-    if (mode !== "connected") await expect.poll(() => server.hits("/answered").length).toBe(1);
+    const tools = toolsOf(createBrowserToolset(driver));
+    const page = PROMPTS.map(
+      ([, code], index) => `<button id=b${index}>Go ${index}</button><script>b${index}.onclick = async () => {
+        try { await (${code}) } catch {} fetch("/answered/${index}") }</script>`,
+    );
+    const read = await tools.ok("navigate", { url: server.cross(server.page(BUTTON + page.join(""))) });
+    for (const [index, [name, , note]] of PROMPTS.entries()) {
+      let told = await tools.ok("click", { target: refIn(read, `"Go ${index}"`) });
+      // On a connected browser, a permission prompt stays open.
+      if (mode !== "connected") await server.waitForRequest(`/answered/${index}`);
+      const next = async () => (told += await tools.ok("click", { target: refIn(read, "Press") }));
+      const pressed = server.hits("/pressed").length;
+      await expect.poll(next, { message: name }).toContain(note);
+      expect(server.hits("/pressed").length, name).toBeGreaterThan(pressed);
+    }
   });
 
   test.for([`fetch("/login")`, frame(`"/login"`)])(

@@ -286,7 +286,7 @@ impl Observer for Diagnostics {
                     &params.args.iter().map(RemoteValue::text).collect::<Vec<_>>().join(" "),
                 );
             },
-            "Runtime.exceptionException" => {
+            "Runtime.exceptionThrown" => {
                 |me, tab, params| me.push_console(tab, "exception".into(), &params.exception_details.text())
             }
             "Network.requestWillBeSent" => Self::on_request,
