@@ -1,12 +1,14 @@
 // The main bundle's exports. Rust calls some of them by name. The build links the imports of recorder/ and
 // fetch/ to them, so that a document has one set of node ids and observers.
 export * from "./action/edit.js";
+export * from "./action/field-text.js";
 export * from "./action/files.js";
 export * from "./action/hit-test.js";
 export * from "./action/scroll.js";
 export * from "./action/select-popup.js";
 export * from "./dom/controls.js";
 export * from "./dom/discovery.js";
+export * from "./dom/editors.js";
 export * from "./dom/functions.js";
 export * from "./dom/ids.js";
 export * from "./dom/json.js";

@@ -2,6 +2,7 @@
 import type { PageFunctions } from "../lib/generated/functions.js";
 import { refuseExternalSchemes, reportPrompts } from "./action/schemes.js";
 import * as api from "./api.js";
+import { recognizeForeignNodes } from "./dom/realms.js";
 import { reportTitles } from "./dom/title.js";
 
 const { encode, functions, installInterceptor, register, registerNodes, sleep, takeCandidates } = api;
@@ -23,6 +24,7 @@ function call(name: string, args: string, deferred: boolean): string | Promise<s
 if (!Object.hasOwn(globalThis, "followspot")) {
   Object.defineProperty(globalThis, "followspot", { value: { call, registerNodes, takeCandidates, api } });
   register<PageFunctions>(api);
+  recognizeForeignNodes();
   installInterceptor();
   reportTitles();
   reportPrompts();

@@ -73,6 +73,21 @@ test("text typed into an editor or a text area stays out of snapshots", async ({
 });
 
 test.for([
+  ["takes", "event.preventDefault(); this.innerText = event.clipboardData.getData('text/plain')"],
+  ["leaves to the browser", ""],
+] as const)(
+  "a paste that an editor %s is one step of typing",
+  async ([, onPaste], { recorded, open, tools }) => {
+    const run = await recorded(async () => {
+      await open(`<div contenteditable aria-label=Editor onpaste="${onPaste}">Draft</div>`);
+      await tools.ok("type", { target: await tools.ref("Editor"), text: "Grace Hopper\nAlan Turing" });
+    });
+    expect(run.steps.filter((step) => step.kind === "type")).toHaveLength(1);
+    expect(diskOf(run.dir)).not.toMatch(/Hopper|Turing/);
+  },
+);
+
+test.for([
   ["a plain editor", ""],
   [
     "an editor that draws and reformats its own text",

@@ -3,6 +3,7 @@ import type { WalkOptions } from "../../lib/generated/facts.js";
 import { isInserting, isUserEvent } from "../action/edit.js";
 import { CLICKED_INPUTS, CONTROLS, isEditor, isFormControl, MAX_VALUE } from "../dom/controls.js";
 import { hasListener } from "../dom/discovery.js";
+import { editorOfInput } from "../dom/editors.js";
 import { idOf } from "../dom/ids.js";
 import { ancestors, attrOf, focusedElement, getter, matches } from "../dom/tree.js";
 import { walk } from "../snapshot/walk.js";
@@ -21,6 +22,8 @@ const elementsOf = getter(HTMLFormElement.prototype, "elements");
 let forwardedClick: { control: Element | null; at: number } | undefined;
 /** The text of the last `beforeinput` event. `execCommand` fires none. */
 let pendingText: string | undefined;
+/** The text of a paste that has been reported. If the page leaves it to the browser, `beforeinput` repeats it. */
+let lastPaste: { event: Event; text: string } | undefined;
 /** The latest submit, and the values that were reported with it. */
 let lastSubmit: { event: Event; values: Set<string> } | undefined;
 
@@ -46,15 +49,28 @@ function onClick(event: MouseEvent): void {
   report({ kind: "clicked", target: elementInfo(control ?? source) });
 }
 
+/** An editable region, or the input of an editor that draws its own text. */
+const takesEditorInput = (field: Element): boolean => isEditor(field) || editorOfInput(field) !== undefined;
+
+/** An editor that takes a paste itself gets no `beforeinput` or `input` for it. */
+function onPaste(event: ClipboardEvent): void {
+  const field = isUserEvent(event) && editedBy(event);
+  const text = event.clipboardData?.getData("text/plain");
+  if (!field || !text || !takesEditorInput(field)) return;
+  lastPaste = { event, text };
+  reportEdit(field, text);
+}
+
 /** A rich editor may cancel this event and draw the text itself, so that no `input` follows. */
 function onBeforeInput(event: InputEvent): void {
   if (!event.isTrusted) return;
   const isBreak = event.inputType === "insertParagraph" || event.inputType === "insertLineBreak";
   pendingText = isBreak ? "\n" : (event.data ?? event.dataTransfer?.getData("text/plain") ?? "");
   const field = editedBy(event);
-  if (!field || !isEditor(field)) return;
-  reportEdit(field, pendingText);
-  pendingText = undefined;
+  if (!field || !takesEditorInput(field)) return;
+  if (lastPaste?.event.defaultPrevented !== false || lastPaste.text !== pendingText)
+    reportEdit(field, pendingText);
+  pendingText = lastPaste = undefined;
 }
 
 function onInput(event: Event): void {
@@ -74,12 +90,12 @@ function editedBy(event: Event): Element | undefined {
 }
 
 function reportEdit(field: Element, inserted: string): void {
-  const editor = isEditor(field);
+  const editor = takesEditorInput(field);
   report({
     kind: "edited",
     id: idOf(field),
     target: elementInfo(field),
-    field: isFormControl(field) ? formField(field, field.value) : formField(field, "", !editor),
+    field: isFormControl(field) && !editor ? formField(field, field.value) : formField(field, "", !editor),
     inserted: inserted.slice(0, MAX_VALUE),
     editor,
   });
@@ -141,6 +157,7 @@ const LISTENERS: Record<string, { listener(event: Event): unknown }["listener"]>
   click: onClick,
   beforeinput: onBeforeInput,
   input: onInput,
+  paste: onPaste,
   keydown: sourceOf,
   submit: onSubmit,
   formdata: onFormData,

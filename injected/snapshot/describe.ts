@@ -2,6 +2,7 @@
 import type { Display, Element as ElementFacts, WalkOptions } from "../../lib/generated/facts.js";
 import { isFieldTag, isFormControl } from "../dom/controls.js";
 import { addCandidate, frameIds, hasListener } from "../dom/discovery.js";
+import { inputOfEditor } from "../dom/editors.js";
 import { idOf, type NodeOrRange, resolveId } from "../dom/ids.js";
 import { areaBox } from "../dom/image-maps.js";
 import {
@@ -138,7 +139,8 @@ export class Describer {
     const { style } = scope;
     const { allElements } = this.options;
     const boxStyle = boxStyleOf(element, style, display);
-    let attrs = attrsOf(element, tag, allElements);
+    const input = allElements || display === "inline" ? undefined : inputOfEditor(element);
+    let attrs = input ? attrsOf(input, "textarea", false) : attrsOf(element, tag, allElements);
     if (this.classPattern && display !== "inline") {
       const names = `${attrOf(element, "id") ?? ""} ${attrOf(element, "class") ?? ""}`;
       if (this.classPattern.test(names)) (attrs ??= []).push(["class", names.slice(0, 500)]);
@@ -154,6 +156,9 @@ export class Describer {
       return undefined;
     }
     let flags = this.flagsOf(element, scope, outer);
+    if (input) flags |= Flag.editable | Flag.drawsText | (input === this.focused ? Flag.focused : 0);
+    if (input && matches(input, ":disabled")) flags |= Flag.disabled;
+    if (input && this.masks && matches(input, this.masks)) flags |= Flag.masked;
     if (boxStyle?.background) scope.background = boxStyle.background;
     if (display !== "inline" || tag === "code") {
       scope.pre = style.whiteSpaceCollapse !== "collapse";
@@ -224,7 +229,7 @@ export class Describer {
     if (interactive) flags |= this.describeControl(facts, element, box, scope);
     else if (visual && style.visibility !== "visible") flags |= Flag.invisible;
     const labels = attrs?.some(([name]) => name === "aria-labelledby");
-    if (labels || tag === "button" || isFieldTag(tag)) addLabels(facts, element);
+    if (labels || input || tag === "button" || isFieldTag(tag)) addLabels(facts, input ?? element);
     if (
       interactive ||
       flags ||

@@ -18,6 +18,7 @@ export const Flag = {
   modal: 1 << 8,
   repeated: 1 << 9,
   invisible: 1 << 10,
+  drawsText: 1 << 14,
   selected: 1 << 15,
 } as const;
 

@@ -6,6 +6,7 @@ import type {
   WalkOptions,
 } from "../../lib/generated/facts.js";
 import { isFieldTag } from "../dom/controls.js";
+import { editorOfInput, findEditors } from "../dom/editors.js";
 import { chunkRange, idOf, type NodeOrRange } from "../dom/ids.js";
 import { observeMutations, observeRoot } from "../dom/mutations.js";
 import {
@@ -112,6 +113,7 @@ class Walker {
 
   private children(element: Element, tag: string, scope: Scope): void {
     const shadow = shadowOf(element);
+    if (shadow) findEditors(shadow);
     if (shadow && this.options.extent.kind === "viewport") observeRoot(shadow);
     if (shadow && this.options.unrendered) scanHooks.enterRoot?.(shadow);
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
@@ -253,6 +255,8 @@ class Walker {
   element(element: Element, outer: Scope): void {
     const tag = tagOf(element);
     if (NEVER_TEXT.has(tag)) return;
+    // Its editor stands for it.
+    if ((editorOfInput(element) ?? element) !== element && !this.options.unrendered) return;
     if (outer.depth >= MAX_DEPTH) {
       this.truncated = true;
       return;
@@ -368,6 +372,7 @@ export function walk(options: WalkOptions, begin = false): PackedFacts {
   if (begin) observeMutations();
   // A partial walk would not hand over every shadow root again.
   if (options.unrendered && options.extent.kind === "whole") scanHooks.begin?.();
+  findEditors(document);
   const info = documentInfo();
   const walker = new Walker(options);
   walker.document(info);

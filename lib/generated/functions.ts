@@ -21,7 +21,23 @@ nextMutation: [[number, number], boolean],
 /**
  * Resolves once a frame has been drawn.
  */
-nextFrame: [null, null], resetTimers: [null, null], focus: [[number], boolean], insertText: [[number, string], boolean], fill: [[number, string], boolean], setValue: [[number, string], boolean], caretToEnd: [[number], boolean], selectOptions: [[number, Array<number>], boolean], selectionText: [null, string], inlineSelectPopup: [null, null], scrollBy: [[boolean, number, number, Point | null, Array<string>], ScrollResult], 
+nextFrame: [null, null], resetTimers: [null, null], focus: [[number], boolean], insertText: [[number, string], boolean], 
+/**
+ * Whether the page took it; `None` if the element has lost the focus.
+ */
+paste: [[number, string], boolean | null], 
+/**
+ * `false` if the focus stays in an input that is full.
+ */
+waitForRoom: [[number, boolean], boolean], 
+/**
+ * `None` if the field has gone, or holds more than `max` UTF-16 units.
+ */
+fieldText: [[number, number], string | null], 
+/**
+ * The value of a range input that is one step short of `value`; `None` if it cannot take `value`.
+ */
+stepBefore: [[number, string], string | null], setValue: [[number, string], boolean], caretToEnd: [[number], boolean], selectOptions: [[number, Array<number>], boolean], selectionText: [null, string], inlineSelectPopup: [null, null], scrollBy: [[boolean, number, number, Point | null, Array<string>], ScrollResult], 
 /**
  * `None` if the node has gone, `false` if it has no box.
  */

@@ -103,6 +103,16 @@ impl Key {
         Self { name: c.into(), code, number, text: Some(c.into()), shifted, ..Self::default() }
     }
 
+    /// The key that types a character in a field. Enter and Tab would submit the form or leave the field,
+    /// and a `keypress` holds only one UTF-16 unit.
+    pub fn typing(c: char) -> Option<Self> {
+        (!c.is_control() && c.len_utf16() == 1).then(|| Self::of_char(c))
+    }
+
+    pub fn shift() -> Self {
+        Self::named("shift").unwrap_or_default()
+    }
+
     /// `name` is in lower case, with no separators.
     fn named(name: &str) -> Option<Self> {
         let is = |other: &str| other.eq_ignore_ascii_case(name);

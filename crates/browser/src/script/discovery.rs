@@ -22,7 +22,6 @@ const MAX_NEW_NODES: usize = 3000;
 const FRAMEWORK_ROOT_KINDS: usize = 24;
 const PRESSES: [&str; 7] =
     ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
-const TYPING: [&str; 5] = ["keydown", "keypress", "keyup", "beforeinput", "textInput"];
 const GROUP: &str = "followspot-discovery";
 
 /// What the page script of a document has been told.
@@ -31,8 +30,6 @@ pub(super) struct Discovered {
     document: Option<RemoteObjectId>,
     listeners: HashSet<i64>,
     frames: HashSet<String>,
-    /// No node was listening for keys, or for an edit that is about to happen.
-    ignores_keys: bool,
 }
 
 /// Why the page script is given a node.
@@ -82,11 +79,6 @@ impl<'a> NodeDiscovery<'a> {
         self.0.discovered.lock().document.is_some()
     }
 
-    /// Whether the page, when last examined, could tell real typing from an edit made in place.
-    pub fn hears_typing(self) -> bool {
-        !self.0.discovered.lock().ignores_keys
-    }
-
     /// The document as the page's own world has it. Asking for listeners through an isolated world's
     /// handle crashes the renderer soon after (seen on Chromium 156). Takes one round trip, once.
     pub(crate) async fn document_handle(self, page_context: String) -> Result<RemoteObjectId> {
@@ -112,8 +104,7 @@ impl<'a> NodeDiscovery<'a> {
             for listener in &listeners {
                 kinds.entry(listener.backend_node_id.unwrap_or(0)).or_default().insert(&listener.r#type);
             }
-            let mut discovered = self.0.discovered.lock();
-            discovered.ignores_keys = !listeners.iter().any(|listener| TYPING.contains(&&*listener.r#type));
+            let discovered = self.0.discovered.lock();
             kinds.retain(|_, kinds| {
                 kinds.len() < FRAMEWORK_ROOT_KINDS && PRESSES.iter().any(|press| kinds.contains(press))
             });

@@ -46,7 +46,14 @@ page_functions! {
     fn reset_timers() -> ();
     fn focus(id: u32) -> bool;
     fn insert_text(id: u32, text: &'a str) -> bool;
-    fn fill(id: u32, text: &'a str) -> bool;
+    /// Whether the page took it; `None` if the element has lost the focus.
+    fn paste(id: u32, text: &'a str) -> Option<bool>;
+    /// `false` if the focus stays in an input that is full.
+    fn wait_for_room(timeout_ms: u32, replace: bool) -> bool;
+    /// `None` if the field has gone, or holds more than `max` UTF-16 units.
+    fn field_text(id: u32, max: u32) -> Option<String>;
+    /// The value of a range input that is one step short of `value`; `None` if it cannot take `value`.
+    fn step_before(id: u32, value: &'a str) -> Option<String>;
     fn set_value(id: u32, value: &'a str) -> bool;
     fn caret_to_end(id: u32) -> bool;
     fn select_options(id: u32, indexes: &'a [u32]) -> bool;

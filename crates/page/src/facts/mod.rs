@@ -197,6 +197,8 @@ bitflags! {
         const REPEATED = 1 << 9;
         /// `visibility` hides the element itself.
         const INVISIBLE = 1 << 10;
+        /// An editor that takes keys through a concealed input, and draws the text itself. It is also `EDITABLE`.
+        const DRAWS_TEXT = 1 << 14;
         const SELECTED = 1 << 15;
     }
 }

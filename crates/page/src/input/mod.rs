@@ -5,7 +5,7 @@ mod typing;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use typing::TypingResult;
+pub use typing::{FieldKind, TypingResult, boxes_holding, shows_outside};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
 #[ts(export, export_to = "facts.ts")]

@@ -46,17 +46,27 @@ async fn press_each(call: &Call<'_>, text: &str) -> Result<()> {
     action.finish().await.map(drop)
 }
 
-/// A line break is Enter and a tab is Tab, as models of this toolset expect.
+async fn type_at_caret(call: &Call<'_>, text: &str) -> Result<()> {
+    match typing::type_text(call, None, text).await {
+        Err(Error::NoFocus) => press_each(call, text).await,
+        // The screenshot shows what a field has made of the text.
+        Ok(_) | Err(Error::Element { .. }) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// A line break is Enter and a tab is Tab, as models of this toolset expect. Indented lines are the
+/// exception, since an editor would add its own indentation after each Enter.
 async fn type_text(call: &Call<'_>, text: &str) -> Result<()> {
-    for part in text.replace("\r\n", "\n").split_inclusive(['\n', '\t']) {
+    let text = text.replace("\r\n", "\n");
+    let is_indented = text.lines().skip(1).any(|line| line.starts_with([' ', '\t']));
+    if is_indented && typing::is_in_text_area(call).await? {
+        return type_at_caret(call, &text).await;
+    }
+    for part in text.split_inclusive(['\n', '\t']) {
         let words = part.trim_end_matches(['\n', '\t']);
         if !words.is_empty() {
-            match typing::type_text(call, None, words).await {
-                Err(Error::NoFocus) => press_each(call, words).await?,
-                // The screenshot shows what a field has made of the text.
-                Ok(_) | Err(Error::Element { .. }) => {}
-                Err(error) => return Err(error),
-            }
+            type_at_caret(call, words).await?;
         }
         if words.len() < part.len() {
             keys::press(call, &[if part.ends_with('\n') { "Enter" } else { "Tab" }.to_owned()]).await?;

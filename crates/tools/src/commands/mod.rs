@@ -15,6 +15,7 @@ mod scroll;
 mod select;
 mod slider;
 mod tabs;
+mod text_input;
 mod typing;
 
 pub use navigate::check_url;

@@ -2,26 +2,28 @@
 
 use std::time::Duration;
 
-use followspot_browser::Error as BrowserError;
-use followspot_browser::input::keyboard::Keyboard;
 use followspot_browser::input::keys::Key;
 use followspot_browser::input::mouse::MouseButton;
-use followspot_browser::script::{NodeDiscovery, functions};
-use followspot_page::facts::ElementFlags;
-use followspot_page::input::TypingResult;
+use followspot_browser::script::functions;
+use followspot_page::input::{FieldKind, TypingResult, boxes_holding, shows_outside};
 use followspot_page::snapshot::{Control, ControlState, ControlValue, Snapshot, value_format};
 use followspot_text::unicode::shorten;
-use futures_util::FutureExt;
+use tokio::time::{Instant, timeout};
 
 use super::slider;
+use super::text_input::{ANSWER_TIMEOUT, Method, TextInput, max_length};
 use crate::action::{Action, Actionable, Intent, Settled, mouse_on, takes_text, wait_until_actionable};
 use crate::call::{Call, Element};
 use crate::outcome::{
     Details, ElementProblem, Error, FieldValue, Output, Result, Summary, TypingCheck, Widget,
 };
 
-/// Longer text at the caret goes in at once, like a paste.
-const MAX_KEYSTROKES: usize = 200;
+/// The most that is read back from a field. One call cannot type as much.
+const MAX_CHECKED_CHARS: u32 = 4_000_000;
+/// An editor may take a paste asynchronously, and draws it in a later frame.
+const PASTE_TIMEOUT: Duration = Duration::from_secs(1);
+/// A terminal's echo comes from its server, if at all.
+const ECHO_TIMEOUT: Duration = Duration::from_millis(300);
 /// A field that suggests as one types usually waits for a pause first.
 const SUGGESTIONS_WAIT: Duration = Duration::from_millis(450);
 const MAX_QUOTED_CHARS: usize = 300;
@@ -60,12 +62,24 @@ struct Typing<'a> {
     text: String,
     secret: bool,
     subject: String,
+    kind: FieldKind,
+    /// The text takes the place of all that the field holds.
+    replaces: bool,
+    /// The viewport at the start, and the field in it.
+    snapshot: &'a Snapshot,
+    index: usize,
     /// What the field held at the start.
     before: String,
 }
 
 impl<'a> Typing<'a> {
-    fn new(call: &'a Call<'a>, snapshot: &Snapshot, index: usize, text: &str) -> Result<Self> {
+    async fn new(
+        call: &'a Call<'a>,
+        snapshot: &'a Snapshot,
+        index: usize,
+        text: &str,
+        replaces: bool,
+    ) -> Result<Self> {
         let filled = call
             .driver
             .privacy
@@ -78,21 +92,30 @@ impl<'a> Typing<'a> {
         {
             call.driver.privacy.secrets.learn(&text);
         }
-        Ok(Self {
+        let mut typing = Self {
             call,
             field: call.element_at(snapshot, index)?,
             text,
             secret,
             subject: call.subject(snapshot, index),
-            before: snapshot.field(index).map(|field| field.value).unwrap_or_default(),
-        })
+            kind: FieldKind::of(snapshot, index),
+            replaces,
+            snapshot,
+            index,
+            before: String::new(),
+        };
+        if takes_text(snapshot, index) {
+            typing.before = typing.read().await.unwrap_or_default();
+        }
+        Ok(typing)
     }
 
     fn refuse(&self, why: ElementProblem) -> Error {
         self.call.refuse(&self.subject, why, Details::None)
     }
 
-    fn begin(&self, snapshot: &Snapshot, index: usize) -> Action<'a> {
+    fn begin(&self) -> Action<'a> {
+        let (snapshot, index) = (self.snapshot, self.index);
         let mut action = Action::begin(
             self.call,
             self.field.tab,
@@ -108,122 +131,156 @@ impl<'a> Typing<'a> {
         action
     }
 
-    /// Types over the selection. All but the last `keystrokes` characters go in at once: one real
-    /// key is enough to wake a page that filters on `keyup`.
-    async fn send(&self, action: &Action<'_>, keystrokes: usize) -> Result<()> {
-        if self.secret {
-            let taken: bool =
-                self.field.context.call(functions::insert_text(self.field.node.id, &self.text)).await?;
-            return if taken { Ok(()) } else { Err(self.refuse(ElementProblem::LostFocus)) };
-        }
-        let mut keyboard = Keyboard::new(self.field.tab.session()?);
-        // Enter and Tab would submit the form or leave the field.
-        let tail =
-            self.text.bytes().rev().take(keystrokes).take_while(|byte| (b' '..=b'~').contains(byte)).count();
-        let (bulk, keys) = self.text.split_at(self.text.len() - tail);
-        let mut ack = (!bulk.is_empty()).then(|| keyboard.insert(bulk));
-        for key in keys.chars().map(Key::of_char) {
-            // The page may move the focus on after each, as the boxes of a one-time code do.
-            action.deliver(ack.take().filter(|_| keystrokes > 1)).await?;
-            ack = keyboard.press(&[key]);
-        }
-        action.deliver(ack).await
+    fn input<'b>(&'b self, action: &'b Action<'b>) -> TextInput<'b> {
+        TextInput { call: self.call, action, field: &self.field }
     }
 
-    /// How the field compares with the text afterwards, and what a result may say that it holds.
-    fn compare(&self, settled: &Settled) -> Option<(TypingResult, FieldValue)> {
-        let after = settled.after.as_ref()?;
-        let index = after.index_of(self.field.node)?;
-        let (held, quote) = (after.field(index)?.value, |text: &str| {
-            FieldValue::Shown(shorten(text, MAX_QUOTED_CHARS).into_owned())
-        });
-        let value = match Control::new(after, index).value {
+    /// What the field holds or draws now.
+    async fn read(&self) -> Option<String> {
+        let text = self.field.context.call(functions::field_text(self.field.node.id, MAX_CHECKED_CHARS));
+        timeout(ANSWER_TIMEOUT * 3, text).await.ok()?.ok()?
+    }
+
+    fn judge(&self, held: &str) -> TypingResult {
+        TypingResult::judge(self.kind, &self.text, &self.before, held, self.replaces)
+    }
+
+    async fn next_frame(&self) {
+        let _ = timeout(ANSWER_TIMEOUT, self.field.context.call(functions::next_frame())).await;
+    }
+
+    /// Types over the selection, and gives an editor time to draw the text.
+    async fn send(&self, action: &Action<'_>, method: Method) -> Result<()> {
+        let input = self.input(action);
+        let is_sent = match &*self.text {
+            "" if self.replaces => {
+                input.press(&[Key::parse("Backspace", false).map_err(Error::Key)?]).await.map(|()| true)?
+            }
+            "" => true,
+            text if self.secret => input.send_secret(text, method).await?,
+            text => input.send(text, method, self.replaces).await?,
+        };
+        if !is_sent {
+            return Err(self.refuse(ElementProblem::LostFocus));
+        }
+        let until = Instant::now()
+            + match self.kind {
+                FieldKind::Terminal => ECHO_TIMEOUT,
+                FieldKind::Editable | FieldKind::CodeEditor if method == Method::Paste => PASTE_TIMEOUT,
+                _ => return Ok(()),
+            };
+        let is_awaited = |held: String| {
+            !self.text.trim().is_empty()
+                && matches!(self.judge(&held), TypingResult::Lost | TypingResult::Unconfirmed)
+        };
+        self.next_frame().await;
+        while Instant::now() < until && self.read().await.is_some_and(is_awaited) {
+            self.next_frame().await;
+        }
+        Ok(())
+    }
+
+    /// What a result may say that the field holds.
+    fn quote(&self, after: &Snapshot, index: usize, held: &str) -> FieldValue {
+        let quote = |text: &str| FieldValue::Shown(shorten(text, MAX_QUOTED_CHARS).into_owned());
+        match Control::new(after, index).value {
             _ if held.trim().is_empty() => FieldValue::Empty,
             _ if !self.call.reveals || after.is_private(index) || self.secret => FieldValue::Withheld,
             ControlValue::Shown(shown) => quote(&shown),
-            _ if after.page.element(index)?.field.is_some() => FieldValue::Withheld,
+            _ if after.page.element(index).is_some_and(|element| element.field.is_some()) => {
+                FieldValue::Withheld
+            }
             _ => quote(&after.text(after.page.subtree(index))),
-        };
-        Some((TypingResult::judge(&self.text, &self.before, &held), value))
-    }
-
-    /// Checks what the field holds. It may have been reformatted or completed, but must have lost nothing.
-    fn verify(self, settled: Settled, replaced: bool) -> Result<Output> {
-        let check = match self.compare(&settled) {
-            None if settled.after.is_some() => TypingCheck::Detached,
-            Some((TypingResult::Exactly, _)) if !self.text.is_empty() => TypingCheck::Exact,
-            None | Some((TypingResult::Exactly, _)) => TypingCheck::NotChecked,
-            Some((TypingResult::Reformatted, value)) => TypingCheck::Reformatted { value, replaced },
-            Some((TypingResult::EndShown, _)) => TypingCheck::EndShown,
-            Some((TypingResult::Lost, value)) if !settled.changes.is_empty() && !replaced => {
-                TypingCheck::Elsewhere(value)
-            }
-            Some((TypingResult::Lost, value)) => {
-                return Err(self.call.refuse(
-                    &self.subject,
-                    ElementProblem::NotTyped(value),
-                    Details::Changes(settled.changes),
-                ));
-            }
-        };
-        let chars = (!self.secret).then(|| self.text.chars().count());
-        Ok(self.call.outcome(Summary::Typed { subject: self.subject, chars, check }, settled.changes))
-    }
-}
-
-/// Puts the focus in a rich editor and selects all. It keeps a selection of its own, which only real input moves.
-async fn select_in_editor(typing: &Typing<'_>, ready: &Actionable, action: &Action<'_>) -> Result<()> {
-    let call = typing.call;
-    if ready.snapshot.focused() != Some(ready.index) {
-        action.deliver(mouse_on(&typing.field, ready).click(&MouseButton::Left, 1)).await?;
-    }
-    if !typing.field.context.call(functions::focus(typing.field.node.id)).await? {
-        return Err(typing.refuse(ElementProblem::LostFocus));
-    }
-    let select_all = [Key::shortcut(call.driver.is_mac().await?), Key::of_char('a')];
-    action.deliver(Keyboard::new(typing.field.tab.session()?).press(&select_all)).await
-}
-
-/// Puts the text in place of what the field holds.
-async fn replace(typing: &Typing<'_>, ready: &Actionable, keystrokes: usize) -> Result<Settled> {
-    let element = ready.snapshot.page.element(ready.index).ok_or(BrowserError::Interrupted)?;
-    let (context, id) = (&typing.field.context, typing.field.node.id);
-    let action = typing.begin(&ready.snapshot, ready.index);
-    if let Some(format) = element.field.as_ref().and_then(|field| value_format(&field.kind)) {
-        if !context.call(functions::set_value(id, typing.text.trim())).await? {
-            return Err(typing.refuse(ElementProblem::Format(format)));
         }
-        return action.finish().await;
     }
-    // Input through the browser waits for a frame to be drawn, which is most of a call's time.
-    if element.field.is_some()
-        && keystrokes == 1
-        && !typing.text.is_empty()
-        && !NodeDiscovery(context).hears_typing()
-    {
-        let filled = context.call(functions::fill(id, &typing.text));
-        let settled = action.finish().await?;
-        let refused = filled.now_or_never().is_some_and(|filled| matches!(filled, Ok(false)));
-        return if refused { Err(typing.refuse(ElementProblem::LostFocus)) } else { Ok(settled) };
+
+    /// Checks what became of the text. It may have been reformatted or completed, but must have lost nothing.
+    async fn check(&self, settled: &Settled) -> std::result::Result<TypingCheck, ElementProblem> {
+        let Some(after) = &settled.after else { return Ok(TypingCheck::NotChecked) };
+        let Some(index) = after.index_of(self.field.node) else { return Ok(TypingCheck::Detached) };
+        let Some(held) = self.read().await else { return Ok(TypingCheck::Unconfirmed) };
+        let value = self.quote(after, index, &held);
+        Ok(match self.judge(&held) {
+            TypingResult::Exactly | TypingResult::Respaced if self.text.is_empty() => TypingCheck::NotChecked,
+            TypingResult::Exactly => TypingCheck::Exact,
+            TypingResult::Respaced => TypingCheck::Respaced,
+            TypingResult::Reformatted => TypingCheck::Reformatted { value, replaced: self.replaces },
+            TypingResult::Shown => TypingCheck::Shown,
+            TypingResult::EndShown => TypingCheck::EndShown,
+            TypingResult::Unconfirmed => TypingCheck::Unconfirmed,
+            TypingResult::Reindented => return Err(ElementProblem::Reindented),
+            TypingResult::Lost => match boxes_holding(after, index, &self.text) {
+                Some(boxes) => TypingCheck::Spread(boxes),
+                None if self.kind == FieldKind::Native
+                    && shows_outside(self.field.node, &self.text, &held, self.snapshot, after) =>
+                {
+                    TypingCheck::Elsewhere(value)
+                }
+                None => return Err(ElementProblem::NotTyped(value)),
+            },
+        })
     }
-    // To a section of a date, select-all means the whole date.
-    let is_editor = element.is(ElementFlags::EDITABLE) && ready.control.role != "spinbutton";
-    if is_editor {
-        select_in_editor(typing, ready, &action).await?;
-    } else if !context.call(functions::focus(id)).await? {
-        return Err(typing.refuse(ElementProblem::LostFocus));
+
+    fn answer(
+        self,
+        check: std::result::Result<TypingCheck, ElementProblem>,
+        settled: Settled,
+    ) -> Result<Output> {
+        let chars = (!self.secret).then(|| self.text.chars().count());
+        let limit = max_length(self.snapshot, self.index).filter(|max| Some(*max) < chars);
+        match check {
+            Ok(check) => {
+                Ok(self.call.outcome(Summary::Typed { subject: self.subject, chars, check }, settled.changes))
+            }
+            Err(problem) => {
+                let details = match limit {
+                    Some(max) if settled.changes.is_empty() => Details::MaxLength(max),
+                    _ => Details::Changes(settled.changes),
+                };
+                Err(self.call.refuse(&self.subject, problem, details))
+            }
+        }
     }
-    let mut keyboard = Keyboard::new(typing.field.tab.session()?);
-    if typing.text.is_empty() {
-        action.deliver(keyboard.press(&[Key::parse("Backspace", false).map_err(Error::Key)?])).await?;
-    } else {
-        typing.send(&action, keystrokes).await?;
+
+    /// Puts the focus in the field, and selects all that it holds.
+    async fn select_all(&self, ready: &Actionable, action: &Action<'_>) -> Result<()> {
+        // An editor keeps a selection of its own, which only real input moves. To a section of a date,
+        // select-all means the whole date.
+        let is_editor = self.kind != FieldKind::Native && ready.control.role != "spinbutton";
+        if is_editor && self.kind == FieldKind::Editable && self.snapshot.focused() != Some(self.index) {
+            action.deliver(mouse_on(&self.field, ready).click(&MouseButton::Left, 1)).await?;
+        }
+        if !self.field.context.call(functions::focus(self.field.node.id)).await? {
+            return Err(self.refuse(ElementProblem::LostFocus));
+        }
+        if is_editor {
+            let shortcut = Key::shortcut(self.call.driver.is_mac().await?);
+            self.input(action).press(&[shortcut, Key::of_char('a')]).await?;
+            // It may learn of the selection only from `selectionchange`.
+            self.next_frame().await;
+        }
+        Ok(())
     }
-    if is_editor && typing.text.contains('\n') {
-        // An editor that rebuilds its paragraphs can leave the caret short of the end.
-        context.call(functions::caret_to_end(id)).await?;
+
+    /// Puts the text in place of what the field holds.
+    async fn replace(&self, ready: &Actionable, method: Method) -> Result<Settled> {
+        let (context, id, action) = (&self.field.context, self.field.node.id, self.begin());
+        let field = self.snapshot.page.element(self.index).and_then(|element| element.field.as_ref());
+        if let Some(format) = field.and_then(|field| value_format(&field.kind)) {
+            if !context.call(functions::set_value(id, self.text.trim())).await? {
+                return Err(self.refuse(ElementProblem::Format(format)));
+            }
+            self.input(&action).end_edit().await?;
+            return action.finish().await;
+        }
+        self.select_all(ready, &action).await?;
+        self.send(&action, method).await?;
+        if self.kind == FieldKind::Editable && self.text.contains('\n') {
+            // An editor that rebuilds its paragraphs can leave the caret short of the end.
+            context.call(functions::caret_to_end(id)).await?;
+        }
+        action.finish().await
     }
-    action.finish().await
 }
 
 pub async fn fill(call: &Call<'_>, element: &Element<'_>, text: &str) -> Result<Output> {
@@ -241,28 +298,35 @@ pub async fn fill(call: &Call<'_>, element: &Element<'_>, text: &str) -> Result<
             .await?;
     }
     if slider::position(&ready.snapshot, ready.index).is_some() {
-        return slider::slide(call, element, &ready, text).await;
+        return slider::slide(call, &ready, text).await;
     }
-    let typing = Typing::new(call, &ready.snapshot, ready.index, text)?;
-    let element = ready.snapshot.page.element(ready.index).ok_or(BrowserError::Interrupted)?;
-    let spreads = element.attr("maxlength") == Some("1") && typing.text.len() > 1;
-    let is_editor = element.is(ElementFlags::EDITABLE);
-    // An editor may answer a lone key by closing a bracket or starting a list.
-    let keystrokes =
-        if spreads || ready.control.role == "spinbutton" { MAX_KEYSTROKES } else { usize::from(!is_editor) };
-    let mut settled = replace(&typing, &ready, keystrokes).await?;
-    // A masked field may build its value from key presses alone. Trying again is safe if nothing else came of it.
+    let typing = Typing::new(call, &ready.snapshot, ready.index, text, true).await?;
+    let method = Method::choose(&ready.snapshot, ready.index, &typing.text, true);
+    let mut settled = typing.replace(&ready, method).await?;
+    let mut check = typing.check(&settled).await;
+    // A masked field may build its value from key presses alone, and an editor may refuse a paste.
+    let other_method = match method {
+        Method::LastKey if typing.text.chars().count() > 1 => Method::key_by_key(&typing.text),
+        Method::Paste if typing.kind == FieldKind::Editable => Some(Method::Insert),
+        _ => None,
+    };
+    // Trying again is safe if nothing else came of it.
     let is_idle = settled.changes.is_empty() && (call.reveals || settled.is_inert);
-    let is_short = (2..=MAX_KEYSTROKES).contains(&typing.text.len());
-    if keystrokes == 1
-        && is_short
-        && is_idle
-        && !typing.secret
-        && matches!(typing.compare(&settled), Some((TypingResult::Lost, _)))
-    {
-        settled = replace(&typing, &ready, MAX_KEYSTROKES).await?;
+    let is_lost = matches!(check, Err(ElementProblem::NotTyped(_)));
+    if let Some(method) = other_method.filter(|_| is_lost && is_idle && !typing.secret) {
+        settled = typing.replace(&ready, method).await?;
+        check = typing.check(&settled).await;
     }
-    typing.verify(settled, !spreads)
+    typing.answer(check, settled)
+}
+
+/// Whether the focus is in a field that holds lines of text, rather than one where Enter runs or sends it.
+pub async fn is_in_text_area(call: &Call<'_>) -> Result<bool> {
+    let (_, snapshot) = Action::on_tab(call, call.input_tab()?).await?;
+    Ok(snapshot.focused().is_some_and(|index| match FieldKind::of(&snapshot, index) {
+        FieldKind::Native => snapshot.page.tag(index) == "textarea",
+        kind => kind != FieldKind::Terminal,
+    }))
 }
 
 pub async fn type_text(call: &Call<'_>, target: Option<&str>, text: &str) -> Result<Output> {
@@ -271,20 +335,22 @@ pub async fn type_text(call: &Call<'_>, target: Option<&str>, text: &str) -> Res
     }
     let (action, snapshot) = Action::on_tab(call, call.input_tab()?).await?;
     let index = snapshot.focused().ok_or(Error::NoFocus)?;
-    let typing = Typing::new(call, &snapshot, index, text)?;
-    let keystrokes = if text.len() > MAX_KEYSTROKES || text.contains('\n') { 0 } else { MAX_KEYSTROKES };
+    let typing = Typing::new(call, &snapshot, index, text, false).await?;
     if !takes_text(&snapshot, index) {
-        // A canvas, a terminal or a date's segment listens for keys. To a button, a space is a click.
+        // A canvas or a date's segment listens for keys. To a button, a space is a click.
         if typing.secret || matches!(snapshot.role(index), Some("button" | "link" | "checkbox" | "radio")) {
             return Err(Error::NoFocus);
         }
-        typing.send(&action, MAX_KEYSTROKES).await?;
-        return Ok(call.outcome(Summary::SentKeys(typing.subject), action.finish().await?.changes));
+        typing.send(&action, Method::key_by_key(text).map_or(Method::Paste, |_| Method::Keys)).await?;
+        let changes = action.finish().await?.changes;
+        return Ok(call.outcome(Summary::SentKeys(typing.subject), changes));
     }
     if Control::new(&snapshot, index).is(ControlState::READ_ONLY) {
         return Err(typing.refuse(ElementProblem::ReadOnly));
     }
-    let action = typing.begin(&snapshot, index);
-    typing.send(&action, keystrokes).await?;
-    typing.verify(action.finish().await?, false)
+    let action = typing.begin();
+    typing.send(&action, Method::choose(&snapshot, index, &typing.text, false)).await?;
+    let settled = action.finish().await?;
+    let check = typing.check(&settled).await;
+    typing.answer(check, settled)
 }

@@ -73,6 +73,7 @@ pub enum ElementProblem {
     LostFocus,
     Format(&'static str),
     NotTyped(FieldValue),
+    Reindented,
     NotCheckable,
     Radio,
     /// With whether it is checked.
@@ -100,6 +101,8 @@ pub enum Details {
     #[default]
     None,
     Changes(Changes),
+    /// The field's `maxlength`.
+    MaxLength(usize),
     Options(Vec<String>),
     /// What an open list showed, and whether the value was typed into it.
     Offered {

@@ -180,8 +180,16 @@ pub enum TypingCheck {
         value: FieldValue,
         replaced: bool,
     },
+    /// The same, apart from white space other than indentation.
+    Respaced,
+    /// The field draws its text itself, and the typed lines are among what it draws.
+    Shown,
     EndShown,
-    /// The page changed, so the text may have gone to the next box, or become a tag.
+    /// The field cannot be read back.
+    Unconfirmed,
+    /// This many boxes hold it between them.
+    Spread(usize),
+    /// The page has taken it out of the field and shows it, as a tag for example.
     Elsewhere(FieldValue),
 }
 

@@ -92,6 +92,7 @@ pub(super) fn problem(problem: &ElementProblem, p: &str) -> String {
         ElementProblem::LostFocus => "would not keep the focus, so nothing was typed. Click it, then read the page.".into(),
         ElementProblem::Format(format) => format!("takes its value as {format}, so nothing was changed."),
         ElementProblem::NotTyped(value) => format!("did not take the text as given: it {}.", holds(value, "something else")),
+        ElementProblem::Reindented => "took the text, but changed its indentation. Read it, and correct it if that matters.".into(),
         ElementProblem::NotCheckable => format!("is not a checkbox, switch or radio button. Use {p}click for it."),
         ElementProblem::Radio => "is a radio button, which cannot be unchecked. Check another one of its group.".into(),
         ElementProblem::NotToggled(now) => format!("was clicked, but is still {}. The page may not allow the change.", checked(*now)),
@@ -108,6 +109,7 @@ fn details(details: &Details, p: &str) -> String {
     match details {
         Details::None => String::new(),
         Details::Changes(changed) => changes(changed, p),
+        Details::MaxLength(max) => format!("Its maximum length is {max}."),
         Details::Options(options) => format!("Its options: {}", list_options(options)),
         Details::Offered { options, typed } => {
             let shown = if options.is_empty() {

@@ -193,8 +193,15 @@ fn typing_check(check: &TypingCheck) -> String {
             )
         }
         TypingCheck::EndShown => " It shows the end of that; the rest is scrolled out of view.".into(),
-        TypingCheck::Elsewhere(FieldValue::Withheld) => " It does not show that itself.".into(),
-        TypingCheck::Elsewhere(value) => format!(" It {}.", holds(value, "")),
+        TypingCheck::Respaced => " It holds that, apart from spaces or line breaks.".into(),
+        TypingCheck::Shown => " It now shows that.".into(),
+        TypingCheck::Unconfirmed => {
+            " The result could not be read back, so check it before you type again.".into()
+        }
+        TypingCheck::Spread(boxes) => format!(" {boxes} boxes, from this one on, hold that between them."),
+        TypingCheck::Elsewhere(value) => {
+            format!(" The page shows it outside the field, which {}.", holds(value, "the rest"))
+        }
     }
 }
 
