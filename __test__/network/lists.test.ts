@@ -65,7 +65,7 @@ test("a name is allowed only by a name, and refused by what it resolves to", asy
   expect(server.requests.map(({ host }) => host)).toEqual([`www.xn--bcher-kva.test:${server.port}`]);
 });
 
-test("a failed connection is reported by its cause, not as the gate's", async ({ tools }) => {
+test("a failed connection is reported by its cause, not as the proxy's", async ({ tools }) => {
   const message = await tools.error("navigate", { url: `http://127.0.0.1:${await closedPort()}/` });
   expect(message).toMatch(/refused/i);
   expect(message).not.toMatch(/socks|proxy/i);

@@ -175,7 +175,7 @@ test("extra headers go over plain http only where their key says so", async ({ s
 });
 
 test.skipIf(process.platform === "win32")(
-  "the gate lends the login to no other process",
+  "the proxy lends the login to no other process",
   async ({ server }) => {
     using proxy = await httpProxy("me:hunter2");
     const mark = `--test-mark=${crypto.randomUUID()}`;

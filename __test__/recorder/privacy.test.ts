@@ -16,7 +16,7 @@ const FIELDS = {
 };
 
 test.for(["minimal", "standard", "full"] as const)(
-  "what is typed into private fields is struck at level %s, echoes included",
+  "what is typed into private fields is redacted at level %s, echoes included",
   async (captureLevel, { isolated, server, tmp }) => {
     const secrets = { key: { value: "given-secret-77", domains: ["127.0.0.1"] } };
     const { driver, ok } = await isolated({ secrets, maskSelectors: [".own"] });

@@ -96,7 +96,7 @@ describe("run_script", () => {
     ).toBe("done");
   });
 
-  test("secrets, private values and masked text are struck from results and errors", async ({
+  test("secrets, private values and masked text are redacted from results and errors", async ({
     isolated,
     server,
   }) => {
@@ -113,7 +113,7 @@ describe("run_script", () => {
     );
   });
 
-  test("a private value is struck at the far end of a large page, and from a frame", async ({
+  test("a private value is redacted at the far end of a large page, and from a frame", async ({
     isolated,
     server,
   }) => {

@@ -1,4 +1,4 @@
-//! Any text is redacted, and its first line is struck from the rest as a known value.
+//! Any text is redacted, and its first line is redacted from the rest as a known value.
 #![no_main]
 
 use followspot_redact::{Finding, Literals, find, redact};
@@ -16,10 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut literals = Literals::default();
     literals.add(value, "\u{e000}");
     let text = format!("{rest} {value} {rest}");
-    let struck = literals.strike(&text);
+    let redacted_text = literals.redact(&text);
     // A marker stays whole, whatever value it happens to spell.
     let in_marker = Finding::markers(&text).any(|marker| text[marker.range].contains(value.trim()));
     if value.trim().chars().count() >= 4 && !value.contains('\u{e000}') && !in_marker {
-        assert!(!struck.contains(value));
+        assert!(!redacted_text.contains(value));
     }
 });

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use followspot_page::words::COOKIE;
+use followspot_text::vocabulary::COOKIE;
 use regex::Regex;
 use serde::Deserialize;
 use ts_rs::TS;

@@ -12,7 +12,7 @@ use followspot_cdp::protocol::page::{
 use followspot_cdp::protocol::runtime::{AddBindingParams, RemoveBindingParams};
 use followspot_cdp::{Pending, Session};
 use followspot_page::facts::WalkOptions;
-use followspot_page::words::boilerplate_pattern;
+use followspot_text::vocabulary::boilerplate_pattern;
 
 use crate::functions;
 

@@ -22,4 +22,3 @@ pub mod refs;
 pub mod snapshot;
 pub mod views;
 pub mod visibility;
-pub mod words;

@@ -3,6 +3,7 @@
 use followspot_page::facts::{Display, Element, ElementFlags, Text};
 use followspot_page::snapshot::{NodeKind, Snapshot};
 use followspot_page::visibility::Hidden;
+use followspot_text::vocabulary;
 use followspot_text::{injection, words};
 
 use crate::events::{Hiding, Landmark, Passage, Scan, Source};
@@ -76,8 +77,8 @@ fn is_phrasing(element: &Element) -> bool {
 fn landmark_of(element: &Element) -> Option<Landmark> {
     let named = element.attr("class").into_iter().flat_map(words::of_identifier);
     let mut named = named.filter_map(|word| match word.as_str() {
-        "cookie" | "cookies" | "consent" => Some(Landmark::Cookie),
-        "ad" | "ads" | "advert" | "advertisement" | "sponsor" | "sponsored" => Some(Landmark::Ads),
+        word if vocabulary::COOKIE.iter().any(|cookie| word.starts_with(cookie)) => Some(Landmark::Cookie),
+        word if vocabulary::is_ad_word(word) || word.starts_with(vocabulary::SPONSOR) => Some(Landmark::Ads),
         _ => None,
     });
     match (&*element.tag, element.attr("role")) {

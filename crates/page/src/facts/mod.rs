@@ -260,7 +260,7 @@ impl Field {
     /// Whether its class says that it offers suggestions as one types.
     pub fn offers_suggestions(&self) -> bool {
         let class = self.class.as_deref().unwrap_or_default().to_ascii_lowercase();
-        crate::words::SUGGESTIONS.iter().any(|word| class.contains(word))
+        followspot_text::vocabulary::SUGGESTIONS.iter().any(|word| class.contains(word))
     }
 }
 

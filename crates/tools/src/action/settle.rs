@@ -19,7 +19,7 @@ use followspot_page::facts::Extent;
 use followspot_page::input::{InputEffects, PressResult};
 use followspot_page::snapshot::{NodeId, Snapshot};
 use followspot_page::views::{ViewportOutline, display_url};
-use followspot_page::words::BUSY_TEXT;
+use followspot_text::vocabulary::BUSY_TEXT;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::describe_page;
@@ -155,7 +155,7 @@ impl<'a> Action<'a> {
     async fn observe(&self) -> Result<Option<(InputEffects, Option<Snapshot>)>> {
         let in_top = self.tab.top(|top| top.id == self.context.frame).unwrap_or(false);
         let both = || async {
-            let effects = self.context.call(functions::input_effects(BUSY_TEXT).deferred(true));
+            let effects = self.context.call(functions::input_effects(&BUSY_TEXT).deferred(true));
             let effects = async { Ok::<_, Error>(effects.await?) };
             let is_wanted = self.call.reveals || self.checked.is_some();
             let snapshot = async {
@@ -255,7 +255,7 @@ impl<'a> Action<'a> {
                 continue;
             }
             if in_time && effects.animating && after.is_some() && !std::mem::replace(&mut animated, true) {
-                self.wait_in_page(functions::wait_for_animations(ANIMATION_TIMEOUT_MS, BUSY_TEXT)).await;
+                self.wait_in_page(functions::wait_for_animations(ANIMATION_TIMEOUT_MS, &BUSY_TEXT)).await;
                 continue;
             }
             if effects.added_elements && self.call.reveals {
