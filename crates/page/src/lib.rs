@@ -10,7 +10,6 @@
 //! 5. [`views`]: a read, `find`, change reports and the checks that actions make.
 //!
 //! [`input`] stands apart. It holds what the page script reports about a click, a scroll or typing.
-//! So does [`words`], which lists the words that mark cookie banners, advertisements and busy indicators.
 //!
 //! Chromium's accessibility tree was turned down: it takes ten times as long to fetch, and knows
 //! nothing of text that is hidden by colour or position.
