@@ -1,9 +1,12 @@
 // The main bundle's exports. Rust calls some of them by name. The build links the imports of recorder/ and
 // fetch/ to them, so that a document has one set of node ids and observers.
+export * from "./action/drop-zones.js";
 export * from "./action/edit.js";
 export * from "./action/field-text.js";
 export * from "./action/files.js";
 export * from "./action/hit-test.js";
+export * from "./action/options.js";
+export * from "./action/points.js";
 export * from "./action/scroll.js";
 export * from "./action/select-popup.js";
 export * from "./dom/controls.js";

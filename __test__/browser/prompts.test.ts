@@ -58,7 +58,7 @@ const PROMPTS = [
   ["fonts", "queryLocalFonts()", ""],
   ["MIDI", "navigator.requestMIDIAccess({ sysex: true })", ""],
   ["a file to save", "showSaveFilePicker()", "file"],
-  ["a folder", "showDirectoryPicker()", "file"],
+  ["a folder", "showDirectoryPicker()", "for a folder"],
   ["the full screen", "document.documentElement.requestFullscreen()", ""],
 ];
 

@@ -100,7 +100,8 @@ describe("drag_path", () => {
     });
     await tools.ok("drag_path", { ...path([10, 20], [60, 70], [200, 30]), keys: ["Shift"] });
 
-    expect([...new Set(told(server))].slice(-4)).toEqual([
+    const atPoints = told(server).filter((line) => / (10 20 1|60 70|200 30) /.test(line));
+    expect([...new Set(atPoints)]).toEqual([
       "mousedown 10 20 1 true",
       "mousemove 60 70 1 true",
       "mousemove 200 30 1 true",

@@ -159,7 +159,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let options = ReadOptions { detail, max_chars, resume: None, scope, notes: vec![] };
         views::read(&snapshot, refs, &options);
     }
-    escape(&views::find(&snapshot, refs, &query));
+    escape(&views::find(&snapshot, &query).render(refs, &[]));
     views::scopes(&snapshot, refs, root);
     views::nodes_to_mask(&snapshot);
     snapshot.fields().count();

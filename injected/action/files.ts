@@ -7,7 +7,7 @@ import { dispatchEditEvents } from "./edit.js";
 const staged: Uint8Array<ArrayBuffer>[] = [];
 let saved = false;
 
-const takesFiles = (node: unknown): node is HTMLInputElement =>
+export const takesFiles = (node: unknown): node is HTMLInputElement =>
   node instanceof HTMLInputElement && node.type === "file" && !node.matches(":disabled");
 
 export function fileChooserInput(mustBeInPage: boolean): number | null {
@@ -28,15 +28,23 @@ export function addFileChunk(index: number, base64: string): void {
   staged[index] = bytes;
 }
 
-/** Makes a file of the first `chunks` staged parts, and chooses it. False if the input cannot take it now. */
+/** Makes a file of the first `chunks` staged parts. */
+export const takeStagedFile = (chunks: number, name: string, type: string): File =>
+  new File(staged.splice(0).slice(0, chunks), name, { type });
+
+export function transferOf(file: File): DataTransfer {
+  const transfer = new DataTransfer();
+  transfer.items.add(file);
+  return transfer;
+}
+
+/** Chooses the staged file. False if the input cannot take it now. */
 export function setInputFile(id: number, chunks: number, name: string, type: string): boolean {
-  const parts = staged.splice(0).slice(0, chunks);
+  const file = takeStagedFile(chunks, name, type);
   const chooser = fileChooser.input;
   const input = chooser && idOf(chooser) === id ? chooser : resolveId(id);
   if (!takesFiles(input)) return false;
-  const transfer = new DataTransfer();
-  transfer.items.add(new File(parts, name, { type }));
-  input.files = transfer.files;
+  input.files = transferOf(file).files;
   dispatchEditEvents(input);
   return true;
 }

@@ -130,7 +130,7 @@ function coveredAt(element: Element, hit: Element, point: Point): HitTest {
   };
 }
 
-function findHitPoint(targets: NodeOrRange[]): HitTest {
+export function findHitPoint(targets: NodeOrRange[]): HitTest {
   let covered: HitTest | undefined;
   let inner: HitTest | undefined;
   for (const target of targets) {
@@ -202,7 +202,7 @@ export function inputEffects(busyText: string): InputEffects {
 }
 
 /** The rotation, skew and scale that the element's ancestors and its own styles add up to. */
-function transformOf(element: Element): DOMMatrix {
+export function transformOf(element: Element): DOMMatrix {
   const matrix = new DOMMatrix();
   for (const at of ancestors(element)) {
     const { transform, rotate, scale } = getComputedStyle(at);

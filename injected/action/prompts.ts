@@ -1,6 +1,7 @@
 // Runs in the page's own world. Answers the calls that would open one of the browser's modal
 // prompts as a person who cancels would, since such a prompt swallows all input to its tab.
 import { intercept, onCall } from "../dom/intercept.js";
+import { installFileHooks } from "./file-hooks.js";
 
 const [Event, dispatch] = [CustomEvent, dispatchEvent.bind(window)];
 const report = (prompt: string): boolean => dispatch(new Event("followspot-declined", { detail: prompt }));
@@ -11,6 +12,7 @@ const decline = (prompt: string, error?: string) => (): unknown => {
   return error && Promise.reject(new DOMException("The user cancelled the prompt.", error));
 };
 
+installFileHooks(report);
 intercept(window, "print", decline("print"));
 for (const name of ["get", "create"]) {
   intercept(prototypeOf("CredentialsContainer"), name, (call, owner, [options]) => {

@@ -72,12 +72,14 @@ export function hrefOf(href: string, baseIsOwn: boolean): string {
 
 const passwords = new WeakSet<Element>();
 
-function optionsOf(select: HTMLSelectElement): SelectOption[] {
+/** Past `limit`, only the options that are selected. */
+export function optionsOf(select: HTMLSelectElement, limit = MAX_OPTIONS): SelectOption[] {
   const options: SelectOption[] = [];
-  for (const option of select.options) {
-    if (options.length === MAX_OPTIONS) break;
-    const { index, label, value, selected } = option;
-    if (!selected && (option.hidden || option.style.display === "none")) continue;
+  // An option's own `index` counts from the start each time.
+  for (const [index, option] of [...select.options].entries()) {
+    const { selected } = option;
+    if (!selected && (options.length >= limit || option.hidden || option.style.display === "none")) continue;
+    const { label, value } = option;
     options.push({
       index,
       label: label || option.text,

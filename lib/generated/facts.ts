@@ -58,6 +58,15 @@ href?: string, boxStyle?: BoxStyle, field?: Field, nameSources?: NameSources,
  */
 frame?: string, };
 
+/**
+ * The element that is on top at a point.
+ */
+export type ElementAtPoint = { id: number, 
+/**
+ * The id of the frame that it holds, and the point in that frame.
+ */
+frame: [string, Point] | null, };
+
 export type Extent = { "kind": "whole" } | { "kind": "window", chars: number, } | { "kind": "viewport" } | { "kind": "included" } | { "kind": "search", terms: Array<string>, };
 
 /**
@@ -80,6 +89,11 @@ invalid?: string, options?: Array<SelectOption>,
  * An input's `class` attribute.
  */
 class?: string, };
+
+/**
+ * An element that can be given a file.
+ */
+export type FileReceiver = { "kind": "input", "id": number } | { "kind": "dropZone", "id": number };
 
 /**
  * Where the pointer can reach an element.

@@ -26,6 +26,8 @@ const SENSITIVE: readonly BrowserMember[] = [
   "download_file",
   "read_diagnostics",
 ];
+/** Members that take coordinates. With one of them on, `find` gives each match's point. */
+const POINTING: readonly BrowserMember[] = ["click_at", "hover_at", "drag_path"];
 const OPTIONS = ["members", "additionalMembers", "confirm", "confirmReads", "urlPolicy", "onDiagnostic"];
 
 function checkUrl(driver: FollowspotDriver, context: BrowserConfirmContext | undefined, url: string): string {
@@ -97,14 +99,21 @@ export function createBrowserToolset(driver: FollowspotDriver, options: ToolsetO
   const reportChanges =
     !options.confirmReads?.length &&
     (!options.members || READ_MEMBERS.some((member) => options.members?.includes(member)));
+  const selected = options.members ?? options.additionalMembers ?? [];
+  const findOptions = { with_points: selected.some((member) => POINTING.includes(member)) };
   let approvedAt: number | undefined;
   const view: Record<string, unknown> & BrowserDriver = { state: () => driver.state() };
   for (const member of BROWSER_MEMBERS.filter((name): name is DriverMember => name in driver)) {
     Object.assign(view, {
-      [member]: (args: never, call: CallOptions) => {
+      [member]: (args: object, call: CallOptions) => {
         const toolset = { reportChanges, approvedAt };
         approvedAt = undefined;
-        return driver.perform(member, args, call, toolset);
+        return driver.perform(
+          member,
+          (member === "find" ? { ...args, ...findOptions } : args) as never,
+          call,
+          toolset,
+        );
       },
     });
   }

@@ -49,6 +49,9 @@ pub enum Command {
     GetPageText,
     Find {
         query: String,
+        /// Set by a front end whose model has commands that take coordinates.
+        #[serde(default)]
+        with_points: bool,
     },
     WaitFor {
         text: String,
@@ -271,7 +274,7 @@ impl Command {
         match self {
             Self::Type { text, .. }
             | Self::WaitFor { text, .. }
-            | Self::Find { query: text }
+            | Self::Find { query: text, .. }
             | Self::RunScript { source: text, .. }
             | Self::UploadFile { grant_id: text }
             | Self::DownloadFile { grant_id: text } => std::slice::from_ref(text),

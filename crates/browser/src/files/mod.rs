@@ -9,7 +9,7 @@ use std::fmt::Display;
 
 pub use downloads::{Downloads, Transfer};
 pub use remote::copy_from_browser;
-pub use uploads::{FileInput, Grant};
+pub use uploads::{Delivery, Grant, UploadTarget};
 
 /// Why a file did not go through, for the log. Nothing has reached the page or the application.
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! Turns a grant into a file's bytes, and puts them in a file input.
+//! Turns a grant into a file's bytes, and gives them to a file input or a drop zone.
 //!
 //! The bytes go through the page script. Giving the browser a path was turned down: it needs a
 //! shared disk, and the browser reads the path only when the form is sent, by when the file that
@@ -12,14 +12,16 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use followspot_page::input::FileReceiver;
 use futures_util::future::{join_all, try_join_all};
 use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::Rejection;
 use crate::error::Result;
+use crate::input::points::element_at;
 use crate::options::UploadSettings;
-use crate::script::{NodeDiscovery, NodeRole, ScriptContext, functions};
+use crate::script::{NodeDiscovery, NodeRole, PageCall, ScriptContext, functions};
 use crate::tabs::Tab;
 
 /// Of base64, so a multiple of four.
@@ -96,36 +98,80 @@ impl Grant {
     }
 }
 
-/// A file input, by its id in the page script.
-pub struct FileInput {
+/// Where a file is to go.
+pub struct UploadTarget {
     pub context: Arc<ScriptContext>,
-    id: u32,
+    receiver: FileReceiver,
 }
 
-impl FileInput {
-    /// The file input last clicked, else the tab's only one, else its only visible one.
+/// What came of giving a page a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    Taken,
+    /// It was dropped, but no listener read it.
+    Unread,
+    /// The target has gone or cannot take it, so the page was given nothing.
+    Refused,
+}
+
+/// What a function lists in each frame of the tab that answers.
+async fn in_each_frame<T>(tab: Tab<'_>, list: impl Fn() -> PageCall<Vec<T>>) -> Vec<(Arc<ScriptContext>, T)> {
+    let lists = tab.manager.script_contexts(|frame| frame.tab == tab.id).into_iter().map(|context| {
+        let items = timeout(FRAME_TIMEOUT, context.call(list()));
+        async move {
+            let items = items.await.ok().and_then(Result::ok).unwrap_or_default();
+            items.into_iter().map(move |item| (context.clone(), item))
+        }
+    });
+    join_all(lists).await.into_iter().flatten().collect()
+}
+
+impl UploadTarget {
+    /// What the model has pointed out: a file input that is waiting, the drop zone under the mouse, or
+    /// the input that was last clicked. Failing those, the only candidate in the tab.
     pub async fn find(tab: Tab<'_>) -> std::result::Result<Self, Rejection> {
-        if let Some(input) = Self::last_clicked(tab).await {
-            return Ok(input);
+        let is_waiting = tab.get(|tab| tab.input.file_chooser.is_some_and(|chooser| !chooser.served));
+        let clicked = Self::last_clicked(tab).await;
+        let hovered = if clicked.is_some() && is_waiting.unwrap_or(false) {
+            None
+        } else {
+            timeout(FRAME_TIMEOUT, Self::under_mouse(tab)).await.ok().flatten()
+        };
+        match hovered.or(clicked) {
+            Some(target) => Ok(target),
+            None => Self::only_candidate(tab).await,
         }
-        let contexts = tab.manager.script_contexts(|frame| frame.tab == tab.id);
-        let lists = join_all(
-            contexts.iter().map(|context| timeout(FRAME_TIMEOUT, context.call(functions::file_inputs()))),
-        )
-        .await;
-        let mut inputs = Vec::new();
-        for (context, list) in contexts.iter().zip(lists) {
-            let list = list.ok().and_then(Result::ok).unwrap_or_default();
-            inputs.extend(
-                list.into_iter().map(|(id, visible)| (Self { context: context.clone(), id }, visible)),
-            );
-        }
+    }
+
+    async fn under_mouse(tab: Tab<'_>) -> Option<Self> {
+        let (context, id) = element_at(tab, tab.get(|tab| tab.input.pointer).ok()??).await?;
+        let receiver = context.call(functions::drop_zone_at(id)).await.ok()??;
+        Some(Self { context, receiver })
+    }
+
+    /// The only file input, or the only visible one. Where there is none, the only drop zone.
+    async fn only_candidate(tab: Tab<'_>) -> std::result::Result<Self, Rejection> {
+        let inputs = in_each_frame(tab, functions::file_inputs).await;
         let count = inputs.len();
-        inputs.retain(|(_, visible)| *visible || count == 1);
-        let only = inputs.pop().filter(|_| inputs.is_empty()).map(|(input, _)| input);
-        only.ok_or_else(|| {
-            Rejection(format!("the page has {count} usable file inputs, and none has been clicked"))
-        })
+        let mut candidates: Vec<_> = (inputs.into_iter())
+            .filter(|(_, (_, visible))| *visible || count == 1)
+            .map(|(context, (id, _))| (context, FileReceiver::Input(id)))
+            .collect();
+        for page_wide in [false, true] {
+            if count == 0 && candidates.is_empty() {
+                candidates = in_each_frame(tab, || functions::drop_zones(page_wide)).await;
+            }
+        }
+        match <[_; 1]>::try_from(candidates) {
+            Ok([(context, receiver)]) => Ok(Self { context, receiver }),
+            Err(zones) if count == 0 => Err(Rejection(format!(
+                "the page has no usable file input and {} drop zones, and the mouse is over none",
+                zones.len()
+            ))),
+            Err(_) => {
+                Err(Rejection(format!("the page has {count} usable file inputs, and none has been clicked")))
+            }
+        }
     }
 
     async fn last_clicked(tab: Tab<'_>) -> Option<Self> {
@@ -133,7 +179,7 @@ impl FileInput {
         let context = tab.manager.script_context_of(chooser.document)?;
         NodeDiscovery(&context).adopt(vec![(chooser.node, NodeRole::FileChooser)]).await;
         let id = context.call(functions::file_chooser_input(chooser.served)).await.ok()??;
-        Some(Self { context, id })
+        Some(Self { context, receiver: FileReceiver::Input(id) })
     }
 
     /// Sends the bytes to our own world, where the page cannot see them yet.
@@ -145,14 +191,21 @@ impl FileInput {
         try_join_all(chunks.map(send)).await.map(drop)
     }
 
-    /// Gives the page the staged file. Says whether the input was still there to take it.
-    pub async fn fill(&self, tab: Tab<'_>, payload: &Payload) -> Result<bool> {
-        let chunks = payload.base64.len().div_ceil(CHUNK_CHARS);
-        let filled = self
-            .context
-            .call(functions::set_input_file(self.id, chunks, &payload.name, &payload.mime_type))
-            .await?;
-        tab.update(|tab| tab.input.file_chooser.iter_mut().for_each(|chooser| chooser.served |= filled));
-        Ok(filled)
+    /// Gives the page the staged file.
+    pub async fn fill(&self, tab: Tab<'_>, payload: &Payload) -> Result<Delivery> {
+        let (chunks, Payload { name, mime_type, .. }) = (payload.base64.len().div_ceil(CHUNK_CHARS), payload);
+        let taken = match self.receiver {
+            FileReceiver::Input(id) => self
+                .context
+                .call(functions::set_input_file(id, chunks, name, mime_type))
+                .await?
+                .then_some(true),
+            FileReceiver::DropZone(id) => {
+                self.context.call(functions::drop_file(id, chunks, name, mime_type)).await?
+            }
+        };
+        let Some(taken) = taken else { return Ok(Delivery::Refused) };
+        tab.update(|tab| tab.input.file_chooser.iter_mut().for_each(|chooser| chooser.served = true));
+        Ok(if taken { Delivery::Taken } else { Delivery::Unread })
     }
 }

@@ -4,3 +4,4 @@ pub mod drag;
 pub mod keyboard;
 pub mod keys;
 pub mod mouse;
+pub mod points;

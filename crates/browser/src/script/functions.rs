@@ -1,7 +1,7 @@
 //! The functions of the page script, with their types. `injected/api.ts` exports them.
 
-use followspot_page::facts::{Facts, PackedFacts, WalkOptions};
-use followspot_page::input::{HitTest, InputEffects, Point, ScrollResult};
+use followspot_page::facts::{Facts, PackedFacts, SelectOption, WalkOptions};
+use followspot_page::input::{ElementAtPoint, FileReceiver, HitTest, InputEffects, Point, ScrollResult};
 
 use super::PageCall;
 
@@ -58,11 +58,17 @@ page_functions! {
     fn caret_to_end(id: u32) -> bool;
     fn select_options(id: u32, indexes: &'a [u32]) -> bool;
     fn selection_text() -> String;
+    fn all_options(select: u32) -> Vec<SelectOption>;
     fn inline_select_popup() -> ();
     fn scroll_by(horizontal: bool, sign: f64, amount: f64, pointer: Option<Point>, tried: &'a [String]) -> ScrollResult;
     /// `None` if the node has gone, `false` if it has no box.
     fn scroll_to(id: u32) -> Option<bool>;
     fn scroll_virtual_list(option: u32, restart: bool) -> bool;
+    fn element_at_point(point: Point) -> Option<ElementAtPoint>;
+    /// `None` if the node is off screen or covered.
+    fn reachable_point(id: u32) -> Option<Point>;
+    /// `None` if the frame is not on top there.
+    fn point_from_frame(frame: &'a str, point: Point) -> Option<Point>;
     fn mask(ids: &'a [u32], selectors: &'a [String]) -> ();
     fn unmask() -> ();
     fn painted_texts() -> Vec<(u32, String)>;
@@ -72,6 +78,10 @@ page_functions! {
     fn file_inputs() -> Vec<(u32, bool)>;
     fn add_file_chunk(index: usize, base64: &'a str) -> ();
     fn set_input_file(id: u32, chunks: usize, name: &'a str, mime_type: &'a str) -> bool;
+    fn drop_zone_at(id: u32) -> Option<FileReceiver>;
+    fn drop_zones(page_wide: bool) -> Vec<FileReceiver>;
+    /// Whether the page read the file; `None` if nothing was dropped.
+    fn drop_file(id: u32, chunks: usize, name: &'a str, mime_type: &'a str) -> Option<bool>;
     fn download_document() -> bool;
 }
 

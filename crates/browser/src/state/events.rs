@@ -349,7 +349,10 @@ impl Handler<'_> {
     }
 
     fn on_file_chooser(&mut self, params: &Params) -> Option<()> {
-        self.state.notices.push(Notice::FileChooser);
+        // A picker of the File System Access API has no input, and the page script deals with it.
+        if params.backend_node_id.is_some() {
+            self.state.notices.push(Notice::FileChooser);
+        }
         let context = self.state.frames.get(&params.frame_id).and_then(|frame| frame.context.clone());
         let chooser = &mut self.state.tab_mut(self.tab)?.input.file_chooser;
         *chooser = None;

@@ -90,6 +90,8 @@ pub enum Prompt {
     Camera,
     Microphone,
     ClipboardRead,
+    Folder,
+    SaveFile,
 }
 
 /// The notices that are waiting, each with how often it happened.

@@ -71,3 +71,21 @@ pub enum ScrollResult {
     /// Nothing can scroll further.
     Stuck,
 }
+
+/// The element that is on top at a point.
+#[derive(Debug, Clone, Deserialize, TS)]
+#[ts(export, export_to = "facts.ts")]
+pub struct ElementAtPoint {
+    pub id: u32,
+    /// The id of the frame that it holds, and the point in that frame.
+    pub frame: Option<(String, Point)>,
+}
+
+/// An element that can be given a file.
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(tag = "kind", content = "id", rename_all = "camelCase")]
+#[ts(export, export_to = "facts.ts")]
+pub enum FileReceiver {
+    Input(u32),
+    DropZone(u32),
+}

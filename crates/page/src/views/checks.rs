@@ -4,7 +4,7 @@ use followspot_text::unicode;
 
 use super::changes::MAX_LINE_CHARS;
 use super::outline::{Detail, Outliner};
-use crate::facts::Rect;
+use crate::facts::{Element, Rect};
 use crate::input::Point;
 use crate::model_text::{shorten, strip};
 use crate::refs::Refs;
@@ -70,6 +70,18 @@ pub fn widget_shows(snapshot: &Snapshot, widget: Option<usize>, label: &str, bef
         let near = shown.contains(&label) || (shown.len() > 2 && label.starts_with(shown));
         *shown == label || shown.split(", ").any(|part| part == label) || (near && !before.contains(shown))
     })
+}
+
+/// The first line of a node that has words. It names an option that has a description below.
+pub fn first_line(snapshot: &Snapshot, index: usize) -> String {
+    let (page, nodes) = (&snapshot.page, snapshot.page.subtree(index));
+    let blocks =
+        nodes.clone().filter(|&at| page.tag(at) == "br" || page.element(at).is_some_and(Element::is_block));
+    let mut breaks: Vec<_> =
+        blocks.flat_map(|at| [at, page.subtree(at).end]).chain([index, nodes.end]).collect();
+    breaks.sort_unstable();
+    let mut lines = breaks.windows(2).map(|pair| snapshot.text(pair[0]..pair[1]));
+    lines.find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default()
 }
 
 /// The text that the page reports as selected, if it is in the focused field and may be read there.

@@ -10,6 +10,8 @@ use crate::refs::Ref;
 use crate::snapshot::{Control, ControlState, ControlValue, Name, Snapshot};
 
 const MAX_OPTIONS_SHOWN: usize = 30;
+/// A walk stops listing a very long select, so from here on the count may be too low.
+const MAX_OPTIONS_COUNTED: usize = 3000;
 
 /// `[Pricing][e4]`, for a link in running text that has no state to report.
 pub(super) fn inline_link(control: &Control, ref_id: Ref) -> Option<String> {
@@ -67,6 +69,9 @@ pub(super) fn describe_control(control: &Control, ref_id: Ref, with_value: bool)
 pub fn list_options(options: &[String]) -> String {
     let shown: Vec<_> =
         options.iter().take(MAX_OPTIONS_SHOWN).map(|label| unicode::shorten(label, 80)).collect();
+    if options.len() > MAX_OPTIONS_COUNTED {
+        return shown.join("; ") + "; and thousands more";
+    }
     shown.join("; ") + &and_more(options.len() - shown.len(), "")
 }
 

@@ -10,10 +10,11 @@ use super::outline::{heading_level, region};
 use super::query::{Query, words};
 use super::read::omissions;
 use crate::facts::Display;
+use crate::input::Point;
 use crate::model_text::reference;
 use crate::refs::{RefUse, Refs};
 use crate::snapshot::{
-    CLICKABLE, Control, ControlState, ControlValue, MAX_NAME_BYTES, NodeKind, Snapshot, alt,
+    CLICKABLE, Control, ControlState, ControlValue, MAX_NAME_BYTES, NodeId, NodeKind, Snapshot, alt,
 };
 
 const MAX_HITS: usize = 20;
@@ -238,41 +239,65 @@ fn hits(snapshot: &Snapshot, query: &Query) -> Vec<Hit> {
     hits
 }
 
-/// The best matches, best first, as model text.
-pub fn find(snapshot: &Snapshot, refs: &mut Refs, query: &Query) -> String {
+/// The matches of a query, best first.
+pub struct Matches<'a> {
+    snapshot: &'a Snapshot,
+    query: &'a Query,
+    hits: Vec<Hit>,
+}
+
+pub fn find<'a>(snapshot: &'a Snapshot, query: &'a Query) -> Matches<'a> {
     let mut hits = hits(snapshot, query);
     hits.retain(|hit| snapshot.page.node_id(hit.index).is_some());
     let complete = hits.iter().any(|hit| hit.complete);
     hits.retain(|hit| hit.complete == complete);
     hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.index.cmp(&b.index)));
-    let mut text = match (hits.len(), complete) {
-        (0, _) => "Nothing visible matches. Try other words, or read the page.".to_owned(),
-        (_, false) => "Nothing matches every word. The closest:".to_owned(),
-        (count, true) if count > MAX_HITS => format!("The best {MAX_HITS} of many matches:"),
-        (1, true) => "1 match:".to_owned(),
-        (count, true) => format!("{count} matches, best first:"),
-    };
-    for hit in hits.iter().take(MAX_HITS) {
-        let Some(id) = snapshot.page.node_id(hit.index) else { continue };
-        let ref_id = refs.assign(id, RefUse::Action);
-        let _ = if let Some(control) = &hit.control {
-            refs.mark_shown(ref_id, control.identity());
-            write!(text, "\n{}", describe_control(control, ref_id, true))
-        } else {
-            write!(text, "\n{} text \"{}\"", reference(ref_id), snippet(&hit.text, query))
+    Matches { snapshot, query, hits }
+}
+
+impl Matches<'_> {
+    /// The nodes that [`Self::render`] lists.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.hits.iter().take(MAX_HITS).filter_map(|hit| self.snapshot.page.node_id(hit.index))
+    }
+
+    /// As model text. `points` is empty, or says for each of [`Self::nodes`] where the mouse reaches it.
+    pub fn render(&self, refs: &mut Refs, points: &[Option<Point>]) -> String {
+        let Self { snapshot, query, hits } = self;
+        let complete = hits.iter().any(|hit| hit.complete);
+        let mut text = match (hits.len(), complete) {
+            (0, _) => "Nothing visible matches. Try other words, or read the page.".to_owned(),
+            (_, false) => "Nothing matches every word. The closest:".to_owned(),
+            (count, true) if count > MAX_HITS => format!("The best {MAX_HITS} of many matches:"),
+            (1, true) => "1 match:".to_owned(),
+            (count, true) => format!("{count} matches, best first:"),
         };
-        if !hit.context.is_empty() && (hit.control.is_some() || hit.text.len() < 40) {
-            let _ = write!(text, " near \"{}\"", shorten(&hit.context, CONTEXT_CHARS));
+        for (position, (hit, id)) in hits.iter().zip(self.nodes()).enumerate() {
+            let ref_id = refs.assign(id, RefUse::Action);
+            let _ = if let Some(control) = &hit.control {
+                refs.mark_shown(ref_id, control.identity());
+                write!(text, "\n{}", describe_control(control, ref_id, true))
+            } else {
+                write!(text, "\n{} text \"{}\"", reference(ref_id), snippet(&hit.text, query))
+            };
+            match points.get(position) {
+                Some(Some(Point { x, y })) => drop(write!(text, " at ({}, {})", x.floor(), y.floor())),
+                Some(None) => text.push_str(" (off screen or covered)"),
+                None => {}
+            }
+            if !hit.context.is_empty() && (hit.control.is_some() || hit.text.len() < 40) {
+                let _ = write!(text, " near \"{}\"", shorten(&hit.context, CONTEXT_CHARS));
+            }
+            if let Some(heading) = hit.heading {
+                let _ = write!(text, " under \"{}\"", shorten(&snapshot.text_of(heading), 60));
+            }
+            if snapshot.is_blocked(hit.index) {
+                text.push_str(" (behind a dialog)");
+            }
         }
-        if let Some(heading) = hit.heading {
-            let _ = write!(text, " under \"{}\"", shorten(&snapshot.text_of(heading), 60));
+        for omission in omissions(snapshot, snapshot.page.all()) {
+            let _ = write!(text, "\n{omission}");
         }
-        if snapshot.is_blocked(hit.index) {
-            text.push_str(" (behind a dialog)");
-        }
+        text
     }
-    for omission in omissions(snapshot, snapshot.page.all()) {
-        let _ = write!(text, "\n{omission}");
-    }
-    text
 }

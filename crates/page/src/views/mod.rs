@@ -16,9 +16,9 @@ mod scopes;
 mod table;
 
 pub use changes::ViewportOutline;
-pub use checks::{control_at, find_text, selected_text, widget_shows, widget_texts};
+pub use checks::{control_at, find_text, first_line, selected_text, widget_shows, widget_texts};
 pub use describe::{describe_node, list_options};
-pub use find::find;
+pub use find::{Matches, find};
 pub use mask::nodes_to_mask;
 pub use outline::Detail;
 pub use query::Query;

@@ -81,7 +81,7 @@ fn find_puts_the_intended_element_first() {
         ("free return", "text \"Returns are free for thirty days.\""),
     ];
     let shop = &load("find", "shop")[0];
-    let find = |query: &str| escape(&views::find(shop, &mut Refs::default(), &Query::new(query)));
+    let find = |query: &str| escape(&views::find(shop, &Query::new(query)).render(&mut Refs::default(), &[]));
     let best = |query: &str| find(query).lines().nth(1).unwrap_or_default().to_owned();
     for (query, expected) in cases {
         assert!(best(query).starts_with(&format!("[e1] {expected}")), "{query}: {}", find(query));

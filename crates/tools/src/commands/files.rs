@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
-use followspot_browser::files::{FileInput, Grant, Rejection, Transfer, copy_from_browser};
+use followspot_browser::files::{Delivery, Grant, Rejection, Transfer, UploadTarget, copy_from_browser};
 use followspot_browser::hooks::LogLevel;
 use followspot_browser::navigation::wait_for_load;
 use followspot_browser::script::functions;
@@ -83,7 +83,7 @@ async fn try_upload(call: &Call<'_>, tab: Tab<'_>, id: &str) -> Attempt {
     let settings =
         tab.manager.settings.uploads.clone().ok_or(Rejection::new("there is no uploads option"))?;
     require(!call.driver.used_grants.lock().contains(id), "the grant has been used")?;
-    let input = FileInput::find(tab).await?;
+    let input = UploadTarget::find(tab).await?;
     call.driver.used_grants.lock().insert(id.to_owned());
     let url = tab.manager.state().frame(&input.context.frame).and_then(|frame| Url::parse(&frame.url).ok());
     let origin = url.map_or_else(|| "null".to_owned(), |url| url.origin().ascii_serialization());
@@ -102,11 +102,18 @@ async fn try_upload(call: &Call<'_>, tab: Tab<'_>, id: &str) -> Attempt {
         Action::on_tab(call, tab).await.map_err(|error| Rejection(call.driver.phrases.error(&error)))?;
     action.idle_wait = Duration::ZERO;
     call.set_input_sent(true);
-    let filled = input
+    let delivery = input
         .fill(tab, &payload)
         .await
         .map_err(|error| Failure(error.to_string(), Data::FileUnknown { cleared: true }))?;
-    require(filled, "the file input has gone or is disabled")?;
+    require(
+        delivery != Delivery::Refused,
+        "the file input or drop zone has gone, or cannot take a file now",
+    )?;
+    if delivery == Delivery::Unread {
+        let why = "the file was dropped, but the page did not read it";
+        return Err(Failure(why.into(), Data::FileUnknown { cleared: true }));
+    }
     // The page has the file, whatever becomes of the requests that this starts.
     let _ = action.finish().await;
     Ok(())

@@ -3,15 +3,18 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use followspot_browser::input::keyboard::Keyboard;
+use followspot_browser::input::keys::Key;
 use followspot_browser::script::functions;
 use followspot_browser::snapshot::SnapshotOptions;
+use followspot_page::facts;
 use followspot_page::snapshot::{Control, ControlState, Name, NodeId, Snapshot, is_option};
 use followspot_page::views::{self, Query};
 use followspot_text::unicode;
 use tokio::time::{Instant, sleep};
 
 use super::typing::fill;
-use crate::action::{Actionable, Intent, click_element, takes_text, wait_until_actionable};
+use crate::action::{Action, Actionable, Intent, click_element, mouse_on, takes_text, wait_until_actionable};
 use crate::call::{Call, Element};
 use crate::outcome::{Changes, Details, ElementProblem, Error, FieldValue, Output, Result, Summary};
 
@@ -22,6 +25,19 @@ const MAX_SCROLLS: usize = 200;
 struct Item {
     index: usize,
     label: String,
+    /// Its label without the description below it.
+    first_line: String,
+}
+
+impl Item {
+    fn new(snapshot: &Snapshot, index: usize) -> Self {
+        let (name, first_line) = (Name::new(snapshot, index).text, views::first_line(snapshot, index));
+        Self { index, label: if name.is_empty() { first_line.clone() } else { name }, first_line }
+    }
+
+    fn is_named(&self, name: &str) -> bool {
+        self.label == name || self.first_line == name
+    }
 }
 
 /// A combobox, a listbox, or something that opens a menu.
@@ -30,6 +46,10 @@ pub struct Listbox<'a> {
     element: &'a Element<'a>,
     subject: String,
     is_always_open: bool,
+    /// The viewport before any input.
+    before: &'a Snapshot,
+    /// Whether its options are marked when chosen, rather than when highlighted, once that is known.
+    marks_choices: Option<bool>,
     /// The controls that were showing before it was opened, which belong to something else.
     others: HashSet<NodeId>,
     /// What the last click changed.
@@ -63,6 +83,21 @@ pub fn pick<'a, T>(
     Err(ElementProblem::NoOption(position + 1))
 }
 
+/// The index of the item that `value` names, by its whole label or else its first line, and that name.
+fn pick_item(
+    items: &[Item],
+    position: usize,
+    value: &str,
+) -> std::result::Result<(usize, String), ElementProblem> {
+    let by = |name: fn(&Item) -> &str| {
+        pick(items, position, value, |item| ("", name(item))).map(|item| (item.index, name(item).to_owned()))
+    };
+    match by(|item| &item.label) {
+        Err(ElementProblem::NoOption(_)) => by(|item| &item.first_line),
+        result => result,
+    }
+}
+
 fn is_marked(snapshot: &Snapshot, index: usize) -> bool {
     let control = Control::new(snapshot, index);
     control.checked == Some(true) || control.is(ControlState::SELECTED)
@@ -82,9 +117,18 @@ fn targets(snapshot: &Snapshot) -> impl Iterator<Item = NodeId> {
 }
 
 impl<'a> Listbox<'a> {
-    pub fn new(call: &'a Call<'a>, element: &'a Element<'a>, ready: &Actionable) -> Self {
+    pub fn new(call: &'a Call<'a>, element: &'a Element<'a>, ready: &'a Actionable) -> Self {
         let (subject, is_always_open) = (ready.subject.clone(), ready.control.role == "listbox");
-        Self { call, element, subject, is_always_open, others: HashSet::new(), changes: Changes::default() }
+        Self {
+            call,
+            element,
+            subject,
+            is_always_open,
+            before: &ready.snapshot,
+            marks_choices: is_always_open.then_some(true),
+            others: HashSet::new(),
+            changes: Changes::default(),
+        }
     }
 
     fn items(&self, snapshot: &Snapshot) -> Vec<Item> {
@@ -112,7 +156,14 @@ impl<'a> Listbox<'a> {
                 }
             });
         }
-        found.into_iter().map(|(index, _)| Item { index, label: Name::new(snapshot, index).text }).collect()
+        found.into_iter().map(|(index, _)| Item::new(snapshot, index)).collect()
+    }
+
+    /// The items that are declared as options.
+    fn options(&self, snapshot: &Snapshot) -> Vec<Item> {
+        let mut items = self.items(snapshot);
+        items.retain(|item| snapshot.role(item.index).is_some_and(is_option));
+        items
     }
 
     async fn search(&self, value: &str) -> Result<Snapshot> {
@@ -137,8 +188,15 @@ impl<'a> Listbox<'a> {
         let is_editable = |snapshot: &Snapshot, index| {
             takes_text(snapshot, index) && !Control::new(snapshot, index).is(ControlState::READ_ONLY)
         };
+        // Some comboboxes go on saying that they are expanded.
+        let shows_list = |index| {
+            viewport.role(index) != Some("combobox")
+                || is_editable(&viewport, index)
+                || !self.options(&viewport).is_empty()
+        };
         if let Some(index) = viewport.index_of(self.element.node)
-            && (self.is_always_open || Control::new(&viewport, index).is(ControlState::EXPANDED))
+            && (self.is_always_open
+                || Control::new(&viewport, index).is(ControlState::EXPANDED) && shows_list(index))
         {
             return Ok(is_editable(&viewport, index));
         }
@@ -157,15 +215,15 @@ impl<'a> Listbox<'a> {
     }
 
     /// Makes the option show: by opening the list, then by filtering or scrolling it.
-    async fn reveal(&mut self, position: usize, value: &str) -> Result<(Snapshot, usize)> {
+    async fn reveal(&mut self, position: usize, value: &str) -> Result<(Snapshot, usize, String)> {
         let call = self.call;
         let mut editable = self.open(value).await?;
         let mut give_up = Instant::now() + self.element.tab.timeouts().usable();
         let (mut offered, mut scrolls, mut typed) = (Vec::new(), 0, false);
         let why = loop {
             let snapshot = self.search(value).await?;
-            let why = match pick(&self.items(&snapshot), position, value, |item| ("", &item.label)) {
-                Ok(&Item { index, .. }) => return Ok((snapshot, index)),
+            let why = match pick_item(&self.items(&snapshot), position, value) {
+                Ok((index, name)) => return Ok((snapshot, index, name)),
                 Err(why) => why,
             };
             let viewport = self.viewport(None).await?;
@@ -201,13 +259,52 @@ impl<'a> Listbox<'a> {
         Ok((ready.snapshot, settled.after))
     }
 
-    /// Whether a listbox marks the option as chosen, or a combobox shows its label.
-    fn shows_chosen(&self, snapshot: &Snapshot, label: &str, before: &[String]) -> bool {
-        let widget = snapshot.index_of(self.element.node);
-        // In a combobox, `aria-selected` also marks the option that is merely highlighted.
-        let marked =
-            || self.items(snapshot).iter().any(|item| item.label == label && is_marked(snapshot, item.index));
-        (self.is_always_open && marked()) || views::widget_shows(snapshot, widget, label, before)
+    /// In a combobox, `aria-selected` may mark the option that is merely highlighted. Such a mark is on
+    /// one option at a time, and follows the mouse.
+    async fn marks_choices(&mut self, snapshot: &Snapshot) -> Result<bool> {
+        if let Some(known) = self.marks_choices {
+            return Ok(known);
+        }
+        let (marked, unmarked): (Vec<_>, Vec<_>) = self
+            .options(snapshot)
+            .into_iter()
+            .map(|item| item.index)
+            .partition(|&at| is_marked(snapshot, at));
+        if marked.len() > 1 {
+            return Ok(*self.marks_choices.insert(true));
+        }
+        let is_usable = |at: &usize| {
+            snapshot.page.nodes[*at].on_screen() && !Control::new(snapshot, *at).is(ControlState::DISABLED)
+        };
+        let Some(other) = unmarked.into_iter().find(is_usable) else { return Ok(false) };
+        let other = self.call.element_at(snapshot, other)?;
+        let Ok(ready) = wait_until_actionable(self.call, &other, Intent::Hover, |_, _| Ok(())).await else {
+            return Ok(false);
+        };
+        let mut action = Action::begin(self.call, other.tab, other.context.clone(), &ready.snapshot, None);
+        (action.checked, action.idle_wait) = (Some(other.node), Duration::ZERO);
+        action.deliver(mouse_on(&other, &ready).move_to(ready.point)).await?;
+        other.context.call(functions::next_frame()).await?;
+        let after = action.finish().await?.after;
+        let is_unmarked =
+            |after: Snapshot| after.index_of(other.node).is_some_and(|at| !is_marked(&after, at));
+        Ok(*self.marks_choices.insert(after.is_some_and(is_unmarked)))
+    }
+
+    fn shows_label(&self, snapshot: &Snapshot, label: &str, before: &[String]) -> bool {
+        views::widget_shows(snapshot, snapshot.index_of(self.element.node), label, before)
+    }
+
+    /// Whether the widget shows the option's label, or its list marks it as chosen.
+    async fn shows_chosen(&mut self, snapshot: &Snapshot, label: &str, before: &[String]) -> Result<bool> {
+        let has_mark = |item: &Item| {
+            item.is_named(label)
+                && is_marked(snapshot, item.index)
+                && (self.is_always_open || in_multiple(snapshot, item.index))
+        };
+        Ok(self.shows_label(snapshot, label, before)
+            || (self.items(snapshot).iter().any(has_mark)
+                && self.marks_choices(&self.viewport(None).await?).await?))
     }
 
     fn not_selected(&mut self) -> Error {
@@ -221,14 +318,14 @@ impl<'a> Listbox<'a> {
     /// Returns the label of the option that it chose.
     async fn choose(&mut self, position: usize, value: &str) -> Result<String> {
         let call = self.call;
-        let (snapshot, index) = self.reveal(position, value).await?;
+        let (snapshot, index, label) = self.reveal(position, value).await?;
         let (option, control) = (call.element_at(&snapshot, index)?, Control::new(&snapshot, index));
-        let (label, marked) = (control.name.text.clone(), is_marked(&snapshot, index));
+        let marked = is_marked(&snapshot, index);
         if control.is(ControlState::DISABLED) {
             return Err(call.refuse(&self.subject, ElementProblem::OptionDisabled, Details::None));
         }
         // A second click on a chosen option of a multiple list would take it out again.
-        if marked && in_multiple(&snapshot, index) && self.shows_chosen(&snapshot, &label, &[]) {
+        if marked && in_multiple(&snapshot, index) && self.shows_chosen(&snapshot, &label, &[]).await? {
             return Ok(label);
         }
         let (snapshot, after) = self.click(&option).await?;
@@ -239,7 +336,8 @@ impl<'a> Listbox<'a> {
             views::widget_texts(&snapshot, snapshot.index_of(self.element.node))
         };
         let give_up = Instant::now() + self.element.tab.timeouts().usable();
-        while after.is_some() && !self.shows_chosen(&self.viewport(Some(option.node)).await?, &label, before)
+        while after.is_some()
+            && !self.shows_chosen(&self.viewport(Some(option.node)).await?, &label, before).await?
         {
             if Instant::now() >= give_up {
                 return Err(self.not_selected());
@@ -249,27 +347,68 @@ impl<'a> Listbox<'a> {
         Ok(label)
     }
 
-    /// Takes out of an open multiple list what was chosen before, as a native select would.
-    async fn drop_others(&mut self, chosen: &[String]) -> Result<()> {
-        let snapshot = self.viewport(None).await?;
-
-        let widget = snapshot.index_of(self.element.node);
-        for Item { index, label } in self.items(&snapshot) {
-            let held = || {
-                is_marked(&snapshot, index)
-                    && (self.is_always_open || views::widget_shows(&snapshot, widget, &label, &[]))
-            };
-            if !chosen.contains(&label) && in_multiple(&snapshot, index) && held() {
-                let option = self.call.element_at(&snapshot, index)?;
+    /// Takes out of an open multiple list what was chosen before, as a native select would. Says whether
+    /// there was any.
+    async fn drop_others(&mut self, snapshot: &Snapshot, chosen: &[String]) -> Result<bool> {
+        let mut clicked = false;
+        for item in self.items(snapshot) {
+            let index = item.index;
+            let is_other = is_marked(snapshot, index)
+                && in_multiple(snapshot, index)
+                && !chosen.iter().any(|name| item.is_named(name));
+            if is_other
+                && (self.shows_label(snapshot, &item.label, &[]) || self.marks_choices(snapshot).await?)
+            {
+                let option = self.call.element_at(snapshot, index)?;
                 let (_, after) = self.click(&option).await?;
+                clicked = true;
                 let stays =
                     |after: Snapshot| after.index_of(option.node).is_some_and(|at| is_marked(&after, at));
-                if self.is_always_open && after.is_some_and(stays) {
+                if self.marks_choices == Some(true) && after.is_some_and(stays) {
                     return Err(self.not_selected());
                 }
             }
         }
-        Ok(())
+        Ok(clicked)
+    }
+
+    /// Whether a list that pops up is showing.
+    fn is_open(&self, snapshot: &Snapshot) -> bool {
+        let Some(widget) = snapshot.index_of(self.element.node).filter(|_| !self.is_always_open) else {
+            return false;
+        };
+        let (control, options) = (Control::new(snapshot, widget), self.options(snapshot));
+        let is_multiple = options.iter().any(|item| in_multiple(snapshot, item.index));
+        let has_list =
+            !options.is_empty() || snapshot.controls(snapshot.page.all()).any(|(_, role)| role == "listbox");
+        !control.is(ControlState::COLLAPSED)
+            && (is_multiple || control.is(ControlState::EXPANDED) && has_list)
+    }
+
+    /// Closes a list that has stayed open over the page. Says whether it is open afterwards.
+    async fn close(&mut self, snapshot: &Snapshot, chosen: &[String]) -> Result<bool> {
+        let is_dialog = |element: &facts::Element| {
+            &*element.tag == "dialog" || matches!(element.aria_role(), Some("dialog" | "alertdialog"))
+        };
+        let Some(widget) = snapshot.index_of(self.element.node).filter(|_| self.is_open(snapshot)) else {
+            return Ok(false);
+        };
+        // Escape could close the dialog too, and lose what has been entered there.
+        if snapshot.page.ancestor_elements(widget).any(is_dialog) {
+            return Ok(true);
+        }
+        let Element { tab, context, node, .. } = self.element;
+        let mut action = Action::begin(self.call, *tab, context.clone(), self.before, None);
+        action.checked = Some(*node);
+        let escape = Key::parse("Escape", false).map_err(Error::Key)?;
+        action.deliver(Keyboard::new(tab.session()?).press(&[escape])).await?;
+        let settled = action.finish().await?;
+        self.changes =
+            Changes { url: settled.changes.url.clone().or(self.changes.url.take()), ..settled.changes };
+        let Some(after) = settled.after else { return Ok(false) };
+        let is_undone =
+            |label: &String| self.shows_label(snapshot, label, &[]) && !self.shows_label(&after, label, &[]);
+        if chosen.iter().any(is_undone) { Err(self.not_selected()) } else { Ok(self.is_open(&after)) }
     }
 
     pub async fn select(mut self, values: &[String]) -> Result<Output> {
@@ -277,16 +416,21 @@ impl<'a> Listbox<'a> {
         for (position, value) in values.iter().enumerate() {
             chosen.push(self.choose(position, value).await?);
         }
-        self.drop_others(&chosen).await?;
+        let mut snapshot = self.viewport(None).await?;
+        if self.drop_others(&snapshot, &chosen).await? {
+            snapshot = self.viewport(None).await?;
+        }
         // In some lists each click replaces the choice before it.
         if chosen.len() > 1 {
-            let snapshot = self.viewport(None).await?;
-            if !chosen.iter().all(|label| self.shows_chosen(&snapshot, label, &[])) {
-                return Err(self.not_selected());
+            for label in &chosen {
+                if !self.shows_chosen(&snapshot, label, &[]).await? {
+                    return Err(self.not_selected());
+                }
             }
         }
+        let is_open = self.close(&snapshot, &chosen).await?;
         let labels =
             if self.call.reveals { FieldValue::Shown(chosen.join(", ")) } else { FieldValue::Withheld };
-        Ok(self.call.outcome(Summary::Chosen { subject: self.subject, labels }, self.changes))
+        Ok(self.call.outcome(Summary::Chosen { subject: self.subject, labels, is_open }, self.changes))
     }
 }

@@ -32,7 +32,7 @@ pub async fn run(call: &Call<'_>, request: &Request) -> Result<Output> {
             read::read_scoped(call, root.as_deref(), *depth, *filter).await
         }
         Command::GetPageText => read::read(call, None).await,
-        Command::Find { query } => read::find(call, query).await,
+        Command::Find { query, with_points } => read::find(call, query, *with_points).await,
         Command::WaitFor { text, timeout_ms } => read::wait_for(call, text, *timeout_ms).await,
         Command::Click { target } => click::click(call, target).await,
         Command::Hover { target } => click::hover(call, target).await,

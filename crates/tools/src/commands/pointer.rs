@@ -7,18 +7,28 @@ use followspot_browser::input::drag::DragInterception;
 use followspot_browser::input::keyboard::Keyboard;
 use followspot_browser::input::keys::Key;
 use followspot_browser::input::mouse::{Mouse, MouseButton};
+use followspot_browser::input::points::element_at;
 use followspot_browser::script::functions;
+use followspot_browser::snapshot::SnapshotOptions;
 use followspot_browser::tabs::Tab;
 use followspot_browser::watchdog::ping;
 use followspot_cdp::protocol::input::DispatchDragEventType as DragEvent;
 use followspot_page::input::Point;
-use followspot_page::snapshot::Snapshot;
+use followspot_page::snapshot::{NodeId, Snapshot};
 use followspot_page::views::control_at;
+use tokio::time::{Instant, timeout};
 
 use crate::action::Action;
 use crate::call::Call;
 use crate::command::ClickAt;
 use crate::outcome::{Changes, Error, Output, Result, Summary};
+
+/// The longest move of a drag, in pixels, unless its path would then take over [`MAX_DRAG_STEPS`].
+const DRAG_STEP: f64 = 20.0;
+/// Each takes a frame, since the browser merges moves that come faster.
+const MAX_DRAG_STEPS: f64 = 60.0;
+/// A hung frame under an end of a drag leaves that end unnamed.
+const HIT_TEST_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// An action at some points of the viewport, with keys held throughout.
 struct PointerAction<'a> {
@@ -115,22 +125,62 @@ pub async fn wheel_at(
     pointer.finish().await.map(drop)
 }
 
+/// The points that a drag moves to after its first, each with whether it is one of the path's own.
+fn drag_steps(path: &[Point]) -> Vec<(Point, bool)> {
+    let length = |pair: &[Point]| (pair[1].x - pair[0].x).hypot(pair[1].y - pair[0].y);
+    let step = DRAG_STEP.max(path.windows(2).map(length).sum::<f64>() / MAX_DRAG_STEPS);
+    let mut steps = Vec::new();
+    for pair in path.windows(2) {
+        let (from, to, count) = (pair[0], pair[1], (length(pair) / step).ceil());
+        for part in (1..u8::MAX).map(|index| f64::from(index) / count).take_while(|part| *part < 1.0) {
+            let between = |from: f64, to: f64| (from + (to - from) * part).floor();
+            steps.push((Point { x: between(from.x, to.x), y: between(from.y, to.y) }, false));
+        }
+        steps.push((to, true));
+    }
+    steps
+}
+
+/// What is on top at each point, if the result may say and it is more than the page's background.
+async fn subjects_at(call: &Call<'_>, tab: Tab<'_>, points: [Point; 2]) -> Result<[Option<String>; 2]> {
+    if !call.reveals {
+        return Ok([None, None]);
+    }
+    let node_at = async |point| {
+        let (context, id) = timeout(HIT_TEST_TIMEOUT, element_at(tab, point)).await.ok()??;
+        Some(NodeId { document: context.document, id })
+    };
+    let nodes = <[_; 2]>::from(tokio::join!(node_at(points[0]), node_at(points[1])));
+    let snapshot = call.snapshot(tab, SnapshotOptions::viewport_and(nodes.into_iter().flatten())).await?;
+    Ok(nodes.map(|node| {
+        let index = snapshot.enclosing(snapshot.index_of(node?)?);
+        (!matches!(snapshot.page.tag(index), "html" | "body")).then(|| call.subject(&snapshot, index))
+    }))
+}
+
 pub async fn drag_path(call: &Call<'_>, path: &[Point], keys: &[String]) -> Result<Output> {
     let (Some(&first), Some(&last)) = (path.first(), path.last()) else {
         return Err(Error::Arguments("the path is empty".into()));
     };
     let mut pointer = PointerAction::begin(call, path, keys).await?;
+    let [from, to] = subjects_at(call, pointer.tab, [first, last]).await?;
     let PointerAction { action, mouse, keyboard, tab, .. } = &mut pointer;
     let (native, mut entered) = (DragInterception::start(*tab, keyboard.modifiers())?, false);
     mouse.move_to(first);
     action.deliver(mouse.down(MouseButton::Left, 1)).await?;
     // A library starts its drag on the first move past a threshold, and follows only later ones,
     // so the last point is visited twice.
-    for &point in path[1..].iter().chain([&last]) {
+    let hurry_at = call.progress.deadline - call.progress.timeout / 2;
+    for (index, (point, is_given)) in drag_steps(path).into_iter().chain([(last, true)]).enumerate() {
+        if !is_given && Instant::now() > hurry_at {
+            continue;
+        }
         if !native.is_dragging() {
             action.deliver(mouse.move_to(point)).await?;
-            // The notice of a drag can trail the move's acknowledgement.
-            let _ = ping(&tab.session()?).await;
+            // The notice of a drag can trail the acknowledgement of the move that starts it.
+            if is_given || index == 0 {
+                let _ = ping(&tab.session()?).await;
+            }
         }
         if native.is_dragging() && !std::mem::replace(&mut entered, true) {
             action.deliver(native.send(DragEvent::DragEnter, point)).await?;
@@ -142,5 +192,5 @@ pub async fn drag_path(call: &Call<'_>, path: &[Point], keys: &[String]) -> Resu
         mouse.forget();
     }
     drop(native);
-    Ok(call.outcome(Summary::Dragged(first, last), pointer.finish().await?))
+    Ok(call.outcome(Summary::Dragged((first, from), (last, to)), pointer.finish().await?))
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use followspot_browser::input::points::point_of;
 use followspot_browser::script::functions;
 use followspot_browser::snapshot::SnapshotOptions;
 use followspot_browser::tabs::Tab;
@@ -10,6 +11,7 @@ use followspot_page::refs::RefUse;
 use followspot_page::snapshot::Snapshot;
 use followspot_page::views::{self, Detail, Query, ReadOptions, ReadResult};
 use followspot_text::unicode;
+use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::call::Call;
@@ -96,13 +98,13 @@ pub async fn read_scoped(
     Ok(Output::Data(Data::Section { text, truncated, scopes, more_scopes }))
 }
 
-pub async fn find(call: &Call<'_>, text: &str) -> Result<Output> {
-    let query = Query::new(text);
-    let snapshot = call.snapshot_when_loaded(call.tab()?, &search(&query)).await?;
-    Ok(call.outcome(
-        Summary::Text(views::find(&snapshot, &mut call.driver.refs.lock(), &query)),
-        Changes::default(),
-    ))
+pub async fn find(call: &Call<'_>, text: &str, with_points: bool) -> Result<Output> {
+    let (tab, query) = (call.tab()?, Query::new(text));
+    let snapshot = call.snapshot_when_loaded(tab, &search(&query)).await?;
+    let matches = views::find(&snapshot, &query);
+    let nodes: Vec<_> = matches.nodes().filter(|_| with_points).collect();
+    let points = join_all(nodes.into_iter().map(|node| point_of(tab, node))).await;
+    Ok(call.outcome(Summary::Text(matches.render(&mut call.driver.refs.lock(), &points)), Changes::default()))
 }
 
 pub async fn wait_for(call: &Call<'_>, text: &str, timeout_ms: u32) -> Result<Output> {

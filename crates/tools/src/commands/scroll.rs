@@ -18,6 +18,8 @@ use crate::outcome::{Details, ElementProblem, Error, Output, Result, ScrollArea,
 
 /// Past any page, and within what the browser's scroll offsets hold.
 const MAX_AMOUNT: f64 = 30_000_000.0;
+/// A model that sends less than this was probably counting wheel clicks or screens.
+const SMALL_AMOUNT: f64 = 30.0;
 const MAX_FRAMES_TRIED: usize = 20;
 
 /// Whether it is across, and its sign.
@@ -63,8 +65,12 @@ pub async fn scroll(call: &Call<'_>, direction: Direction, amount: f64) -> Resul
     let (tab, amount) = (call.input_tab()?, amount.min(MAX_AMOUNT));
     let (mut action, before) = Action::on_tab(call, tab).await?;
     action.idle_wait = Duration::ZERO;
+    let outcome = |summary, changes| {
+        let is_small = amount > 0.0 && amount < SMALL_AMOUNT;
+        call.outcome(if is_small { Summary::SmallScroll(Box::new(summary)) } else { summary }, changes)
+    };
     if let Some(summary) = scroll_pane(call, tab, direction, amount).await? {
-        return Ok(call.outcome(summary, action.finish().await?.changes));
+        return Ok(outcome(summary, action.finish().await?.changes));
     }
     // A map, or a list with a scrollbar of its own making, moves only for a real wheel.
     let viewport = before.page.documents.first().map(|top| top.info.viewport).unwrap_or_default();
@@ -75,7 +81,7 @@ pub async fn scroll(call: &Call<'_>, direction: Direction, amount: f64) -> Resul
     action.deliver(Mouse::new(tab.session()?, pointer, 0).wheel(x, y)).await?;
     let _ = tab.script_context().await?.call(functions::next_frame()).await;
     let changes = action.finish().await?.changes;
-    Ok(call.outcome(
+    Ok(outcome(
         if changes.is_empty() { Summary::AtScrollEnd(direction) } else { Summary::Wheeled(direction) },
         changes,
     ))

@@ -17,6 +17,10 @@ fn options_of(snapshot: &Snapshot, index: usize) -> Option<&[SelectOption]> {
     snapshot.page.element(index)?.field.as_ref()?.options.as_deref()
 }
 
+fn names(option: &SelectOption) -> (&str, &str) {
+    (&option.value, &option.label)
+}
+
 async fn select_native(
     call: &Call<'_>,
     element: &Element<'_>,
@@ -26,9 +30,19 @@ async fn select_native(
 ) -> Result<Output> {
     let refuse =
         |problem| call.refuse(&ready.subject, problem, Details::Options(ready.control.options.clone()));
+    // A walk lists only the start of a very long select.
+    let is_missing =
+        |value: &String| matches!(pick(options, 0, value, names), Err(ElementProblem::NoOption(_)));
+    let all;
+    let options = if values.iter().any(is_missing) {
+        all = element.context.call(functions::all_options(element.node.id)).await?;
+        &all
+    } else {
+        options
+    };
     let mut indexes = Vec::new();
     for (position, value) in values.iter().enumerate() {
-        match pick(options, position, value, |option| (&option.value, &option.label)).map_err(refuse)? {
+        match pick(options, position, value, names).map_err(refuse)? {
             SelectOption { disabled: true, .. } => return Err(refuse(ElementProblem::OptionDisabled)),
             SelectOption { index, .. } => indexes.push(*index),
         }

@@ -100,7 +100,8 @@ pub enum Summary {
         within: Option<String>,
     },
     HoveredAt(Point),
-    Dragged(Point, Point),
+    /// Each end, with what was there before the drag.
+    Dragged((Point, Option<String>), (Point, Option<String>)),
     Pressed {
         count: usize,
         effect: KeyEffect,
@@ -116,6 +117,8 @@ pub enum Summary {
         position: f64,
         range: f64,
     },
+    /// What came of an amount so small that it may have been meant in another unit.
+    SmallScroll(Box<Summary>),
     Wheeled(Direction),
     AtScrollEnd(Direction),
     ScrolledTo(Ref),
@@ -126,6 +129,7 @@ pub enum Summary {
     Chosen {
         subject: String,
         labels: FieldValue,
+        is_open: bool,
     },
     /// `chars` is `None` for a secret.
     Typed {

@@ -68,6 +68,8 @@ fn request(prompt: Prompt) -> &'static str {
         Prompt::Notifications => "to show notifications",
         Prompt::Camera => "for the camera",
         Prompt::Microphone => "for the microphone",
+        Prompt::Folder => "for a folder",
+        Prompt::SaveFile => "where to save a file",
         Prompt::ClipboardRead => "to read the clipboard",
     }
 }

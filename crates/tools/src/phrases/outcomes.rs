@@ -71,7 +71,13 @@ fn summary(summary: &Summary) -> String {
         }
         Summary::ClickedAt { point, .. } => format!("Clicked at {}.", at(*point)),
         Summary::HoveredAt(point) => format!("The mouse is at {}.", at(*point)),
-        Summary::Dragged(from, to) => format!("Dragged from {} to {}.", at(*from), at(*to)),
+        Summary::Dragged(from, to) => {
+            let end = |(point, subject): &(Point, Option<String>)| match subject {
+                Some(subject) => format!("{} on {subject}", at(*point)),
+                None => at(*point),
+            };
+            format!("Dragged from {} to {}.", end(from), end(to))
+        }
         Summary::Pressed { count: 1, effect } => format!("Pressed.{}", key_effect(effect)),
         Summary::Pressed { count, effect } => format!("Pressed {count} keys.{}", key_effect(effect)),
         Summary::Held { duration_ms, effect } => {
@@ -89,6 +95,10 @@ fn summary(summary: &Summary) -> String {
                 way(*direction)
             )
         }
+        Summary::SmallScroll(scroll) => {
+            self::summary(scroll)
+                + " The amount is in pixels, not wheel clicks or screens; 0 scrolls one screen."
+        }
         Summary::Wheeled(direction) => format!("Turned the wheel {}.", way(*direction)),
         Summary::AtScrollEnd(direction) => format!("Nothing here scrolls further {}.", way(*direction)),
         Summary::ScrolledTo(name) => format!("Scrolled to {}.", reference(*name)),
@@ -98,8 +108,9 @@ fn summary(summary: &Summary) -> String {
         Summary::Selected { subject, value } => {
             format!("Selected in {subject}. It now holds {}.", quoted(value, "that"))
         }
-        Summary::Chosen { subject, labels } => {
-            format!("Selected in {subject}, which now shows {} as chosen.", quoted(labels, "that"))
+        Summary::Chosen { subject, labels, is_open } => {
+            let open = if *is_open { " Its list is still open." } else { "" };
+            format!("Selected in {subject}, which now shows {} as chosen.{open}", quoted(labels, "that"))
         }
         Summary::Typed { subject, chars, check } => typed(subject, *chars) + &typing_check(check),
         Summary::SentKeys(subject) => format!("Sent the keys to {subject}, which is not a text field."),

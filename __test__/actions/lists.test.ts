@@ -1,0 +1,71 @@
+// `select_option` on options with descriptions, on lists that stay open, and on very long selects.
+import { expect, test } from "../support/stage.js";
+
+const TOGGLE = `option.ariaSelected = option.ariaSelected !== "true"`;
+const MARKED = `[...document.querySelectorAll("[aria-selected=true] b")].map((name) => name.textContent)`;
+
+/** A multiple list that stays open until Escape, and whose combobox never shows what is chosen. */
+const picker = (options: string[][], onclick = TOGGLE) => `
+  <div id=box role=combobox tabindex=0 aria-label=Topics aria-expanded=false>Topics</div>
+  <div id=list role=listbox aria-multiselectable=true hidden style="position:absolute;background:#eee">
+    ${options.map(([name, about]) => `<div role=option><b>${name}</b><div>${about}</div></div>`).join("")}
+  </div><button onclick="hits.push('saved')">Save</button><script>
+    const show = (open) => { list.hidden = !open; box.ariaExpanded = open };
+    box.onclick = () => show(true);
+    onkeydown = (event) => event.key === "Escape" && show(false);
+    for (const option of list.children) option.onclick = () => { ${onclick} };
+  </script>`;
+const TOPICS = [
+  ["bug", "Something is broken"],
+  ["bug report", "A long account. ".repeat(20)],
+  ["idea", "Something new"],
+];
+
+test("options are named by their first line, and the list is closed afterwards", async ({ stage }) => {
+  await stage.show(picker(TOPICS));
+  await stage.select("Topics dropdown", "bug", "idea");
+  expect(await stage.state(`[${MARKED}, list.hidden]`)).toEqual([["bug", "idea"], true]);
+  await stage.select("Topics dropdown", "idea", "Bug report");
+  expect(await stage.state(`[${MARKED}, list.hidden]`)).toEqual([["bug report", "idea"], true]);
+  await stage.click("Save");
+  expect(await stage.state("hits")).toEqual(["saved"]);
+});
+
+test("a list in a dialog is left open, since Escape would close the dialog", async ({ stage }) => {
+  await stage.show(`<dialog id=form style="width:600px;height:400px">${picker(TOPICS)}</dialog>
+    <script>form.showModal()</script>`);
+  expect(await stage.select("Topics dropdown", "bug")).toContain("still open");
+  expect(await stage.state(`[${MARKED}, form.open]`)).toEqual([["bug"], true]);
+});
+
+const HIGHLIGHT = `<script>list.firstElementChild.ariaSelected = true;
+  list.onmousemove = ({ target }) => {
+    for (const option of list.children) option.ariaSelected = option.contains(target);
+  }</script>`;
+
+test.for([
+  ["a description", picker(TOPICS), "Something new", /no option/],
+  [
+    "two options with one first line",
+    picker([
+      ["Paris", "France"],
+      ["Paris", "Texas"],
+    ]),
+    "Paris",
+    /several options/,
+  ],
+  ["an option that is only highlighted", picker(TOPICS, "") + HIGHLIGHT, "bug", /refused or undone/],
+] as const)("it is an error to choose %s", async ([, html, value, cause], { stage, isolated }) => {
+  const tools = await isolated({ timeouts: { usable: 400 } });
+  await tools.ok("navigate", { url: stage.serve(html, "page") });
+  const target = await tools.ref("Topics dropdown");
+  expect(await tools.error("select_option", { target, values: [value] })).toMatch(cause);
+});
+
+test("a select's 12,000th option is chosen, and read back", async ({ stage }) => {
+  const options = Array.from({ length: 12_000 }, (_, at) => `<option>Part ${at + 1}`).join("");
+  await stage.show(`<select id=parts aria-label=Parts>${options}</select>`);
+  expect(await stage.select("Parts", "Part 12000")).toContain('holds "Part 12000"');
+  expect(await stage.state("parts.selectedIndex")).toBe(11_999);
+  expect(await stage.ok("read_page", { filter: "all" })).toMatch(/= "Part 12000".*thousands more/);
+});
