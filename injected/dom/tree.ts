@@ -1,7 +1,7 @@
 // The flat tree: what is rendered under and above a node, through shadow roots and slots.
 //
-// A form's fields shadow its properties, even in an isolated world (`<input name="parentNode">`),
-// so anything that may meet a form reads through the prototype.
+// The getters that a walk calls for every node are taken from the prototypes once, which spares them
+// the check in forms.ts.
 import type { Rect } from "../../lib/generated/facts.js";
 
 export function getter<Owner extends object, Key extends keyof Owner>(

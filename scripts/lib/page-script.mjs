@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./shell.mjs";
+import { unshadowForms } from "./unshadow-forms.mjs";
 
 /** The name under which lib/ imports the in-page scripts. */
 export const PAGE_SCRIPT = "followspot:page-script";
@@ -46,13 +47,14 @@ async function linkToMainBundle() {
 
 /** The source of a module that exports each bundle of injected/ as a string. */
 export async function pageScriptModule() {
-  const linked = { plugins: [await linkToMainBundle()] };
+  const forms = unshadowForms();
+  const [alone, linked] = [{ plugins: [forms] }, { plugins: [forms, await linkToMainBundle()] }];
   const bundles = {
-    main: bundle("index.ts"),
+    main: bundle("index.ts", alone),
     recorder: bundle("recorder/index.ts", linked),
     webFetch: bundle("fetch/index.ts", linked),
-    prompts: bundle("action/prompts.ts"),
-    probe: bundle("fetch/probe.ts"),
+    prompts: bundle("action/prompts.ts", alone),
+    probe: bundle("fetch/probe.ts", alone),
   };
   const exported = Object.entries(bundles).map(
     async ([name, built]) => `export const ${name} = ${JSON.stringify((await built).outputFiles[0]?.text)};`,
