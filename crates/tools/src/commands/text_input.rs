@@ -9,6 +9,7 @@ use followspot_browser::input::keys::Key;
 use followspot_browser::script::functions;
 use followspot_page::input::FieldKind;
 use followspot_page::snapshot::Snapshot;
+use followspot_redact::{Kind, find};
 use tokio::time::timeout;
 
 use crate::action::Action;
@@ -51,6 +52,7 @@ impl Method {
             (FieldKind::CodeEditor, _) => Self::Paste,
             (FieldKind::Native, Some(Self::PacedKeys)) if is_box => Self::PacedKeys,
             (_, Some(_)) if wants_keys => Self::Keys,
+            (FieldKind::Native, _) if is_sensitive(snapshot, index, text) => Self::Insert,
             (FieldKind::Native, _) => Self::LastKey,
             (FieldKind::Editable, _) if !text.contains('\n') => Self::Insert,
             _ => Self::Paste,
@@ -65,6 +67,12 @@ impl Method {
             chars => (chars <= MAX_KEYSTROKES).then_some(Self::Keys),
         }
     }
+}
+
+/// Whether the text is one to redact. If a page repeated it less its last character, no redaction would know
+/// it. An email address is still one without it, and often has suggestions that need the key.
+fn is_sensitive(snapshot: &Snapshot, index: usize, text: &str) -> bool {
+    snapshot.is_private(index) || find(text).iter().any(|finding| finding.kind != Kind::Email)
 }
 
 pub fn max_length(snapshot: &Snapshot, index: usize) -> Option<usize> {

@@ -307,6 +307,7 @@ pub async fn fill(call: &Call<'_>, element: &Element<'_>, text: &str) -> Result<
     // A masked field may build its value from key presses alone, and an editor may refuse a paste.
     let other_method = match method {
         Method::LastKey if typing.text.chars().count() > 1 => Method::key_by_key(&typing.text),
+        Method::Insert if typing.kind == FieldKind::Native => Method::key_by_key(&typing.text),
         Method::Paste if typing.kind == FieldKind::Editable => Some(Method::Insert),
         _ => None,
     };
