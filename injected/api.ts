@@ -23,3 +23,4 @@ export * from "./snapshot/element.js";
 export * from "./snapshot/layers.js";
 export * from "./snapshot/mask.js";
 export * from "./snapshot/walk.js";
+export { walk } from "./action/drawn-state.js";

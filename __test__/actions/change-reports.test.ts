@@ -79,7 +79,7 @@ test("a click that changes nothing says so, and one that changes little says lit
     "",
   );
   await stage.show(`<button>Idle</button><p>${boxes}`);
-  expect(await stage.click("Idle")).toContain("Nothing on screen changed");
+  expect(await stage.click("Idle")).toContain("Nothing changed in the text, controls or layout");
   const answer = await stage.click("Seat 12");
   expect(answer).toContain('"Seat 12" (checked)');
   expect(answer).not.toContain("Seat 13");

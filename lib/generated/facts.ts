@@ -42,7 +42,22 @@ parsing: boolean,
 /**
  * The walk stopped at its limit on nodes, depth, text or time.
  */
-truncated: boolean, };
+truncated: boolean, drawnState?: DrawnState, };
+
+/**
+ * A canvas, an SVG image, a video or a plugin in the viewport.
+ */
+export type Drawing = { id: number, rect: Rect, 
+/**
+ * A hash of its pixels or its shapes; 0 if it is blank or cannot be read.
+ */
+fingerprint: number, };
+
+export type DrawnState = { drawings: Array<Drawing>, selection: TextSelection | null, 
+/**
+ * DOM mutations since the action began.
+ */
+mutations: number, };
 
 export type Element = { tag: string, display: Display, 
 /**
@@ -176,6 +191,23 @@ export type ScrollResult = { "kind": "moved", by: number, position: number, rang
 export type SelectOption = { index: number, label: string, value: string, selected: boolean, disabled: boolean, };
 
 /**
+ * Selected text, or the caret of a field or an editor.
+ */
+export type TextSelection = { 
+/**
+ * A hash of where it starts and ends.
+ */
+range: number, 
+/**
+ * The start of its text, which may be hidden or private. `None` if a mask selector could cover a part of it.
+ */
+text: string | null, 
+/**
+ * It is in the focused field or editor.
+ */
+editable: boolean, };
+
+/**
  * How a text is drawn.
  */
 export type TextStyle = { color: string, size: number, invisible: boolean, 
@@ -240,4 +272,8 @@ masks: Array<string>,
 /**
  * A CSS selector whose matches get [`ElementFlags::SELECTED`].
  */
-select: string | null, };
+select: string | null, 
+/**
+ * Also gathers the [`DrawnState`], as does any walk that begins an action.
+ */
+drawnState?: boolean, };

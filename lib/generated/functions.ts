@@ -37,7 +37,7 @@ fieldText: [[number, number], string | null],
 /**
  * The value of a range input that is one step short of `value`; `None` if it cannot take `value`.
  */
-stepBefore: [[number, string], string | null], setValue: [[number, string], boolean], caretToEnd: [[number], boolean], selectOptions: [[number, Array<number>], boolean], selectionText: [null, string], allOptions: [[number], Array<SelectOption>], inlineSelectPopup: [null, null], scrollBy: [[boolean, number, number, Point | null, Array<string>], ScrollResult], 
+stepBefore: [[number, string], string | null], setValue: [[number, string], boolean], caretToEnd: [[number], boolean], selectOptions: [[number, Array<number>], boolean], allOptions: [[number], Array<SelectOption>], inlineSelectPopup: [null, null], scrollBy: [[boolean, number, number, Point | null, Array<string>], ScrollResult], 
 /**
  * `None` if the node has gone, `false` if it has no box.
  */

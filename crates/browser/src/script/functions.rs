@@ -57,7 +57,6 @@ page_functions! {
     fn set_value(id: u32, value: &'a str) -> bool;
     fn caret_to_end(id: u32) -> bool;
     fn select_options(id: u32, indexes: &'a [u32]) -> bool;
-    fn selection_text() -> String;
     fn all_options(select: u32) -> Vec<SelectOption>;
     fn inline_select_popup() -> ();
     fn scroll_by(horizontal: bool, sign: f64, amount: f64, pointer: Option<Point>, tried: &'a [String]) -> ScrollResult;

@@ -3,6 +3,7 @@
 //! Everything here comes from a page, so it is untrusted: [`crate::snapshot::Page::new`] accepts any value
 //! that decodes.
 
+mod drawn;
 mod packed;
 mod rect;
 
@@ -12,6 +13,7 @@ use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use drawn::{Drawing, DrawnState, TextSelection};
 pub use packed::PackedFacts;
 pub use rect::Rect;
 
@@ -44,6 +46,9 @@ pub struct WalkOptions {
     pub masks: Vec<String>,
     /// A CSS selector whose matches get [`ElementFlags::SELECTED`].
     pub select: Option<String>,
+    /// Also gathers the [`DrawnState`], as does any walk that begins an action.
+    #[ts(as = "Option<bool>", optional)]
+    pub drawn_state: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -90,6 +95,8 @@ pub struct DocumentInfo {
     pub parsing: bool,
     /// The walk stopped at its limit on nodes, depth, text or time.
     pub truncated: bool,
+    #[ts(optional)]
+    pub drawn_state: Option<DrawnState>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, TS)]

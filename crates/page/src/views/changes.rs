@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use followspot_text::unicode;
 
 use super::describe::and_more;
+use super::layout::{is_placed, pixels};
 use super::lines::Line;
 use super::outline::{Detail, Outliner};
 use super::read::omissions;
@@ -55,6 +56,23 @@ fn reordered<'a>(ours: &'a [Line], theirs: &[Line]) -> Option<&'a [Line]> {
     Some(&ours[moved.next()?..=moved.last()?])
 }
 
+/// Sorts the rows of virtual lists from top to bottom. They are placed by coordinates, in any DOM order.
+fn sort_placed_rows(snapshot: &Snapshot, lines: &mut [Line]) {
+    let page = &snapshot.page;
+    // The rows of one list have the same parent, left edge and width.
+    let list_and_top = |line: &Line| {
+        let first = line.first.filter(|_| !line.is_delimiter)?;
+        let mut lineage = std::iter::once(first).chain(page.ancestors(first));
+        let row = lineage.find(|&at| page.element(at).is_some_and(is_placed))?;
+        let [left, top, width, _] = pixels(page.element(row)?.rect?);
+        Some(((page.nodes[row].parent, left, width), top))
+    };
+    let list = |line: &Line| list_and_top(line).map(|(list, _)| list);
+    for rows in lines.chunk_by_mut(|a, b| list(a) == list(b)) {
+        rows.sort_by_cached_key(|line| list_and_top(line).map(|(_, top)| top));
+    }
+}
+
 /// The lines that fit, as model text. Marks their refs as shown.
 fn list(lines: &[&Line], refs: &mut Refs) -> String {
     let mut text = String::new();
@@ -83,6 +101,7 @@ impl ViewportOutline {
 
         let mut lines = outliner.run(snapshot.page.all(), None);
         lines.retain(|line| line.gap.is_none());
+        sort_placed_rows(snapshot, &mut lines);
         lines.sort_by_key(|line| line.blocked);
         let modal = lines.iter().any(|line| line.blocked);
         Self { lines, modal, omissions: omissions(snapshot, snapshot.page.all()) }

@@ -19,6 +19,8 @@ pub(crate) struct Line {
     pub gap: Option<GapSide>,
     /// Where to scroll to read on from here.
     pub anchor: Option<NodeId>,
+    /// The index of the first node that contributed to it.
+    pub first: Option<usize>,
     /// The index of the last node that contributed to it.
     pub last: usize,
     pub on_screen: bool,
@@ -106,6 +108,7 @@ impl<'a> Lines<'a> {
         if self.line.anchor.is_none() {
             self.line.anchor = self.snapshot.page.node_id(index);
         }
+        self.line.first.get_or_insert(index);
         self.line.last = index;
         let placement = self.snapshot.page.nodes[index].placement;
         self.line.on_screen |= placement == Placement::OnScreen;

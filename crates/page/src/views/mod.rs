@@ -3,10 +3,12 @@
 //! Views return [model text](crate::model_text), which the caller escapes. [`read`] and [`scopes`] escape
 //! their own, because they are bounded in length.
 
+mod appearance;
 mod changes;
 mod checks;
 mod describe;
 mod find;
+mod layout;
 mod lines;
 mod mask;
 mod outline;
@@ -15,8 +17,9 @@ mod read;
 mod scopes;
 mod table;
 
+pub use appearance::{Appearance, MinorChange};
 pub use changes::ViewportOutline;
-pub use checks::{control_at, find_text, first_line, selected_text, widget_shows, widget_texts};
+pub use checks::{control_at, find_text, first_line, widget_shows, widget_texts};
 pub use describe::{describe_node, list_options};
 pub use find::{Matches, find};
 pub use mask::nodes_to_mask;

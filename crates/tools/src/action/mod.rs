@@ -3,6 +3,7 @@
 
 mod actionability;
 mod click;
+mod comparison;
 mod page;
 mod settle;
 

@@ -18,10 +18,11 @@ use followspot_browser::tabs::Tab;
 use followspot_page::facts::Extent;
 use followspot_page::input::{InputEffects, PressResult};
 use followspot_page::snapshot::{NodeId, Snapshot};
-use followspot_page::views::{ViewportOutline, display_url};
+use followspot_page::views::display_url;
 use followspot_text::vocabulary::BUSY_TEXT;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::comparison::Baseline;
 use super::describe_page;
 use crate::call::Call;
 use crate::outcome::{Changes, Error, PageSource, Result};
@@ -43,11 +44,9 @@ pub struct Action<'a> {
     context: Arc<ScriptContext>,
     /// A control that the command checks afterwards.
     pub checked: Option<NodeId>,
-    /// A control whose new value the command reports itself.
-    edited: Option<NodeId>,
     /// How long to wait for a change when none is seen at once.
     pub idle_wait: Duration,
-    before: Option<ViewportOutline>,
+    before: Option<Baseline>,
     started: Instant,
     /// Each frame's commits and navigation from before the input.
     frames: HashMap<String, (u32, Navigation)>,
@@ -74,7 +73,7 @@ impl<'a> Action<'a> {
         before: &Snapshot,
         edited: Option<NodeId>,
     ) -> Self {
-        let before = call.reveals.then(|| ViewportOutline::new(before, &mut call.driver.refs.lock(), edited));
+        let before = call.reveals.then(|| Baseline::new(before, &mut call.driver.refs.lock(), edited));
         let (mut state, started) = (tab.manager.state(), Instant::now());
         state.popups.last_input = Some(started);
         let windows = state.tab_mut(tab.id).map_or(0, |tab| {
@@ -92,7 +91,6 @@ impl<'a> Action<'a> {
             tab,
             context,
             checked: edited,
-            edited,
             idle_wait: IDLE_WAIT,
             before,
             started,
@@ -143,12 +141,9 @@ impl<'a> Action<'a> {
     }
 
     fn options(&self, discover: bool) -> SnapshotOptions {
-        SnapshotOptions {
-            focus: true,
-            discover,
-            deferred: !discover,
-            ..SnapshotOptions::viewport_and(self.checked)
-        }
+        let mut options = SnapshotOptions::viewport_and(self.checked);
+        options.walk.drawn_state = self.before.is_some();
+        SnapshotOptions { focus: true, discover, deferred: !discover, ..options }
     }
 
     /// The input's effects and the viewport, once the page's queued tasks have run; nothing if it is leaving.
@@ -214,17 +209,20 @@ impl<'a> Action<'a> {
     }
 
     fn changes(&self, after: Option<&Snapshot>) -> Changes {
-        let viewport = after.zip(self.before.as_ref()).and_then(|(after, before)| {
-            let refs = &mut *self.call.driver.refs.lock();
-            ViewportOutline::new(after, refs, self.edited).changes_since(before, refs)
-        });
+        let compared = after.zip(self.before.as_ref());
+        let compared =
+            compared.map(|(after, before)| before.compare(after, &mut self.call.driver.refs.lock()));
         let url = self
             .tab
             .top(|top| display_url(&top.url))
             .ok()
             .filter(|url| self.call.reveals && *url != display_url(&self.url));
         let pending_requests = self.requests_due(&self.tab.manager.state()).is_some();
-        Changes { page: None, url: url.map(|url| self.call.redact(&url)), viewport, pending_requests }
+        Changes {
+            url: url.map(|url| self.call.redact(&url)),
+            pending_requests,
+            ..compared.unwrap_or_default()
+        }
     }
 
     async fn wait_in_page<T>(&self, call: PageCall<T>) {

@@ -4,17 +4,15 @@ use std::time::Duration;
 
 use followspot_browser::input::keyboard::Keyboard;
 use followspot_browser::input::keys::chords;
-use followspot_browser::script::functions;
 use followspot_page::snapshot::Snapshot;
-use followspot_page::views::selected_text;
-use followspot_text::unicode::shorten;
 use tokio::time::sleep;
 
 use crate::action::Action;
 use crate::call::Call;
 use crate::outcome::{Error, KeyEffect, Output, Result, Summary};
 
-const MAX_SELECTED_CHARS: usize = 120;
+/// Editors and terminals draw what a key did in the next frame or the one after.
+const DRAW_WAIT: Duration = Duration::from_millis(35);
 
 fn focus_change(call: &Call, before: &Snapshot, after: Option<&Snapshot>) -> KeyEffect {
     let focus = before.focused().and_then(|index| before.page.node_id(index));
@@ -26,33 +24,24 @@ fn focus_change(call: &Call, before: &Snapshot, after: Option<&Snapshot>) -> Key
     moved.map_or(KeyEffect::None, KeyEffect::FocusMoved)
 }
 
-async fn selection(call: &Call<'_>, after: Option<&Snapshot>) -> Option<KeyEffect> {
-    let field = call.element_at(after?, after?.focused()?).ok()?;
-    let text = selected_text(after?, &field.context.call(functions::selection_text()).await.ok()?)?;
-    Some(KeyEffect::Selected(shorten(&text, MAX_SELECTED_CHARS).into_owned()))
-}
-
 pub async fn press(call: &Call<'_>, keys: &[String]) -> Result<Output> {
     let tab = call.input_tab()?;
     let chords = chords(keys, call.driver.is_mac().await?).map_err(Error::Key)?;
     let (mut action, before) = Action::on_tab(call, tab).await?;
-    // Other keys move a caret or the focus, which takes no time.
+    // Other keys move a caret or the focus, which needs no timer.
     if !chords
         .iter()
         .flatten()
         .any(|key| matches!(&*key.name, "Enter" | "Escape" | " " | "PageDown" | "PageUp"))
     {
-        action.idle_wait = Duration::ZERO;
+        action.idle_wait = DRAW_WAIT;
     }
     let mut keyboard = Keyboard::new(tab.session()?);
     for chord in &chords {
         action.deliver(keyboard.press(chord)).await?;
     }
     let settled = action.finish().await?;
-    // Only a chord selects.
-    let may_select = call.reveals && chords.iter().any(|chord| chord.len() > 1);
-    let effect = selection(call, settled.after.as_ref().filter(|_| may_select)).await;
-    let effect = effect.unwrap_or_else(|| focus_change(call, &before, settled.after.as_ref()));
+    let effect = focus_change(call, &before, settled.after.as_ref());
     Ok(call.outcome(Summary::Pressed { count: chords.len(), effect }, settled.changes))
 }
 

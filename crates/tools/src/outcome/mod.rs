@@ -9,7 +9,7 @@ pub use error::{Details, ElementProblem, Error, Result, Widget};
 use followspot_browser::state::{Notice, TabId};
 use followspot_page::input::Point;
 use followspot_page::refs::Ref;
-use followspot_page::views::Scope;
+use followspot_page::views::{MinorChange, Scope};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -154,7 +154,6 @@ pub enum Summary {
 pub enum KeyEffect {
     None,
     FocusMoved(String),
-    Selected(String),
 }
 
 #[derive(Debug)]
@@ -218,12 +217,20 @@ pub struct Changes {
     pub url: Option<String>,
     /// What differs in the viewport.
     pub viewport: Option<String>,
+    /// What was selected, moved, resized or redrawn there.
+    pub appearance: Option<String>,
+    /// Not counted by [`Self::is_empty`].
+    pub minor: MinorChange,
     pub pending_requests: bool,
 }
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.page.is_none() && self.url.is_none() && self.viewport.is_none() && !self.pending_requests
+        self.page.is_none()
+            && self.url.is_none()
+            && self.viewport.is_none()
+            && self.appearance.is_none()
+            && !self.pending_requests
     }
 }
 

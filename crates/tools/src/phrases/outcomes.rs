@@ -4,6 +4,7 @@ use followspot_browser::Error as BrowserError;
 use followspot_page::input::Point;
 use followspot_page::model_text::{note, reference};
 use followspot_page::refs::Ref;
+use followspot_page::views::MinorChange;
 
 use super::errors::error;
 use crate::command::Direction;
@@ -14,26 +15,41 @@ use crate::outcome::{
 
 pub(super) fn outcome(outcome: &Outcome, p: &str) -> String {
     let is_unchanged = outcome.changes.is_empty() && outcome.is_compared && outcome.notices.is_empty();
-    let changes =
-        if is_unchanged { unchanged(&outcome.summary).to_owned() } else { changes(&outcome.changes, p) };
+    let changes = if is_unchanged {
+        unchanged(&outcome.summary, &outcome.changes.minor)
+    } else {
+        changes(&outcome.changes, p)
+    };
     match summary(&outcome.summary) {
         summary if summary.is_empty() || changes.is_empty() => summary + &changes,
         summary => format!("{summary} {changes}"),
     }
 }
 
-/// What is said when nothing changed, if a change was to be expected.
-fn unchanged(summary: &Summary) -> &'static str {
-    match summary {
-        Summary::Hovered(_) => "Nothing on screen has changed so far.",
+/// What is said when no content changed, if a change was to be expected. Pixels are not compared, so it never
+/// says that nothing on screen changed.
+fn unchanged(summary: &Summary, minor: &MinorChange) -> String {
+    let so_far = match summary {
+        Summary::Hovered(_) => " so far",
         Summary::Clicked { is_field: false, .. }
         | Summary::ClickedAt { .. }
         | Summary::HoveredAt(_)
         | Summary::Dragged(..)
         | Summary::SentKeys(_)
         | Summary::Pressed { effect: KeyEffect::None, .. }
-        | Summary::Held { effect: KeyEffect::None, .. } => "Nothing on screen changed.",
-        _ => "",
+        | Summary::Held { effect: KeyEffect::None, .. } => "",
+        _ => return String::new(),
+    };
+    match minor {
+        MinorChange::None => format!("Nothing changed in the text, controls or layout{so_far}."),
+        MinorChange::Unknown => {
+            format!("The text and controls are as before{so_far}; a screenshot would show any other change.")
+        }
+        MinorChange::Scrolled => "The view scrolled, and shows the same text and controls.".into(),
+        MinorChange::CaretMoved => "The caret moved.".into(),
+        MinorChange::Deselected => "The text is no longer selected.".into(),
+        MinorChange::Recolored(names) => format!("Changed colour: {names}"),
+        MinorChange::Repainted => "A colour, shape or position changed, as a screenshot would show.".into(),
     }
 }
 
@@ -130,7 +146,11 @@ pub(super) fn changes(changes: &Changes, p: &str) -> String {
     let waiting = changes
         .pending_requests
         .then(|| note(format!("The page is still waiting for the server; use {p}wait_for.")));
-    [page, url, changes.viewport.clone(), waiting].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    [page, url, changes.viewport.clone(), changes.appearance.clone(), waiting]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn page_summary(PageSummary { source, url, status, is_loading, content }: &PageSummary) -> String {
@@ -178,7 +198,6 @@ fn key_effect(effect: &KeyEffect) -> String {
     match effect {
         KeyEffect::None => String::new(),
         KeyEffect::FocusMoved(subject) => format!(" The focus is on {subject}."),
-        KeyEffect::Selected(text) => format!(" \"{text}\" is selected."),
     }
 }
 
