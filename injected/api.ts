@@ -16,6 +16,7 @@ export * from "./dom/functions.js";
 export * from "./dom/ids.js";
 export * from "./dom/json.js";
 export * from "./dom/mutations.js";
+export * from "./dom/page-work.js";
 export * from "./dom/timers.js";
 export * from "./dom/tree.js";
 export * from "./dom/viewport.js";

@@ -198,7 +198,8 @@ export function inputEffects(busyText: string): InputEffects {
   const pressResult = interceptor ? (interceptor.pressResult ?? "lost") : "unknown";
   stopIntercepting();
   const animating = isUnsettled(busyText) || revealingAnimations(changes.roots).length > 0;
-  return { pressResult, mutations: changes.count, animating, addedElements: changes.addedElements };
+  const { count: mutations, addedElements, edited } = changes;
+  return { pressResult, mutations, animating, addedElements, edited };
 }
 
 /** The rotation, skew and scale that the element's ancestors and its own styles add up to. */

@@ -1,5 +1,6 @@
 // Observes DOM mutations and animations while an action is under way.
 import { forgetUnsettled, noteChange, settled } from "./settling.js";
+import { postMessage } from "./timer-channel.js";
 import { sleep } from "./timers.js";
 import { isElement } from "./tree.js";
 
@@ -14,6 +15,7 @@ const fresh = () => ({
   restyled: new Set<Element>(),
   roots: new Set<Document | ShadowRoot>([document]),
   addedElements: false,
+  edited: false,
   count: 0,
 });
 export const changes = fresh();
@@ -37,11 +39,15 @@ const observer = new MutationObserver((records) => {
   wake?.();
 });
 
+const noteEdit = (): void => void (changes.edited = true);
+
 /** Forgets earlier changes and watches for new ones. */
 export function observeMutations(): void {
   observer.disconnect();
   Object.assign(changes, fresh());
   forgetUnsettled();
+  postMessage("action", null);
+  addEventListener("input", noteEdit, true);
   observer.observe(document, EVERYTHING);
   clearTimeout(expiry);
   expiry = setTimeout(() => observer.disconnect(), WATCH_MS);

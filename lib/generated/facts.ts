@@ -126,7 +126,11 @@ animating: boolean,
 /**
  * It has added elements, whose listeners are not known yet.
  */
-addedElements: boolean, };
+addedElements: boolean, 
+/**
+ * A control's value has changed.
+ */
+edited: boolean, };
 
 /**
  * Where a control's name may come from, beyond its own attributes and text.

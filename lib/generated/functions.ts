@@ -21,7 +21,11 @@ nextMutation: [[number, number], boolean],
 /**
  * Resolves once a frame has been drawn.
  */
-nextFrame: [null, null], resetTimers: [null, null], focus: [[number], boolean], insertText: [[number, string], boolean], 
+nextFrame: [null, null], 
+/**
+ * The milliseconds until the page's next timer, of those that were set for `max_delay_ms` at most.
+ */
+nextTimer: [[TimerScope, number], number | null], loadsScripts: [null, boolean], resetTimers: [null, null], focus: [[number], boolean], insertText: [[number, string], boolean], 
 /**
  * Whether the page took it; `None` if the element has lost the focus.
  */
@@ -58,3 +62,8 @@ fileInputs: [null, Array<[number, boolean]>], addFileChunk: [[number, string], n
  * Whether the page read the file; `None` if nothing was dropped.
  */
 dropFile: [[number, number, string, string], boolean | null], downloadDocument: [null, boolean], };
+
+/**
+ * Which of a page's timers are meant.
+ */
+export type TimerScope = "all" | "nonPeriodic" | "action";

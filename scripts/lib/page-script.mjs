@@ -54,6 +54,7 @@ export async function pageScriptModule() {
     recorder: bundle("recorder/index.ts", linked),
     webFetch: bundle("fetch/index.ts", linked),
     prompts: bundle("action/prompts.ts", alone),
+    timerTracker: bundle("action/timer-tracker.ts", alone),
     probe: bundle("fetch/probe.ts", alone),
   };
   const exported = Object.entries(bundles).map(

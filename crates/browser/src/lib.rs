@@ -13,6 +13,7 @@ pub mod diagnostics;
 mod error;
 pub mod files;
 pub mod hooks;
+pub mod idle;
 pub mod input;
 pub mod navigation;
 pub mod options;

@@ -9,7 +9,6 @@
 
 mod error;
 mod functions;
-mod idle;
 mod output;
 mod request;
 mod response;

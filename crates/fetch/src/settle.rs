@@ -6,14 +6,17 @@
 use std::mem::replace;
 use std::time::Duration;
 
+use followspot_browser::idle::{ContentLevel, IdleWait, PendingWork, next_timer, pause};
 use followspot_browser::navigation::{NavigationResult, result_since, wait_for_load};
 use followspot_browser::privacy::Privacy;
+use followspot_browser::script::ScriptContext;
+use followspot_browser::script::functions::TimerScope;
 use followspot_browser::snapshot::{self, SnapshotOptions};
 use followspot_browser::state::{Frame, Navigation, NavigationFailure};
 use followspot_browser::tabs::Tab;
 use followspot_browser::{Error, Result};
 use followspot_cdp::protocol::runtime::EvaluateParams;
-use followspot_extract::BANNER_WORDS;
+use followspot_extract::{BANNER_WORDS, LoadState};
 use followspot_page::facts::WalkOptions;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
@@ -21,13 +24,10 @@ use url::Url;
 
 use crate::error::FetchError;
 use crate::functions;
-use crate::idle::{ContentLevel, IdleWait, PendingWork};
 use crate::output::{Content, Loaded, start_extraction};
 use crate::request::FetchRequest;
 use crate::response::ResponseFilter;
 
-const MIN_PAUSE: Duration = Duration::from_millis(25);
-const MAX_PAUSE: Duration = Duration::from_millis(250);
 const MAX_SCROLL: Duration = Duration::from_secs(4);
 /// How often a page may navigate, or be lost in the middle of a snapshot.
 const MAX_INTERRUPTIONS: u32 = 20;
@@ -78,9 +78,7 @@ pub async fn settle(
         let now = Instant::now();
         let is_late = now + (now - began) >= deadline;
         if !is_late && !idle.is_settled(now - since, level, size, work) {
-            // The page gets at least as much of its thread as our snapshots take.
-            let pause = ((now - since) / 4).clamp(MIN_PAUSE, MAX_PAUSE).max(now - began);
-            sleep_until((now + pause).min(deadline)).await;
+            sleep_until((now + pause(now - since, now - began)).min(deadline)).await;
             continue;
         }
         let context = tab.script_context().await?;
@@ -139,7 +137,7 @@ pub fn snapshot_options(select: Option<String>) -> SnapshotOptions {
 
 async fn take_sample(tab: Tab<'_>, privacy: &Privacy, request: &FetchRequest) -> Result<Sample> {
     let context = tab.script_context().await?;
-    let earlier = probe(tab)?;
+    let earlier = probe(tab, &context)?;
     // Awaited before the walk, during which the watchdog would not notice a hung page.
     let (signals, metadata, candidates) = context.call(functions::prepare_snapshot(&BANNER_WORDS)).await?;
     let banners: Vec<_> =
@@ -153,7 +151,7 @@ async fn take_sample(tab: Tab<'_>, privacy: &Privacy, request: &FetchRequest) ->
             return Ok(None);
         }
         let is_quiet = context.call(functions::stays_unchanged()).await?;
-        Ok(Some((is_quiet, probe(tab)?.await?)))
+        Ok(Some((is_quiet, probe(tab, &context)?.await?)))
     };
     let extracting = async {
         let snapshot = snapshot::take(tab, privacy, snapshot_options(request.selector())).await?;
@@ -171,25 +169,39 @@ async fn take_sample(tab: Tab<'_>, privacy: &Privacy, request: &FetchRequest) ->
         work = PendingWork { scripted: true, mutating: !is_quiet || !signals.loaded, ..work.or(later) };
         observes_scrolling = scrolling;
     }
-    let level = ContentLevel::of(state, request.selector().is_some());
+    let level = content_level(state, request.selector().is_some());
     let unfinished = work.loading || work.requests && level != ContentLevel::Full;
     let loaded = Loaded { url, content: Content::Page(extraction), unfinished };
     Ok(Sample { loaded, level, size: state.size, work, observes_scrolling })
 }
 
+fn content_level(state: LoadState, has_selector: bool) -> ContentLevel {
+    match state {
+        LoadState { thin: true, placeholder: true, .. } | LoadState { empty: true, .. } => {
+            ContentLevel::Empty
+        }
+        LoadState { selected: false, .. } if has_selector => ContentLevel::Unmatched,
+        LoadState { thin: true, .. } | LoadState { placeholder: true, .. } => ContentLevel::Partial,
+        _ => ContentLevel::Full,
+    }
+}
+
 /// Asks at once what work the page has pending, and whether it observes scrolling.
-fn probe(tab: Tab) -> Result<impl Future<Output = Result<(PendingWork, bool)>> + use<>> {
+fn probe(
+    tab: Tab,
+    context: &ScriptContext,
+) -> Result<impl Future<Output = Result<(PendingWork, bool)>> + use<>> {
     let loads_frames = tab.manager.state().frames_in(tab.id).any(Frame::is_loading_child);
     let requests = loads_frames || tab.get(|tab| !tab.requests.pending.is_empty())?;
-    let command = EvaluateParams::new("followspotProbe()");
+    let timer = next_timer(context, TimerScope::All);
+    let command = EvaluateParams::new("followspotObservesScrolling()");
     let reply = tab.session()?.send_as::<Value>(EvaluateParams {
         return_by_value: Some(true),
         silent: Some(true),
         ..command
     });
     Ok(async move {
-        let report = &reply.await?["result"]["value"];
-        let timer = report[0].as_u64().map(|ms| Duration::from_millis(ms.min(60_000)));
-        Ok((PendingWork { requests, timer, ..PendingWork::default() }, report[1] == true))
+        let work = PendingWork { requests, timer: timer.await?, ..PendingWork::default() };
+        Ok((work, reply.await?["result"]["value"] == true))
     })
 }

@@ -28,6 +28,18 @@ macro_rules! page_functions {
     };
 }
 
+/// Which of a page's timers are meant.
+#[derive(Debug, Clone, Copy, serde::Serialize, ts_rs::TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export, export_to = "functions.ts")]
+pub enum TimerScope {
+    All,
+    /// All but those of clocks, pollers and animations.
+    NonPeriodic,
+    /// Of those, the ones that go back to the latest action.
+    Action,
+}
+
 page_functions! {
     PageFunctions in "functions.ts";
     /// With `watch`, DOM changes are watched from now on.
@@ -43,6 +55,9 @@ page_functions! {
     fn next_mutation(timeout_ms: u32, seen: u32) -> bool;
     /// Resolves once a frame has been drawn.
     fn next_frame() -> ();
+    /// The milliseconds until the page's next timer, of those that were set for `max_delay_ms` at most.
+    fn next_timer(scope: TimerScope, max_delay_ms: u32) -> Option<u32>;
+    fn loads_scripts() -> bool;
     fn reset_timers() -> ();
     fn focus(id: u32) -> bool;
     fn insert_text(id: u32, text: &'a str) -> bool;

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::frame::Document;
+use super::requests::Requests;
 use super::tab::{Input, MAX_DIALOGS};
 use super::{Change, ContextId, Effect, FileChooser, Navigation, NavigationFailure, Notice, State, TabId};
 
@@ -50,6 +51,7 @@ struct Params {
 #[serde(default)]
 struct Message {
     method: String,
+    url: String,
     status: u16,
 }
 
@@ -289,7 +291,7 @@ impl Handler<'_> {
         let tab = self.state.tab_mut(self.tab).filter(|tab| tab.target == id)?;
         (tab.crashed, tab.input, tab.document_since) = (false, Input::default(), change.unwrap_or_default());
         (tab.scripts.stopped, tab.dialogs.in_a_row) = (false, 0);
-        tab.requests.pending.clear();
+        tab.requests = Requests::default();
         if is_new {
             tab.title.clear();
         }
@@ -317,8 +319,12 @@ impl Handler<'_> {
         let requests = &mut self.state.tab_mut(self.tab)?.requests;
         if !is_request {
             requests.pending.get_mut(&params.request_id)?.answered = Some(self.now);
-        } else if matches!(&*params.r#type, "XHR" | "Fetch" | "Script") {
-            requests.start(params.request_id, self.now);
+            return Some(());
+        }
+        // A worker's script has no loader, and its end is reported to the worker's session alone.
+        if matches!(&*params.r#type, "XHR" | "Fetch" | "Script") && !params.loader_id.is_empty() {
+            let url = (params.request.method == "GET").then_some(&*params.request.url);
+            requests.start(params.request_id, url, self.now);
         }
         Some(())
     }

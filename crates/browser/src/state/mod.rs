@@ -8,6 +8,7 @@ mod events;
 mod frame;
 mod notices;
 mod popups;
+mod requests;
 mod tab;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use followspot_policy::Refusal;
 pub use frame::{ContextId, Frame, Navigation, NavigationFailure};
 pub use notices::{DownloadNotice, Notice, Notices, Prompt};
 pub use popups::{MAX_POPUPS, MAX_TABS, Popups, admit};
+pub use requests::PendingRequest;
 pub use tab::{FileChooser, MAX_DIALOGS, TabId, TabState};
 use tokio::time::Instant;
 

@@ -44,6 +44,8 @@ pub enum Notice {
     TooManyDialogs,
     PromptDeclined(Prompt),
     FileChooser,
+    /// An upload changed the page. With a report of how, as model text, unless that is too long.
+    UploadChanges(Option<String>),
     Download(DownloadNotice),
     ScriptStopped,
     /// Loading was stopped so that the page would paint.
@@ -112,8 +114,8 @@ impl Notices {
         self.0.push((notice, 1));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn iter(&self) -> impl Iterator<Item = &Notice> {
+        self.0.iter().map(|(notice, _)| notice)
     }
 
     /// Removes and returns those that are `wanted`.

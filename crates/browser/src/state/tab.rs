@@ -1,6 +1,5 @@
 //! One tab's state, by feature.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -10,12 +9,12 @@ use serde::{Serialize, Serializer};
 use tokio::time::Instant;
 use ts_rs::TS;
 
+use super::requests::Requests;
+
 /// A script that opens more dialogs than this in a row is stopped.
 pub const MAX_DIALOGS: u32 = 100;
 /// A pause this long ends a row of dialogs.
 const DIALOG_GAP: Duration = Duration::from_millis(500);
-/// A page that starts requests without end is not waited for anyway.
-const MAX_REQUESTS: usize = 500;
 
 /// Written `t1`. A number is never given twice.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, TS)]
@@ -110,37 +109,5 @@ impl Dialogs {
 
     pub fn close(&mut self, now: Instant) {
         (self.is_pending, self.last_closed) = (false, Some(now));
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct PendingRequest {
-    pub sent: Instant,
-    pub answered: Option<Instant>,
-}
-
-/// Requests for data or code.
-#[derive(Debug, Default)]
-pub struct Requests {
-    pub pending: HashMap<String, PendingRequest>,
-    /// When the last to end was sent, and when it ended.
-    pub last_ended: Option<(Instant, Instant)>,
-}
-
-impl Requests {
-    pub(super) fn start(&mut self, id: String, now: Instant) {
-        if self.pending.len() >= MAX_REQUESTS {
-            self.pending.clear();
-        }
-        self.pending.insert(id, PendingRequest { sent: now, answered: None });
-    }
-
-    pub(super) fn end(&mut self, id: &str, now: Instant) {
-        self.last_ended = self.pending.remove(id).map(|request| (request.sent, now)).or(self.last_ended);
-    }
-
-    pub fn any_since(&self, since: Instant) -> bool {
-        let ended = self.last_ended.map(|(sent, _)| sent);
-        self.pending.values().map(|request| request.sent).chain(ended).any(|sent| sent >= since)
     }
 }

@@ -57,6 +57,8 @@ pub struct InputEffects {
     pub animating: bool,
     /// It has added elements, whose listeners are not known yet.
     pub added_elements: bool,
+    /// A control's value has changed.
+    pub edited: bool,
 }
 
 /// The outcome of scrolling within one document.

@@ -2,6 +2,7 @@
 
 mod backdrop;
 mod control;
+mod loading;
 mod modal;
 mod names;
 mod privacy;
@@ -18,6 +19,7 @@ use followspot_text::{injection, unicode};
 
 use crate::facts::{Display, ElementFlags, Field, Text};
 pub use control::{Control, ControlState, ControlValue, Identity, value_format};
+pub use loading::VisibleContent;
 pub use names::Name;
 pub(crate) use names::{MAX_NAME_BYTES, alt};
 pub use privacy::FieldHints;

@@ -1,8 +1,8 @@
 //! The wait after an input, and the report of what changed.
 //!
-//! There is no fixed sleep. The page's own queued tasks are awaited, and then whatever they have
-//! visibly started: a navigation, a window, a request, an animation. Only when nothing at all has
-//! changed is there a short idle wait, for a timer.
+//! The page's own queued tasks are awaited, and then whatever they have started: a navigation, a
+//! window, a request, an animation, a timer. Clocks and pollers are not waited for. Only when nothing
+//! at all has changed is there a short idle wait, for work that cannot be seen.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,28 +11,31 @@ use std::time::Duration;
 use followspot_browser::Error as BrowserError;
 use followspot_browser::input::keyboard::Ack;
 use followspot_browser::navigation::{self, NavigationResult};
+use followspot_browser::script::functions::TimerScope;
 use followspot_browser::script::{PageCall, ScriptContext, functions};
 use followspot_browser::snapshot::SnapshotOptions;
-use followspot_browser::state::{Frame, Navigation, NavigationFailure, State, TabId};
+use followspot_browser::state::{Frame, Navigation, NavigationFailure, Notice, PendingRequest, State, TabId};
 use followspot_browser::tabs::Tab;
 use followspot_page::facts::Extent;
 use followspot_page::input::{InputEffects, PressResult};
 use followspot_page::snapshot::{NodeId, Snapshot};
 use followspot_page::views::display_url;
 use followspot_text::vocabulary::BUSY_TEXT;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use super::comparison::Baseline;
 use super::describe_page;
 use crate::call::Call;
 use crate::outcome::{Changes, Error, PageSource, Result};
 
-/// The longest wait for the requests and animations that an input starts.
+/// The longest wait for the requests, animations and timers that an input starts.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(2);
-/// How long a page that has not reacted gets to do so from a timer.
+/// How long a page that has not reacted gets to do so from a frame callback, a worker or a socket.
 const IDLE_WAIT: Duration = Duration::from_millis(120);
-/// A body that nobody reads, or an event stream, never reports its end.
-const BODY_TIMEOUT: Duration = Duration::from_millis(150);
+/// A timer that is set for longer is a timeout of some kind, not a debounce.
+const MAX_TIMER_MS: u32 = 1000;
+/// How long timers are waited for once the page has reacted. Later ones tend to undo that, as a toast's does.
+const FOLLOW_UP_TIMEOUT: Duration = Duration::from_millis(100);
 const POPUP_TIMEOUT: Duration = Duration::from_secs(1);
 const ANIMATION_TIMEOUT_MS: u32 = 700;
 
@@ -48,6 +51,8 @@ pub struct Action<'a> {
     pub idle_wait: Duration,
     before: Option<Baseline>,
     started: Instant,
+    /// When the page had run the tasks that the input queued.
+    handled: Option<Instant>,
     /// Each frame's commits and navigation from before the input.
     frames: HashMap<String, (u32, Navigation)>,
     url: String,
@@ -64,6 +69,13 @@ pub struct Settled {
     pub changes: Changes,
 }
 
+struct Observation {
+    effects: InputEffects,
+    /// When the first timer that goes back to the input is due.
+    next_timer: Option<Instant>,
+    after: Option<Snapshot>,
+}
+
 impl<'a> Action<'a> {
     /// `before` must come from a walk that began the watch for DOM changes.
     pub fn begin(
@@ -77,7 +89,7 @@ impl<'a> Action<'a> {
         let (mut state, started) = (tab.manager.state(), Instant::now());
         state.popups.last_input = Some(started);
         let windows = state.tab_mut(tab.id).map_or(0, |tab| {
-            tab.input.read_from = None;
+            (tab.input.read_from, tab.requests.last_input) = (None, Some(started));
             tab.windows
         });
         let frames = state
@@ -94,6 +106,7 @@ impl<'a> Action<'a> {
             idle_wait: IDLE_WAIT,
             before,
             started,
+            handled: None,
             frames,
             url,
             windows,
@@ -146,12 +159,17 @@ impl<'a> Action<'a> {
         SnapshotOptions { focus: true, discover, deferred: !discover, ..options }
     }
 
-    /// The input's effects and the viewport, once the page's queued tasks have run; nothing if it is leaving.
-    async fn observe(&self) -> Result<Option<(InputEffects, Option<Snapshot>)>> {
+    /// The page once its queued tasks have run; nothing if it is leaving.
+    async fn observe(&self) -> Result<Option<Observation>> {
         let in_top = self.tab.top(|top| top.id == self.context.frame).unwrap_or(false);
         let both = || async {
             let effects = self.context.call(functions::input_effects(&BUSY_TEXT).deferred(true));
-            let effects = async { Ok::<_, Error>(effects.await?) };
+            let timer =
+                self.context.call(functions::next_timer(TimerScope::Action, MAX_TIMER_MS).deferred(true));
+            let effects = async {
+                let (effects, timer) = (effects.await?, timer.await?);
+                Ok::<_, Error>((effects, timer.map(|ms| Instant::now() + Duration::from_millis(ms.into()))))
+            };
             let is_wanted = self.call.reveals || self.checked.is_some();
             let snapshot = async {
                 if is_wanted {
@@ -160,7 +178,9 @@ impl<'a> Action<'a> {
                     Ok(None)
                 }
             };
-            if in_top { tokio::try_join!(effects, snapshot) } else { Ok((effects.await?, snapshot.await?)) }
+            let ((effects, next_timer), after) =
+                if in_top { tokio::try_join!(effects, snapshot)? } else { (effects.await?, snapshot.await?) };
+            Ok(Observation { effects, next_timer, after })
         };
         // Stopping a script that hangs can stop ours too.
         let is_retried = |error: &Error| matches!(error, Error::Browser(BrowserError::Protocol(_)));
@@ -172,11 +192,13 @@ impl<'a> Action<'a> {
 
     /// When the wait for the input's own requests next needs a look; `None` if there are none.
     fn requests_due(&self, state: &State) -> Option<Instant> {
-        let requests =
-            state.tab(self.tab.id)?.requests.pending.values().filter(|request| request.sent >= self.started);
-        let ends = requests.map(|request| {
-            request.answered.map_or(self.started + SETTLE_TIMEOUT * 100, |at| at + BODY_TIMEOUT)
-        });
+        // A button may fetch what the page also polls.
+        let is_own = |request: &&PendingRequest| {
+            request.sent >= self.started
+                && (!request.is_poll || self.handled.is_none_or(|at| request.sent <= at))
+        };
+        let requests = state.tab(self.tab.id)?.requests.pending.values().filter(is_own);
+        let ends = requests.map(|request| request.expires().unwrap_or(self.started + SETTLE_TIMEOUT * 100));
         ends.filter(|end| *end > Instant::now()).max()
     }
 
@@ -230,13 +252,14 @@ impl<'a> Action<'a> {
     }
 
     /// Waits for the page to settle.
-    pub async fn finish(self) -> Result<Settled> {
+    pub async fn finish(mut self) -> Result<Settled> {
         self.call.set_input_sent(true);
         let until =
             (Instant::now() + SETTLE_TIMEOUT).min(self.call.progress.deadline - Duration::from_millis(200));
         let (idle_until, mut seen, mut animated, mut press_result) =
             (Instant::now() + self.idle_wait, self.started, false, None);
-        while let Some((effects, mut after)) = self.observe().await? {
+        while let Some(Observation { effects, next_timer, mut after }) = self.observe().await? {
+            let handled = *self.handled.get_or_insert_with(Instant::now);
             let press_result = *press_result.get_or_insert(effects.press_result);
             let is_inert = effects.mutations == 0
                 && self.tab.get(|tab| !tab.requests.any_since(self.started)).unwrap_or(true);
@@ -264,18 +287,41 @@ impl<'a> Action<'a> {
                 };
                 after = discovered.ok().or(after);
             }
-            let (changes, left) =
-                (self.changes(after.as_ref()), idle_until.saturating_duration_since(Instant::now()));
-            if changes.viewport.is_some()
-                || !self.call.reveals
-                || left.is_zero()
-                || !self.tab.manager.state().notices.is_empty()
-            {
+            let changes = self.changes(after.as_ref());
+            let is_new = |notice: &Notice| !matches!(notice, Notice::UploadChanges(_));
+            let has_reacted =
+                changes.viewport.is_some() || self.tab.manager.state().notices.iter().any(is_new);
+            // A new value often shows at once, and what it leads to only after a debounce.
+            let timers_until =
+                if has_reacted && !effects.edited { handled + FOLLOW_UP_TIMEOUT } else { until };
+            let is_awaited = |due: &Instant| self.call.reveals && *due < timers_until.min(until);
+            if let Some(due) = next_timer.filter(is_awaited) {
+                self.unless_leaving(sleep_until(due)).await;
+                animated = false;
+                continue;
+            }
+            let left = idle_until.saturating_duration_since(Instant::now());
+            if has_reacted || !self.call.reveals || left.is_zero() {
                 return Ok(Settled { press_result, is_inert, after, changes });
             }
             self.wait_in_page(functions::next_mutation(left.subsec_millis() + 1, effects.mutations)).await;
         }
         self.finish_navigation().await
+    }
+
+    /// The same for an upload, whose result has no room for changes. They come with the next answer.
+    pub async fn finish_upload(self) {
+        let (call, tab) = (self.call, self.tab);
+        // Reading a file shows as neither a timer nor a request.
+        self.wait_in_page(functions::next_mutation(IDLE_WAIT.subsec_millis(), 0)).await;
+        let Ok(Settled { mut changes, .. }) = self.finish().await else { return };
+        // It would be out of date by then.
+        changes.pending_requests = false;
+        if !changes.is_empty() {
+            let report = call.driver.phrases.changes(&changes);
+            let fits_in_read = report.len() < tab.manager.settings.max_read_chars() / 2;
+            tab.notify(Notice::UploadChanges(fits_in_read.then_some(report)));
+        }
     }
 
     /// The tab that the input has opened, once it has loaded.

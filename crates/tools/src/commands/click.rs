@@ -8,9 +8,6 @@ use crate::action::{Action, Intent, click_element, mouse_on, takes_text, wait_un
 use crate::call::Call;
 use crate::outcome::{Changes, Details, ElementProblem, Output, Result, Summary, Widget};
 
-/// A submenu usually waits for the mouse to rest.
-const SUBMENU_WAIT: Duration = Duration::from_millis(450);
-
 pub async fn click(call: &Call<'_>, target: &str) -> Result<Output> {
     let element = call.target(target)?;
     // The list that a click opens is drawn by the browser, where nothing can reach it.
@@ -32,8 +29,9 @@ pub async fn hover(call: &Call<'_>, target: &str) -> Result<Output> {
     let element = call.target(target)?;
     let ready = wait_until_actionable(call, &element, Intent::Hover, |_, _| Ok(())).await?;
     let mut action = Action::begin(call, element.tab, element.context.clone(), &ready.snapshot, None);
-    let opens = ready.control.is(ControlState::HAS_MENU | ControlState::COLLAPSED);
-    action.idle_wait = if opens { SUBMENU_WAIT } else { Duration::ZERO };
+    if !ready.control.is(ControlState::HAS_MENU | ControlState::COLLAPSED) {
+        action.idle_wait = Duration::ZERO;
+    }
     action.deliver(mouse_on(&element, &ready).move_to(ready.point)).await?;
     Ok(call.outcome(Summary::Hovered(ready.subject), action.finish().await?.changes))
 }

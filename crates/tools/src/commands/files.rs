@@ -115,7 +115,7 @@ async fn try_upload(call: &Call<'_>, tab: Tab<'_>, id: &str) -> Attempt {
         return Err(Failure(why.into(), Data::FileUnknown { cleared: true }));
     }
     // The page has the file, whatever becomes of the requests that this starts.
-    let _ = action.finish().await;
+    action.finish_upload().await;
     Ok(())
 }
 

@@ -10,7 +10,7 @@ mod outcomes;
 use followspot_browser::state::Notice;
 use followspot_page::model_text::{escape, note};
 
-use crate::outcome::{ElementProblem, Error, Outcome};
+use crate::outcome::{Changes, ElementProblem, Error, Outcome};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Phrases {
@@ -34,6 +34,11 @@ impl Phrases {
     /// An element's problem alone, without its name or any details.
     pub(crate) fn problem(self, problem: &ElementProblem) -> String {
         escape(&errors::problem(problem, self.tool_prefix))
+    }
+
+    /// As model text, not yet escaped.
+    pub(crate) fn changes(self, changes: &Changes) -> String {
+        outcomes::changes(changes, self.tool_prefix)
     }
 
     pub(crate) fn notices(self, notices: &[(Notice, u32)]) -> Vec<String> {

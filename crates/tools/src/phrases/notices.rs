@@ -10,7 +10,11 @@ pub(super) fn notices(notices: &[(Notice, u32)], p: &str) -> Vec<String> {
         let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
         let quote =
             notice.clone().page_text().filter(|text| !text.is_empty()).map(|text| format!(" \"{text}\""));
-        note(sentence(notice, p) + &times) + &quote.unwrap_or_default()
+        let report = match notice {
+            Notice::UploadChanges(Some(report)) => Some(format!("\n{report}")),
+            _ => None,
+        };
+        note(sentence(notice, p) + &times) + &quote.or(report).unwrap_or_default()
     };
     notices.iter().map(line).collect()
 }
@@ -32,6 +36,8 @@ fn sentence(notice: &Notice, p: &str) -> String {
         Notice::TooManyDialogs => format!("The page opened over {MAX_DIALOGS} dialogs in a row, so its script was stopped."),
         Notice::PromptDeclined(prompt) => format!("The page asked {}, which was declined.", request(*prompt)),
         Notice::FileChooser => format!("The page asked for a file. Only {p}upload_file can give it one."),
+        Notice::UploadChanges(Some(_)) => "Before this call, the upload changed the page as follows.".into(),
+        Notice::UploadChanges(None) => "Before this call, the upload changed the page.".into(),
         Notice::Download(download) => match download {
             DownloadNotice::Started(_) => format!("A download has started. {p}download_file, with a grant, hands it over."),
             DownloadNotice::NotAllowed => "A download was blocked: this application takes no files.".into(),

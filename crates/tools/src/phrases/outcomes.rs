@@ -162,10 +162,11 @@ fn page_summary(PageSummary { source, url, status, is_loading, content }: &PageS
     let status = status
         .map(|status| format!(" (HTTP {status}{})", if status >= 400 { ", an error" } else { "" }))
         .unwrap_or_default();
+    let loading =
+        if *is_loading { format!("\n{}", note("The page is still loading.")) } else { String::new() };
     match content {
-        Some((heading, viewport)) => format!("{lead} {heading}{status}.{viewport}"),
-        None if *is_loading => format!("{lead} {url}{status}.\n{}", note("The page is still loading.")),
-        None => format!("{lead} {url}{status}."),
+        Some((heading, viewport)) => format!("{lead} {heading}{status}.{viewport}{loading}"),
+        None => format!("{lead} {url}{status}.{loading}"),
     }
 }
 

@@ -1,16 +1,36 @@
-//! The idle wait: decides when a page's content has settled. Nothing here sends a command.
+//! The idle wait: decides when a new page's content has settled.
 //!
 //! A page with no pending work is ready at once. A live page always has some, so each kind of work is
 //! waited for only so long after the text last changed. The less there is to read, the longer.
 
 use std::time::Duration;
 
-use followspot_extract::LoadState;
+use crate::Result;
+use crate::script::ScriptContext;
+use crate::script::functions::{self, TimerScope};
 
 /// Text that keeps growing, as in a live feed, is read as it stands after this.
 const MAX_GROWTH: Duration = Duration::from_secs(4);
 /// A smaller change in the amount of text is a clock or a counter.
 const MIN_CHANGE: usize = 16;
+const MIN_PAUSE: Duration = Duration::from_millis(25);
+const MAX_PAUSE: Duration = Duration::from_millis(250);
+/// A timer that is set for longer than this is never waited for.
+const MAX_TIMER_MS: u32 = 60_000;
+
+/// The pause before the next sample. The page gets at least as much of its thread as a sample `cost`.
+pub fn pause(waited: Duration, cost: Duration) -> Duration {
+    (waited / 4).clamp(MIN_PAUSE, MAX_PAUSE).max(cost)
+}
+
+/// Asks at once for the time until the document's next timer.
+pub fn next_timer(
+    context: &ScriptContext,
+    scope: TimerScope,
+) -> impl Future<Output = Result<Option<Duration>>> + use<> {
+    let reply = context.call(functions::next_timer(scope, MAX_TIMER_MS));
+    async { Ok(reply.await?.map(|ms| Duration::from_millis(ms.into()))) }
+}
 
 /// What a page is still doing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -30,6 +50,7 @@ pub struct PendingWork {
 
 impl PendingWork {
     /// All that was pending at either of two moments.
+    #[must_use]
     pub fn or(self, other: Self) -> Self {
         Self {
             scripted: self.scripted || other.scripted,
@@ -54,15 +75,6 @@ pub enum ContentLevel {
 }
 
 impl ContentLevel {
-    pub fn of(state: LoadState, has_selector: bool) -> Self {
-        match state {
-            LoadState { thin: true, placeholder: true, .. } | LoadState { empty: true, .. } => Self::Empty,
-            LoadState { selected: false, .. } if has_selector => Self::Unmatched,
-            LoadState { thin: true, .. } | LoadState { placeholder: true, .. } => Self::Partial,
-            _ => Self::Full,
-        }
-    }
-
     /// How long the text may stay unchanged while a request is pending, a timer is, or neither is.
     fn timeouts(self) -> [Duration; 3] {
         let millis = match self {
