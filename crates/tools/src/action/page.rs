@@ -43,11 +43,11 @@ fn has_requests(tab: Tab) -> bool {
 }
 
 /// What the page has been doing since a snapshot that began to watch it.
-async fn pending_work(tab: Tab<'_>, content: VisibleContent) -> followspot_browser::Result<PendingWork> {
+async fn pending_work(tab: Tab<'_>, shown: VisibleContent) -> followspot_browser::Result<PendingWork> {
     let context = tab.script_context().await?;
     let mutating = context.call(functions::next_mutation(QUIET_MS, 0)).await?;
     let mut work = PendingWork { mutating, ..PendingWork::default() };
-    if is_placeholder(content) {
+    if is_placeholder(shown) {
         let scripted = context.call(functions::loads_scripts());
         (work.timer, work.scripted) =
             tokio::try_join!(next_timer(&context, TimerScope::NonPeriodic), scripted)?;
