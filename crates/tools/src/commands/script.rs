@@ -37,7 +37,7 @@ const SERIALIZE: &str = r"async function () {
   const value = await this;
   if (typeof value === 'string') return value;
   return JSON.stringify(value ?? undefined, (_, part) =>
-    part instanceof Node ? (part.outerHTML ?? part.textContent)
+    part instanceof Node ? (Reflect.get(Object.getPrototypeOf(part), 'outerHTML', part) ?? part.textContent)
     : part instanceof Map ? Object.fromEntries(part)
     : part instanceof Set || part instanceof NodeList || part instanceof HTMLCollection ? [...part]
     : part instanceof Error || typeof part === 'bigint' ? String(part)
