@@ -104,7 +104,6 @@ export function fieldOf(control: FormControl, textStyle: number): Field {
     } else if (getComputedStyle(control).getPropertyValue("-webkit-text-security") !== "none") {
       passwords.add(control);
     }
-    if (control.className) field.class = control.className.slice(0, MAX_ATTRIBUTE);
     if (control.type === "password") passwords.add(control);
     if (passwords.has(control)) field.password = true;
   }

@@ -99,11 +99,7 @@ password?: boolean,
 /**
  * The browser's validation message, once the user would see it.
  */
-invalid?: string, options?: Array<SelectOption>, 
-/**
- * An input's `class` attribute.
- */
-class?: string, };
+invalid?: string, options?: Array<SelectOption>, };
 
 /**
  * An element that can be given a file.

@@ -10,8 +10,6 @@ pub const COOKIE: [&str; 2] = ["cookie", "consent"];
 const AD: [&str; 3] = ["ad", "ads", "advert"];
 /// This marks one too, or else content that thanks a sponsor.
 pub const SPONSOR: &str = "sponsor";
-/// In a field's class, these mark one that offers suggestions as one types.
-pub const SUGGESTIONS: [&str; 4] = ["autocomplete", "typeahead", "suggest", "tt-input"];
 
 const LOADING: &str = "loading|fetching|please wait|one moment|just a moment|redirecting|cargando|carregando\
                        |chargement|caricamento|wird geladen|загрузка|加载中|読み込み中";

@@ -259,16 +259,6 @@ pub struct Field {
     /// The browser's validation message, once the user would see it.
     pub invalid: Option<String>,
     pub options: Option<Vec<SelectOption>>,
-    /// An input's `class` attribute.
-    pub class: Option<Box<str>>,
-}
-
-impl Field {
-    /// Whether its class says that it offers suggestions as one types.
-    pub fn offers_suggestions(&self) -> bool {
-        let class = self.class.as_deref().unwrap_or_default().to_ascii_lowercase();
-        followspot_text::vocabulary::SUGGESTIONS.iter().any(|word| class.contains(word))
-    }
 }
 
 /// An option of a native select.

@@ -166,5 +166,9 @@ impl ViewportOutline {
 
 /// A short form of a line that has gone, whose refs would only mislead.
 fn without_refs(line: &str) -> String {
-    unicode::shorten(&unicode::one_line(&model_text::strip(line)), 50).into_owned()
+    let line = unicode::one_line(&model_text::strip(line));
+    // A control's long name must not crowd out the text that tells one row from another.
+    let shorten_name = |(at, part)| unicode::shorten(part, if at % 2 == 1 { 30 } else { 80 });
+    unicode::shorten(&line.split('"').enumerate().map(shorten_name).collect::<Vec<_>>().join("\""), 80)
+        .into_owned()
 }

@@ -24,8 +24,6 @@ const MAX_CHECKED_CHARS: u32 = 4_000_000;
 const PASTE_TIMEOUT: Duration = Duration::from_secs(1);
 /// A terminal's echo comes from its server, if at all.
 const ECHO_TIMEOUT: Duration = Duration::from_millis(300);
-/// A field that suggests as one types usually waits for a pause first.
-const SUGGESTIONS_WAIT: Duration = Duration::from_millis(450);
 const MAX_QUOTED_CHARS: usize = 300;
 
 /// The field that is meant: the element itself, or the only one in it.
@@ -42,16 +40,6 @@ fn field_in(snapshot: &Snapshot, index: usize) -> std::result::Result<usize, Ele
         (Some("combobox" | "listbox"), ..) => Err(ElementProblem::Is(Widget::List)),
         _ => Err(ElementProblem::NotAField),
     }
-}
-
-fn suggests(snapshot: &Snapshot, index: usize) -> bool {
-    let Some(element) = snapshot.page.element(index) else { return false };
-    // Editors declare completion, and seldom offer any for a whole text.
-    let declared =
-        element.attr("aria-autocomplete").is_some_and(|kind| kind != "none") && element.field.is_some();
-    snapshot.role(index) == Some("combobox")
-        || declared
-        || element.field.as_ref().is_some_and(|field| field.offers_suggestions())
 }
 
 /// One `type` call, from the moment that its field is known.
@@ -123,11 +111,7 @@ impl<'a> Typing<'a> {
             snapshot,
             Some(self.field.node),
         );
-        action.idle_wait = if suggests(snapshot, index) && !self.text.is_empty() {
-            SUGGESTIONS_WAIT
-        } else {
-            Duration::ZERO
-        };
+        action.idle_wait = Duration::ZERO;
         action
     }
 
