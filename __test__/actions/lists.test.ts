@@ -69,3 +69,35 @@ test("a select's 12,000th option is chosen, and read back", async ({ stage }) =>
   expect(await stage.state("parts.selectedIndex")).toBe(11_999);
   expect(await stage.ok("read_page", { filter: "all" })).toMatch(/= "Part 12000".*thousands more/);
 });
+
+/** A combobox that a click opens and closes. Its list holds links, with no role of option. */
+const LINK_LIST = `<a href="#" onclick="hits.push('settings')">Settings</a>
+  <div id=box role=combobox tabindex=0 aria-label=Topics aria-expanded=false>Topics <span id=shown></span>
+    <div id=list role=listbox hidden style="position:absolute;background:#eee">
+      <a href="#">bug</a><br><a href="#">idea</a></div></div><script>
+    box.onclick = ({ target }) => {
+      if (target.href) return shown.append(Object.assign(document.createElement("b"), { textContent: target.text }), " ");
+      box.ariaExpanded = list.hidden;
+      list.hidden = !list.hidden;
+    };
+  </script>`;
+
+test("a list of links stays open between values", async ({ stage }) => {
+  await stage.show(LINK_LIST);
+  await stage.ok("select_option", { target: await stage.ref("Topics dropdown"), values: ["bug", "idea"] });
+  expect(await stage.state("shown.textContent")).toBe("bug idea ");
+});
+
+test("the text of an open list of links does not confirm a choice", async ({ stage }) => {
+  await stage.show(LINK_LIST + "<script>list.onclick = (event) => event.stopPropagation()</script>");
+  expect(await stage.select("Topics dropdown", "bug")).toContain("does not say what is chosen");
+  expect(await stage.state("shown.textContent")).toBe("");
+});
+
+test("a link outside an open list is not one of its options", async ({ stage }) => {
+  await stage.show(LINK_LIST);
+  const target = await stage.ref("Topics dropdown");
+  await stage.ok("click", { target });
+  expect(await stage.error("select_option", { target, values: ["Settings"] })).toMatch(/showed: bug; idea$/);
+  expect(await stage.state("hits")).toEqual([]);
+});

@@ -98,6 +98,11 @@ fn pick_item(
     }
 }
 
+/// The roles that stand for options in a list that declares none.
+fn may_be_option(role: &str) -> bool {
+    matches!(role, "clickable" | "button" | "link")
+}
+
 fn is_marked(snapshot: &Snapshot, index: usize) -> bool {
     let control = Control::new(snapshot, index);
     control.checked == Some(true) || control.is(ControlState::SELECTED)
@@ -131,11 +136,27 @@ impl<'a> Listbox<'a> {
         }
     }
 
+    /// The controls of a listbox that shows inside the widget, whatever their roles.
+    fn inner_items(&self, snapshot: &Snapshot) -> Vec<Item> {
+        let Some(widget) = snapshot.index_of(self.element.node) else { return Vec::new() };
+        let inside = |index| snapshot.controls(snapshot.page.subtree(index));
+        inside(widget)
+            .filter(|(index, role)| *index != widget && *role == "listbox")
+            .flat_map(|(list, _)| inside(list))
+            .filter(|(_, role)| may_be_option(role))
+            .map(|(index, _)| Item::new(snapshot, index))
+            .collect()
+    }
+
     fn items(&self, snapshot: &Snapshot) -> Vec<Item> {
         let within = snapshot.index_of(self.element.node).map(|index| snapshot.page.subtree(index));
         let mut found: Vec<_> =
             snapshot.controls(within.unwrap_or_default()).filter(|(_, role)| is_option(role)).collect();
         if found.is_empty() && !self.is_always_open {
+            let inner = self.inner_items(snapshot);
+            if !inner.is_empty() {
+                return inner;
+            }
             let is_new = |index: usize| {
                 snapshot
                     .page
@@ -151,8 +172,7 @@ impl<'a> Listbox<'a> {
                 if declared {
                     is_option(role)
                 } else {
-                    matches!(*role, "clickable" | "button" | "link")
-                        && snapshot.page.nodes[*index].on_screen()
+                    may_be_option(role) && snapshot.page.nodes[*index].on_screen()
                 }
             });
         }
@@ -193,6 +213,7 @@ impl<'a> Listbox<'a> {
             viewport.role(index) != Some("combobox")
                 || is_editable(&viewport, index)
                 || !self.options(&viewport).is_empty()
+                || !self.inner_items(&viewport).is_empty()
         };
         if let Some(index) = viewport.index_of(self.element.node)
             && (self.is_always_open
@@ -431,6 +452,14 @@ impl<'a> Listbox<'a> {
         let is_open = self.close(&snapshot, &chosen).await?;
         let labels =
             if self.call.reveals { FieldValue::Shown(chosen.join(", ")) } else { FieldValue::Withheld };
-        Ok(self.call.outcome(Summary::Chosen { subject: self.subject, labels, is_open }, self.changes))
+        // The text of such a list cannot be told from the widget's own, so it confirms nothing.
+        let is_unconfirmed =
+            is_open && self.options(&snapshot).is_empty() && !self.inner_items(&snapshot).is_empty();
+        let summary = if is_unconfirmed {
+            Summary::ItemsClicked { subject: self.subject, labels }
+        } else {
+            Summary::Chosen { subject: self.subject, labels, is_open }
+        };
+        Ok(self.call.outcome(summary, self.changes))
     }
 }

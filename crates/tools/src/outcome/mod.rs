@@ -131,6 +131,11 @@ pub enum Summary {
         labels: FieldValue,
         is_open: bool,
     },
+    /// Items were clicked in an open list that marks none as chosen.
+    ItemsClicked {
+        subject: String,
+        labels: FieldValue,
+    },
     /// `chars` is `None` for a secret.
     Typed {
         subject: String,

@@ -128,6 +128,10 @@ fn summary(summary: &Summary) -> String {
             let open = if *is_open { " Its list is still open." } else { "" };
             format!("Selected in {subject}, which now shows {} as chosen.{open}", quoted(labels, "that"))
         }
+        Summary::ItemsClicked { subject, labels } => format!(
+            "Clicked {} in {subject}. Its list is still open and does not say what is chosen, so check the result: a click may undo an earlier choice.",
+            quoted(labels, "that")
+        ),
         Summary::Typed { subject, chars, check } => typed(subject, *chars) + &typing_check(check),
         Summary::SentKeys(subject) => format!("Sent the keys to {subject}, which is not a text field."),
         Summary::SliderMoved { subject, value } => format!("Moved {subject} to {value}."),
