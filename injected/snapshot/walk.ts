@@ -124,7 +124,7 @@ class Walker {
       return;
     }
     const nodes = assigned?.length ? assigned : childNodesOf(shadow ?? element);
-    const paths = this.extent.paths.get(element);
+    const paths = scope.whole ? undefined : this.extent.paths.get(element);
     const wanted = paths && new Set(paths);
     if (this.extent.sparse && !scope.whole) return this.sparseChildren(wanted ?? [], scope);
     for (let at = 0, { length } = nodes; at < length && !this.exhausted; at++) {

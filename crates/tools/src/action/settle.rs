@@ -279,7 +279,9 @@ impl<'a> Action<'a> {
                 self.wait_in_page(functions::wait_for_animations(ANIMATION_TIMEOUT_MS, &BUSY_TEXT)).await;
                 continue;
             }
-            if effects.added_elements && self.call.reveals {
+            // A click that changes the page may also have given listeners to elements that were there.
+            let may_listen = effects.added_elements || (effects.mutations > 0 && self.idle_wait >= IDLE_WAIT);
+            if may_listen && self.call.reveals {
                 let Some(discovered) =
                     self.unless_leaving(self.call.snapshot(self.tab, self.options(true))).await
                 else {
