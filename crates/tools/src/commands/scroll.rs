@@ -10,6 +10,7 @@ use followspot_page::input::{Point, ScrollResult};
 use followspot_page::model_text::reference;
 use followspot_page::refs::RefUse;
 use followspot_page::snapshot::NodeId;
+use followspot_page::views::MinorChange;
 
 use crate::action::Action;
 use crate::call::Call;
@@ -81,10 +82,8 @@ pub async fn scroll(call: &Call<'_>, direction: Direction, amount: f64) -> Resul
     action.deliver(Mouse::new(tab.session()?, pointer, 0).wheel(x, y)).await?;
     let _ = tab.script_context().await?.call(functions::next_frame()).await;
     let changes = action.finish().await?.changes;
-    Ok(outcome(
-        if changes.is_empty() { Summary::AtScrollEnd(direction) } else { Summary::Wheeled(direction) },
-        changes,
-    ))
+    let at_end = changes.is_empty() && !matches!(changes.minor, MinorChange::Scrolled | MinorChange::Unknown);
+    Ok(outcome(if at_end { Summary::AtScrollEnd(direction) } else { Summary::Wheeled(direction) }, changes))
 }
 
 pub async fn scroll_to(call: &Call<'_>, target: &str) -> Result<Output> {

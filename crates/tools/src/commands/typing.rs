@@ -103,12 +103,11 @@ impl<'a> Typing<'a> {
     }
 
     fn begin(&self) -> Action<'a> {
-        let (snapshot, index) = (self.snapshot, self.index);
         let mut action = Action::begin(
             self.call,
             self.field.tab,
             self.field.context.clone(),
-            snapshot,
+            self.snapshot,
             Some(self.field.node),
         );
         action.idle_wait = Duration::ZERO;
