@@ -3,7 +3,7 @@ import type { WalkOptions } from "../../lib/generated/facts.js";
 import { frameOwners } from "../dom/discovery.js";
 import { nodeOf, resolveId } from "../dom/ids.js";
 import { changes } from "../dom/mutations.js";
-import { ancestors, boxOf, focusedElement } from "../dom/tree.js";
+import { ancestors, boxOf, focusedElement, isElement } from "../dom/tree.js";
 import { Layers } from "./layers.js";
 import { findMatches } from "./search.js";
 
@@ -32,6 +32,13 @@ export function scrollportOf(
   scrollHeight: number,
 ): Scrollport {
   return { top, bottom, origin: scrollTop, short: scrollHeight <= SHORT_SCREENS * innerHeight };
+}
+
+function holdsScrollingPane(node: Node): boolean {
+  const scrolls = (element: Element): boolean =>
+    element.scrollHeight > element.clientHeight + 1 &&
+    /auto|scroll/.test(getComputedStyle(element).overflowY);
+  return isElement(node) && [node, ...node.querySelectorAll("*")].some(scrolls);
 }
 
 export class Extent {
@@ -78,7 +85,10 @@ export class Extent {
       return height > 0 && top >= 0 && top < innerHeight;
     });
     for (const node of [...changes.touched, ...opened]) {
-      if (node.isConnected && (node.textContent ?? "").length < 500) this.keep(node);
+      if (!node.isConnected || (node.textContent ?? "").length >= 500) continue;
+      // The walk before the action skipped what a pane clips, so all of that would count as new.
+      if (holdsScrollingPane(node)) this.addPathTo(node);
+      else this.keep(node);
     }
   }
 

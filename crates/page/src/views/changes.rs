@@ -1,6 +1,7 @@
 //! Change reports: how the lines in the viewport differ before and after an action.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use followspot_text::unicode;
 
@@ -26,19 +27,23 @@ pub struct ViewportOutline {
 }
 
 /// The lines of `ours` that `theirs` lacks, counting repeats.
-fn missing<'a>(ours: &'a [Line], theirs: &[Line]) -> Vec<&'a Line> {
-    let mut counts: HashMap<&str, usize> = HashMap::new();
+fn missing<'a, K: Eq + Hash>(
+    ours: impl IntoIterator<Item = &'a Line>,
+    theirs: impl IntoIterator<Item = &'a Line>,
+    key: impl Fn(&'a Line) -> K,
+) -> Vec<&'a Line> {
+    let mut counts: HashMap<K, usize> = HashMap::new();
     for line in theirs {
-        *counts.entry(&line.text).or_default() += 1;
+        *counts.entry(key(line)).or_default() += 1;
     }
-    let is_new = |line: &&Line| match counts.get_mut(&*line.text) {
+    let is_new = |line: &&'a Line| match counts.get_mut(&key(line)) {
         Some(count @ 1..) => {
             *count -= 1;
             false
         }
         _ => true,
     };
-    ours.iter().filter(is_new).collect()
+    ours.into_iter().filter(is_new).collect()
 }
 
 /// The part of `ours` in which lines that both sides have are in a different order, as after a sort.
@@ -124,13 +129,17 @@ impl ViewportOutline {
         let (front, behind) = before.lines.split_at(before.lines.partition_point(|line| !line.blocked));
         let unseen = !self.modal
             && !behind.iter().flat_map(|line| &line.controls).any(|(ref_id, _)| refs.was_shown(*ref_id));
-        let mut added = missing(&self.lines, if unseen { front } else { &before.lines });
-        let mut gone = missing(&before.lines, &self.lines);
+        let mut added = missing(&self.lines, if unseen { front } else { &before.lines }, |line| &line.text);
+        let mut gone = missing(&before.lines, &self.lines, |line| &line.text);
         // A control that is still there has only changed, and its new line says how.
         let is_shown =
             |ref_id| self.lines.iter().flat_map(|line| &line.controls).any(|(shown, _)| *shown == ref_id);
         gone.retain(|line| {
             !line.is_delimiter && !line.controls.first().is_some_and(|(ref_id, _)| is_shown(*ref_id))
+        });
+        // A line that was built again has only changed its refs, or its bullet.
+        let gone = missing(gone, added.iter().copied(), |line| {
+            unicode::one_line(&model_text::strip(&line.text)).trim_start_matches("- ").to_owned()
         });
         if added.iter().all(|line| line.is_delimiter) {
             added.clear();
