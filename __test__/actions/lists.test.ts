@@ -101,3 +101,28 @@ test("a link outside an open list is not one of its options", async ({ stage }) 
   expect(await stage.error("select_option", { target, values: ["Settings"] })).toMatch(/showed: bug; idea$/);
   expect(await stage.state("hits")).toEqual([]);
 });
+
+/** A multiple list that leaves out what is chosen, which it shows as tags. */
+const TAGS = `<div><span id=tags><span>Rust</span></span> <input id=field role=combobox aria-label=Skills aria-expanded=false></div>
+  <div id=list role=listbox aria-multiselectable=true hidden><div role=option>Go</div></div><script>
+    field.onclick = () => (field.ariaExpanded = !(list.hidden = false));
+    list.onclick = ({ target }) => {
+      target.role = null;
+      tags.append(target);
+      field.ariaExpanded = !(list.hidden = true);
+    };
+  </script>`;
+
+test("a choice that the list leaves out is not said to be gone", async ({ stage }) => {
+  await stage.show(TAGS);
+  expect(await stage.select("Skills", "Go")).toContain("Any earlier choice that it still shows remains");
+  expect(await stage.state("tags.textContent")).toBe("RustGo");
+});
+
+test("a missing option that the widget already shows may be chosen", async ({ stage }) => {
+  await stage.show(TAGS);
+  const select = async (value) =>
+    stage.error("select_option", { target: await stage.ref("Skills"), values: [value] });
+  expect(await select("Rust")).toContain("may be chosen already");
+  expect(await select("Java")).not.toContain("may be chosen already");
+});

@@ -50,6 +50,8 @@ pub struct Listbox<'a> {
     before: &'a Snapshot,
     /// Whether its options are marked when chosen, rather than when highlighted, once that is known.
     marks_choices: Option<bool>,
+    /// Whether an option that was chosen is in a list that declares itself multiple.
+    is_multiple: bool,
     /// The controls that were showing before it was opened, which belong to something else.
     others: HashSet<NodeId>,
     /// What the last click changed.
@@ -131,6 +133,7 @@ impl<'a> Listbox<'a> {
             is_always_open,
             before: &ready.snapshot,
             marks_choices: is_always_open.then_some(true),
+            is_multiple: false,
             others: HashSet::new(),
             changes: Changes::default(),
         }
@@ -269,7 +272,9 @@ impl<'a> Listbox<'a> {
                 break why;
             }
         };
-        Err(call.refuse(&self.subject, why, Details::Offered { options: offered, typed }))
+        let before = views::widget_texts(self.before, self.before.index_of(self.element.node));
+        let was_shown = call.reveals && self.shows_label(self.before, value, &before);
+        Err(call.refuse(&self.subject, why, Details::Offered { options: offered, typed, was_shown }))
     }
 
     /// Gives the snapshots from before the click and, unless the page has navigated, after it.
@@ -342,11 +347,12 @@ impl<'a> Listbox<'a> {
         let (snapshot, index, label) = self.reveal(position, value).await?;
         let (option, control) = (call.element_at(&snapshot, index)?, Control::new(&snapshot, index));
         let marked = is_marked(&snapshot, index);
+        self.is_multiple = in_multiple(&snapshot, index);
         if control.is(ControlState::DISABLED) {
             return Err(call.refuse(&self.subject, ElementProblem::OptionDisabled, Details::None));
         }
         // A second click on a chosen option of a multiple list would take it out again.
-        if marked && in_multiple(&snapshot, index) && self.shows_chosen(&snapshot, &label, &[]).await? {
+        if marked && self.is_multiple && self.shows_chosen(&snapshot, &label, &[]).await? {
             return Ok(label);
         }
         let (snapshot, after) = self.click(&option).await?;
@@ -458,7 +464,8 @@ impl<'a> Listbox<'a> {
         let summary = if is_unconfirmed {
             Summary::ItemsClicked { subject: self.subject, labels }
         } else {
-            Summary::Chosen { subject: self.subject, labels, is_open }
+            let may_keep_others = !self.is_always_open && (self.is_multiple || chosen.len() > 1);
+            Summary::Chosen { subject: self.subject, labels, is_open, may_keep_others }
         };
         Ok(self.call.outcome(summary, self.changes))
     }

@@ -108,6 +108,8 @@ pub enum Details {
     Offered {
         options: Vec<String>,
         typed: bool,
+        /// The widget showed the value before the call. Some lists leave out what is chosen.
+        was_shown: bool,
     },
 }
 

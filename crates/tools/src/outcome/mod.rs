@@ -130,6 +130,8 @@ pub enum Summary {
         subject: String,
         labels: FieldValue,
         is_open: bool,
+        /// It holds several choices, and those that its list did not show could not be taken out.
+        may_keep_others: bool,
     },
     /// Items were clicked in an open list that marks none as chosen.
     ItemsClicked {

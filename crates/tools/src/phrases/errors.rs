@@ -111,13 +111,20 @@ fn details(details: &Details, p: &str) -> String {
         Details::Changes(changed) => changes(changed, p),
         Details::MaxLength(max) => format!("Its maximum length is {max}."),
         Details::Options(options) => format!("Its options: {}", list_options(options)),
-        Details::Offered { options, typed } => {
+        Details::Offered { options, typed, was_shown } => {
             let shown = if options.is_empty() {
                 "It shows no options.".into()
             } else {
                 format!("It is open, and showed: {}", list_options(options))
             };
-            shown + if *typed { "\nThe value was typed into it, in place of what it held." } else { "" }
+            let chosen = if *was_shown {
+                "\nThe widget showed that text before, so it may be chosen already."
+            } else {
+                ""
+            };
+            shown
+                + chosen
+                + if *typed { "\nThe value was typed into it, in place of what it held." } else { "" }
         }
     }
 }

@@ -124,9 +124,14 @@ fn summary(summary: &Summary) -> String {
         Summary::Selected { subject, value } => {
             format!("Selected in {subject}. It now holds {}.", quoted(value, "that"))
         }
-        Summary::Chosen { subject, labels, is_open } => {
+        Summary::Chosen { subject, labels, is_open, may_keep_others } => {
+            let others =
+                if *may_keep_others { " Any earlier choice that it still shows remains chosen." } else { "" };
             let open = if *is_open { " Its list is still open." } else { "" };
-            format!("Selected in {subject}, which now shows {} as chosen.{open}", quoted(labels, "that"))
+            format!(
+                "Selected in {subject}, which now shows {} as chosen.{others}{open}",
+                quoted(labels, "that")
+            )
         }
         Summary::ItemsClicked { subject, labels } => format!(
             "Clicked {} in {subject}. Its list is still open and does not say what is chosen, so check the result: a click may undo an earlier choice.",
