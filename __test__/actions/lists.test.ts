@@ -126,3 +126,25 @@ test("a missing option that the widget already shows may be chosen", async ({ st
   expect(await select("Rust")).toContain("may be chosen already");
   expect(await select("Java")).not.toContain("may be chosen already");
 });
+
+test("a highlighted option is not taken for chosen because the tags are marked too", async ({ stage }) => {
+  await stage.show(`<label for=backing>Tools</label>
+    <div id=box role=combobox tabindex=0 aria-label=Toolbox aria-expanded=false>
+      <select id=backing multiple style="position:absolute;opacity:0;pointer-events:none"><option selected>Saw<option>Drill<option>File</select>
+      <div id=tags role=listbox><div role=option aria-selected=true>Saw</div></div>
+      <div id=list role=listbox aria-multiselectable=true hidden style="position:absolute">
+        <div role=option aria-selected=true>Drill</div><div role=option>File</div>
+      </div>
+    </div><script>
+      const show = (open) => (box.ariaExpanded = !(list.hidden = !open));
+      box.onclick = () => show(true);
+      onkeydown = () => show(false);
+      list.onmouseover = ({ target }) => [...list.children].forEach((at) => (at.ariaSelected = at === target));
+      list.onclick = ({ target }) => {
+        [...backing.options].find((at) => at.text === target.textContent).selected = true;
+        tags.append(target);
+      };
+    </script>`);
+  await stage.select("Toolbox combobox", "Drill");
+  expect(await stage.state("[...backing.selectedOptions].map((at) => at.text)")).toEqual(["Saw", "Drill"]);
+});

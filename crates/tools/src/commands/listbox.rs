@@ -13,6 +13,7 @@ use followspot_page::views::{self, Query};
 use followspot_text::unicode;
 use tokio::time::{Instant, sleep};
 
+use super::select::options_of;
 use super::typing::fill;
 use crate::action::{Action, Actionable, Intent, click_element, mouse_on, takes_text, wait_until_actionable};
 use crate::call::{Call, Element};
@@ -296,7 +297,10 @@ impl<'a> Listbox<'a> {
             .into_iter()
             .map(|item| item.index)
             .partition(|&at| is_marked(snapshot, at));
-        if marked.len() > 1 {
+        // A widget's tags may be a second list, whose marks say nothing about this one's.
+        let list = |at| snapshot.page.ancestors(at).find(|&list| snapshot.role(list) == Some("listbox"));
+        let offered = marked.iter().chain(&unmarked).copied().find(|&at| in_multiple(snapshot, at)).map(list);
+        if marked.iter().filter(|&&at| offered.is_none_or(|offered| list(at) == offered)).count() > 1 {
             return Ok(*self.marks_choices.insert(true));
         }
         let is_usable = |at: &usize| {
@@ -318,7 +322,12 @@ impl<'a> Listbox<'a> {
     }
 
     fn shows_label(&self, snapshot: &Snapshot, label: &str, before: &[String]) -> bool {
-        views::widget_shows(snapshot, snapshot.index_of(self.element.node), label, before)
+        let widget = snapshot.index_of(self.element.node);
+        // Some widgets keep their value in a transparent select.
+        let inside = widget.map(|widget| snapshot.page.subtree(widget)).unwrap_or_default();
+        let mut backing = inside.filter_map(|at| options_of(snapshot, at)).flatten();
+        backing.any(|option| option.selected && option.label == label)
+            || views::widget_shows(snapshot, widget, label, before)
     }
 
     /// Whether the widget shows the option's label, or its list marks it as chosen.

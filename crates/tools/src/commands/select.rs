@@ -13,7 +13,7 @@ use crate::action::{Action, Actionable, Intent, wait_until_actionable};
 use crate::call::{Call, Element};
 use crate::outcome::{Details, ElementProblem, Error, FieldValue, Output, Result, Summary};
 
-fn options_of(snapshot: &Snapshot, index: usize) -> Option<&[SelectOption]> {
+pub fn options_of(snapshot: &Snapshot, index: usize) -> Option<&[SelectOption]> {
     snapshot.page.element(index)?.field.as_ref()?.options.as_deref()
 }
 
