@@ -26,3 +26,9 @@ test("the last item of a list that takes clicks has not gone", async ({ stage })
   expect(await stage.click("Move")).not.toContain("No longer showing");
   expect(await stage.state("from.textContent")).toBe("Gamma");
 });
+
+test("an edited field that is listed again does not pass for empty", async ({ stage }) => {
+  await stage.show(`<input aria-label=Price oninput="this.ariaLabel = 'New price'">`);
+  expect(await stage.type("Price", "19.5")).toMatch(/The value of \[e\d+\] is left out/);
+  expect(await stage.state("document.querySelector('input').value")).toBe("19.5");
+});

@@ -11,7 +11,7 @@ use super::lines::Line;
 use super::outline::{Detail, Outliner};
 use super::read::omissions;
 use crate::model_text::{self, note};
-use crate::refs::Refs;
+use crate::refs::{Ref, RefUse, Refs};
 use crate::snapshot::{NodeId, Snapshot};
 
 const MAX_CHARS: usize = 2000;
@@ -24,6 +24,8 @@ pub struct ViewportOutline {
     lines: Vec<Line>,
     modal: bool,
     omissions: Vec<String>,
+    /// The control whose value the lines leave out.
+    edited: Option<Ref>,
 }
 
 /// The lines of `ours` that `theirs` lacks, counting repeats.
@@ -109,7 +111,8 @@ impl ViewportOutline {
         sort_placed_rows(snapshot, &mut lines);
         lines.sort_by_key(|line| line.blocked);
         let modal = lines.iter().any(|line| line.blocked);
-        Self { lines, modal, omissions: omissions(snapshot, snapshot.page.all()) }
+        let edited = edited.map(|id| refs.assign(id, RefUse::Action));
+        Self { lines, modal, omissions: omissions(snapshot, snapshot.page.all()), edited }
     }
 
     /// Every line, as model text, for a page that has just loaded.
@@ -159,6 +162,13 @@ impl ViewportOutline {
         }
         if !moved.is_empty() {
             parts.push(format!("In a new order:{}", list(&moved.iter().collect::<Vec<_>>(), refs)));
+        }
+        let mut listed = added.iter().copied().chain(moved).flat_map(|line| &line.controls);
+        if let Some((edited, _)) = listed.find(|(ref_id, _)| Some(*ref_id) == self.edited) {
+            parts.push(note(format!(
+                "The value of {} is left out of this list.",
+                model_text::reference(*edited)
+            )));
         }
         if !gone.is_empty() && (self.modal || !before.modal) {
             let named: Vec<_> =
