@@ -87,7 +87,7 @@ impl Browser {
             Err(_) => format!("it did not answer within {} s.", LAUNCH_TIMEOUT.as_secs()),
         };
         process.kill();
-        let log = process.log();
+        let log = process.log().await;
         Err(fail(format!("{cause}{}\n{log}", advice(&log, persistent.is_some())).trim().into()))
     }
 

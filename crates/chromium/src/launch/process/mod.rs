@@ -16,8 +16,9 @@ use std::thread;
 use followspot_cdp::Connection;
 use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
+use tokio::time::timeout;
 
-use super::TempDir;
+use super::{CLOSE_GRACE, TempDir};
 pub(super) use system::{is_owned_by_user, is_root};
 
 const LOG_BYTES: usize = 2000;
@@ -31,7 +32,8 @@ pub(crate) struct Process {
     group: Arc<Mutex<Option<system::ProcessGroup>>>,
     /// How the browser ended, set once its temporary folder is gone too.
     exit_status: watch::Receiver<Option<String>>,
-    log: Arc<Mutex<Vec<u8>>>,
+    /// The end of its standard error. The channel closes once all of it has been read.
+    log: watch::Receiver<Vec<u8>>,
 }
 
 impl Process {
@@ -47,8 +49,7 @@ impl Process {
         command.env("BREAKPAD_DUMP_LOCATION", temp_dir.path().join("crashes"));
         let (errors, errors_end) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors_end);
-        let log = Arc::new(Mutex::new(Vec::new()));
-        let tail = log.clone();
+        let (tail, log) = watch::channel(Vec::new());
         thread::Builder::new().name("followspot-log".into()).spawn(move || drain(errors, &tail))?;
 
         let (started, outcome) = oneshot::channel();
@@ -87,9 +88,12 @@ impl Process {
         exit_status.wait_for(Option::is_some).await.ok().and_then(|status| status.clone()).unwrap_or_default()
     }
 
-    /// The last lines that the browser wrote to its standard error.
-    pub fn log(&self) -> String {
-        String::from_utf8_lossy(&self.log.lock()).trim().replace(|c: char| c.is_control() && c != '\n', "")
+    /// The last lines that a browser that has ended wrote to its standard error.
+    pub async fn log(&self) -> String {
+        let mut log = self.log.clone();
+        // A process outside its group may hold the pipe open.
+        let _ = timeout(CLOSE_GRACE, log.wait_for(|_| false)).await;
+        String::from_utf8_lossy(&log.borrow()).trim().replace(|c: char| c.is_control() && c != '\n', "")
     }
 }
 
@@ -102,16 +106,15 @@ impl Drop for Process {
 }
 
 /// A browser whose standard error is not read freezes once the pipe is full.
-fn drain(mut errors: io::PipeReader, tail: &Mutex<Vec<u8>>) {
+fn drain(mut errors: io::PipeReader, tail: &watch::Sender<Vec<u8>>) {
     let mut chunk = [0; 8192];
     loop {
         match errors.read(&mut chunk) {
-            Ok(count @ 1..) => {
-                let mut tail = tail.lock();
+            Ok(count @ 1..) => tail.send_modify(|tail| {
                 tail.extend_from_slice(&chunk[..count]);
                 let excess = tail.len().saturating_sub(LOG_BYTES);
                 tail.drain(..excess);
-            }
+            }),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             _ => return,
         }
